@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "halokit/view.h"
+
+namespace halokit::io {
+
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+/// All values of an integer type, or 0..1 for a float.
+Range nominal_range(DType dtype);
+
+/// Copies `from` into the dense `to`, after stretching its finite values over `range` if `normalize` is set.
+/// Integers round half to even and saturate at `range`, and NaN becomes 0. Returns how many saturated.
+std::int64_t convert_samples(ConstView from, View to, Range range, bool normalize);
+
+}  // namespace halokit::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "io/codec.h"
+
+namespace halokit::io {
+
+struct InputFormat {
+  std::string_view name;
+  Recogniser* recognises;
+  Decoder* decode;  ///< Null for a format that is known only so that its refusal is clear.
+};
+
+enum class Samples { as_they_are, full_depth, up_to_maxval };
+
+struct OutputFormat {
+  std::string_view extension;
+  Encoder* encode;
+  Samples samples;
+  std::string_view channel_counts;  ///< One digit for each count it holds; empty for any.
+  std::int64_t longest_side = std::numeric_limits<std::int64_t>::max();
+};
+
+/// How much of a file `find_input_format` wants to see.
+constexpr std::size_t head_size = 256;
+
+/// Null when no signature matches, which leaves text.
+const InputFormat* find_input_format(std::string_view head);
+
+/// Null for an unknown extension. Case does not matter.
+const OutputFormat* find_output_format(const std::filesystem::path& path);
+
+/// The known extensions, for messages.
+std::string list_output_extensions();
+
+}  // namespace halokit::io

@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <span>
+
+#include "io/messages.h"
+#include "io/text/table.h"
+
+namespace halokit::io::text {
+namespace {
+
+using Lines = std::span<const Line>;
+
+constexpr std::string_view any_separator = " \t,;\"";
+
+bool all_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == npos;
+}
+
+std::string_view unsigned_part(std::string_view text) {
+  return text.substr(text.find_first_of("+-") == 0 ? 1 : 0);
+}
+
+/// "1,234": one and a bit, or over a thousand.
+bool may_group_thousands(std::string_view cell) {
+  cell = unsigned_part(cell);
+  const std::size_t comma = cell.find(',');
+  return comma <= 3 && cell.size() == comma + 4 && cell[0] != '0' && all_digits(cell.substr(0, comma)) &&
+         all_digits(cell.substr(comma + 1));
+}
+
+bool has_words(const Line& line) {
+  const Cells tokens = tokens_of(line.text, any_separator);
+  return std::any_of(tokens.begin(), tokens.end(), is_word);
+}
+
+bool is_underline(const Line& line) { return line.text.size() >= 3 && trim(line.text, "-=_* \t").empty(); }
+
+/// Whether only blanks separate two of its values, as in "1,5 2,5" but not in "1, 5" or "1 / 9, 2 / 9".
+bool has_blank_separator(const Line& line) {
+  const Cells tokens = tokens_of(line.text, blanks);
+  const auto apart = [](std::string_view a, std::string_view b) {
+    return !contains(",/", a.back()) && !contains(",/", b.front());
+  };
+  return std::adjacent_find(tokens.begin(), tokens.end(), apart) != tokens.end();
+}
+
+/// Decides whether rows like "0,25" are one number each or two, and refuses to guess where both are likely.
+bool is_column_of_decimal_commas(Lines headings, Lines rows) {
+  const Line* example = nullptr;
+  bool proven = false;
+  bool usual_as_pairs = rows.size() <= 2;  // "1,2" over "3,4" is a small kernel far more often than two taps.
+  for (const Line& row : rows) {
+    const std::string_view text = trim(row.text, " \t;");
+    if (contains(text, '.') || contains(text, '"') || contains(text, '/') || !parse_number(text))
+      return false;
+    const std::size_t comma = text.find(',');
+    if (comma == npos) continue;
+    const std::string_view fraction = text.substr(comma + 1);
+    if (comma == 0 || fraction.empty()) return false;
+    if (example == nullptr) example = &row;
+    // Nobody writes the integers -0 and 05.
+    proven |= text.starts_with("-0,") || (fraction.size() > 1 && fraction[0] == '0');
+    usual_as_pairs &= !text.starts_with("0,") || fraction == "0";
+  }
+  if (example == nullptr || proven) return proven;
+  if (usual_as_pairs || (!headings.empty() && cells_of(headings.back().text, ',').size() == 2)) return false;
+  const auto has_comma = [](const Line& row) { return contains(row.text, ','); };
+  const auto odd_row = std::find_if_not(rows.begin(), rows.end(), has_comma);
+  fail("line {}: {} is ambiguous: write a decimal point for one number, or a space after the comma for two{}",
+       example->number, excerpt(trim(example->text)),
+       odd_row == rows.end() ? "" : fmt::format(" (then line {} is ragged)", odd_row->number));
+}
+
+/// A space stands for any run of blanks.
+char choose_delimiter(Lines headings, Lines rows) {
+  const auto any_row = [&](const auto& test) { return std::any_of(rows.begin(), rows.end(), test); };
+  const auto tabs_in = [](const Line& row) { return std::count(row.text.begin(), row.text.end(), '\t'); };
+  if (any_row([](const Line& row) { return contains(trim(row.text, " \t;"), ';') || row.text[0] == ';'; }))
+    return ';';
+  if (any_row(has_blank_separator)) {
+    // A spreadsheet has the same tabs in every row, and two together mean a gap. Typed tabs only align.
+    const bool regular = !any_row([&](const Line& row) { return tabs_in(row) != tabs_in(rows.front()); });
+    return regular && contains(trim(rows.front().text), '\t') ? '\t' : ' ';
+  }
+  return is_column_of_decimal_commas(headings, rows) ? ' ' : ',';
+}
+
+Cells split(const Line& line, char delimiter) {
+  // MATLAB's habit leaves a semicolon at the end of each row.
+  const std::string_view text = line.text.substr(0, line.text.find_last_not_of(" \t;") + 1);
+  return delimiter == ' ' ? tokens_of(text, " \t\"") : cells_of(text, delimiter);
+}
+
+std::ptrdiff_t leading_gaps(const Cells& cells) {
+  return std::find_if(cells.begin(), cells.end(), [](std::string_view cell) { return !cell.empty(); }) -
+         cells.begin();
+}
+
+/// A first row with a slip in it must not be dropped as a title.
+void check_heading(const Line& line, char delimiter, std::ptrdiff_t columns) {
+  // Over a single column, "Channel 1" is a name but "about 0.25" is a value.
+  const Cells cells = split(line, columns == 1 && contains(line.text, '.') ? ' ' : delimiter);
+  const auto words = std::count_if(cells.begin(), cells.end(), is_word);
+  const auto numbers = std::count_if(cells.begin(), cells.end(),
+                                     [](std::string_view cell) { return parse_number(cell).has_value(); });
+  const bool numbered_title = numbers == 1 && columns > 2 && std::ssize(cells) != columns;
+  const bool starts_with_number = parse_number(tokens_of(line.text, any_separator).front()).has_value();
+  if (!starts_with_number && (numbers == 0 || words > numbers || numbered_title)) return;
+  fail("line {}: {} mixes text and numbers; put # before it if it is a title", line.number,
+       excerpt(trim(line.text)));
+}
+
+/// Holds all cells to one decimal mark, and to commas that cannot be separators of thousands.
+class DecimalMarks {
+ public:
+  void note(std::string_view cell, std::int64_t line) {
+    if (contains(cell, '.')) point_ = {cell, line};
+    if (contains(cell, ',')) {
+      if (comma_.number == 0) comma_ = {cell, line};
+      commas_are_decimal_ |= !may_group_thousands(cell);
+    }
+    if (point_.number != 0 && comma_.number != 0) {
+      fail(
+          "line {}: {} has a comma but {} (line {}) has a point; use one decimal mark and no separator of "
+          "thousands",
+          comma_.number, excerpt(comma_.text), excerpt(point_.text), point_.number);
+    }
+  }
+
+  void check_not_thousands() const {
+    if (comma_.number == 0 || commas_are_decimal_) return;
+    fail("line {}: {} is ambiguous: write a decimal point, or leave out the separator of thousands",
+         comma_.number, excerpt(comma_.text));
+  }
+
+ private:
+  Line point_;
+  Line comma_;
+  bool commas_are_decimal_ = false;
+};
+
+}  // namespace
+
+Table read_delimited(const std::vector<Line>& lines) {
+  Table table;
+  if (lines.empty()) return table;
+  const auto first_row = std::find_if(
+      lines.begin(), lines.end(), [](const Line& line) { return !has_words(line) && !is_underline(line); });
+  if (first_row == lines.end()) {
+    fail("line {}: {} has text in it, as has every line before; rows must hold only numbers",
+         lines.back().number, excerpt(trim(lines.back().text)));
+  }
+  const Lines headings = Lines(lines).first(first_row - lines.begin());
+  const Lines rows = Lines(lines).subspan(headings.size());
+  // Text further down is an error in its own line, and must not sway the choice.
+  const char delimiter = choose_delimiter(
+      headings, rows.first(std::find_if(rows.begin(), rows.end(), has_words) - rows.begin()));
+
+  // A sheet's table may start in a later column.
+  std::ptrdiff_t margin = std::ssize(first_row->text);
+  for (const Line& row : rows) {
+    if (margin > 0) margin = std::min(margin, leading_gaps(split(row, delimiter)));
+  }
+  const std::ptrdiff_t columns = std::ssize(split(*first_row, delimiter)) - margin;
+  for (const Line& heading : headings) check_heading(heading, delimiter, columns);
+  if (!headings.empty()) {
+    const Cells names = split(headings.back(), delimiter);
+    if (leading_gaps(names) == margin + 1 && std::ssize(names) == margin + columns) {
+      fail("line {}: the first column has no name, so it may be an index; name it or leave it out",
+           headings.back().number);
+    }
+  }
+
+  DecimalMarks marks;
+  for (const Line& row : rows) {
+    const Cells cells = split(row, delimiter);
+    for (const std::string_view cell : std::span(cells).subspan(margin)) {
+      table.add(cell, row.number);
+      marks.note(cell, row.number);
+    }
+    table.end_row();
+  }
+  // Semicolons are what spreadsheets write where the comma is the decimal mark.
+  if (delimiter != ';') marks.check_not_thousands();
+  return table;
+}
+
+}  // namespace halokit::io::text

@@ -1,0 +1,112 @@
+#include "io/text/syntax.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <string>
+
+#include "core/fail.h"
+
+namespace halokit::io::text {
+namespace {
+
+/// What spreadsheets and C libraries print for a failed value. As comments they would vanish unnoticed.
+bool starts_with_error_value(std::string_view text) {
+  constexpr std::array values{"#N/A",   "#DIV/0!", "#VALUE!", "#REF!", "#NUM!",
+                              "#NAME?", "#NULL!",  "#INF0",   "#IND0", "#QNAN"};
+  return std::any_of(values.begin(), values.end(),
+                     [&](const char* value) { return text.starts_with(value); });
+}
+
+std::string_view without_comment(std::string_view line) {
+  for (const char* opener : {"%", "//", "```"}) {
+    if (trim(line).starts_with(opener)) return {};
+  }
+  const std::size_t start = line.find('#');
+  return start == npos || starts_with_error_value(line.substr(start)) ? line : line.substr(0, start);
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  std::string with_point;
+  if (contains(text, ',')) {
+    with_point = text;
+    with_point[text.find(',')] = '.';
+    text = with_point;
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; }
+
+}  // namespace
+
+std::string_view trim(std::string_view text, std::string_view unwanted) {
+  text.remove_prefix(std::min(text.find_first_not_of(unwanted), text.size()));
+  return text.substr(0, text.find_last_not_of(unwanted) + 1);
+}
+
+Cells tokens_of(std::string_view text, std::string_view separators) {
+  Cells tokens;
+  for (std::size_t start = text.find_first_not_of(separators); start != npos;) {
+    const std::size_t end = text.find_first_of(separators, start);
+    tokens.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return tokens;
+}
+
+Cells cells_of(std::string_view text, char delimiter) {
+  Cells cells;
+  bool quoted = false;
+  for (std::size_t start = 0, i = 0; i <= text.size(); ++i) {
+    if (i == text.size() || (text[i] == delimiter && !quoted)) {
+      cells.push_back(trim(text.substr(start, i - start), " \t\""));
+      start = i + 1;
+    } else if (text[i] == '"') {
+      quoted = !quoted;
+    }
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::optional<double> parse_number(std::string_view cell) {
+  const std::size_t slash = cell.find('/');
+  if (slash == npos) return parse_decimal(cell);
+  const std::optional<double> numerator = parse_decimal(trim(cell.substr(0, slash)));
+  const std::optional<double> denominator = parse_decimal(trim(cell.substr(slash + 1)));
+  if (!numerator || !denominator || *denominator == 0) return std::nullopt;
+  return *numerator / *denominator;
+}
+
+bool is_word(std::string_view cell) {
+  constexpr std::array missing{"NA", "N/A", "n/a", "null", "NULL", "None"};
+  if (cell.empty() || contains(cell, '#') || parse_number(cell)) return false;
+  if (std::find(missing.begin(), missing.end(), cell) != missing.end()) return false;
+  if (parse_number(cell.substr(1)) && contains(cell, '.')) return false;  // "O.5", or a dash for a minus.
+  if (cell >= "\uff0b" && cell < "\uff1a") return false;  // Starts with a full-width sign or digit.
+  if (is_letter(cell.front())) return true;
+  const auto both_letters = [](char a, char b) { return is_letter(a) && is_letter(b); };
+  return std::adjacent_find(cell.begin(), cell.end(), both_letters) != cell.end();
+}
+
+std::vector<Line> content_lines(std::string_view text) {
+  std::vector<Line> lines;
+  for (std::int64_t number = 1; !text.empty(); ++number) {
+    const std::size_t end =
+        std::find_if(text.begin(), text.end(), [](char c) { return c == '\r' || c == '\n'; }) - text.begin();
+    const std::string_view content = without_comment(text.substr(0, end));
+    // How CSV writers tell a missing value in a single column from a blank line.
+    if (content == R"("")") fail("line {}: the value is empty; write 0 if that is meant", number);
+    if (!trim(content, " \t,;\"\x1a").empty()) lines.push_back({content, number});
+    text.remove_prefix(end);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  }
+  return lines;
+}
+
+}  // namespace halokit::io::text

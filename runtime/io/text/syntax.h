@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace halokit::io::text {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::string_view blanks = " \t";
+
+struct Line {
+  std::string_view text;
+  std::int64_t number = 0;
+};
+
+using Cells = std::vector<std::string_view>;
+
+inline bool contains(std::string_view text, char wanted) { return text.find(wanted) != npos; }
+
+std::string_view trim(std::string_view text, std::string_view unwanted = blanks);
+
+/// The non-empty pieces between runs of `separators`.
+Cells tokens_of(std::string_view text, std::string_view separators);
+
+/// The cells between single delimiters outside quotes, trimmed and unquoted, without the empty ones at the
+/// end.
+Cells cells_of(std::string_view text, char delimiter);
+
+/// A decimal number with a point or a comma, a fraction of two of them, `nan` or `inf`.
+std::optional<double> parse_number(std::string_view cell);
+
+/// Whether a cell reads as a name: not as a number, a mistyped number or a mark for a missing one.
+bool is_word(std::string_view cell);
+
+/// The lines that hold more than separators, without their comments.
+std::vector<Line> content_lines(std::string_view text);
+
+}  // namespace halokit::io::text
