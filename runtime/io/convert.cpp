@@ -16,7 +16,7 @@ void for_each_sample(ConstView image, const Visitor& visitor) {
     for (std::int64_t y = 0; y < shape.rows; ++y) {
       for (std::int64_t x = 0; x < shape.columns; ++x) {
         const Sample* pixel = static_cast<const Sample*>(image.data) + y * strides.row + x * strides.column;
-        for (std::int64_t c = 0; c < shape.channels; ++c) visitor(pixel[c * strides.channel]);
+        for (std::int64_t c = 0; c < shape.channels; ++c) visitor(pixel[c * strides.channel], c);
       }
     }
   });
@@ -24,7 +24,7 @@ void for_each_sample(ConstView image, const Visitor& visitor) {
 
 Range finite_range(ConstView image) {
   Range range{HUGE_VAL, -HUGE_VAL};
-  for_each_sample(image, [&](double value) {
+  for_each_sample(image, [&](double value, std::int64_t) {
     if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
   });
   return range;
@@ -47,13 +47,15 @@ Range nominal_range(DType dtype) {
   });
 }
 
-std::int64_t convert_samples(ConstView from, View to, Range range, bool normalize) {
-  const Range source = normalize ? finite_range(from) : Range{};
+std::int64_t convert_samples(ConstView from, View to, Range range, std::int64_t stretched_channels) {
+  ConstView stretched = from;
+  stretched.shape.channels = stretched_channels;
+  const Range source = stretched_channels > 0 ? finite_range(stretched) : Range{};
   std::int64_t clipped = 0;
   visit_dtype(to.dtype, [&]<class Sample>(Sample) {
     auto* next = static_cast<Sample*>(to.data);
-    for_each_sample(from, [&](double value) {
-      if (normalize) value = stretch(value, source, range);
+    for_each_sample(from, [&](double value, std::int64_t channel) {
+      if (channel < stretched_channels) value = stretch(value, source, range);
       if constexpr (std::is_integral_v<Sample>) {
         const double rounded = std::rint(value);
         value = std::isnan(rounded) ? 0 : std::clamp(rounded, range.low, range.high);

@@ -14,8 +14,9 @@ struct Range {
 /// All values of an integer type, or 0..1 for a float.
 Range nominal_range(DType dtype);
 
-/// Copies `from` into the dense `to`, after stretching its finite values over `range` if `normalize` is set.
-/// Integers round half to even and saturate at `range`, and NaN becomes 0. Returns how many saturated.
-std::int64_t convert_samples(ConstView from, View to, Range range, bool normalize);
+/// Copies `from` into the dense `to`, after stretching the finite values of its first few channels over
+/// `range`. Integers round half to even and saturate at `range`, and NaN becomes 0. Returns how many
+/// saturated.
+std::int64_t convert_samples(ConstView from, View to, Range range, std::int64_t stretched_channels);
 
 }  // namespace halokit::io

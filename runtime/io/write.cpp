@@ -33,7 +33,7 @@ const OutputFormat& checked_format(const std::filesystem::path& path, Shape shap
 }
 
 DType stored_dtype(const OutputFormat& format, DType given, const WriteOptions& options) {
-  if (format.samples == Samples::as_they_are) return given;
+  if (format.samples == Samples::as_they_are) return options.dtype.value_or(given);
   return options.dtype.value_or(is_picture_depth(given) ? given : DType::uint8);
 }
 
@@ -71,7 +71,8 @@ WriteResult write_image(const std::filesystem::path& path, ConstView image, cons
   Array converted;
   if (!stored_as_given) {
     converted = naming_file("write", path, [&] { return Array(image.shape, dtype); });
-    result.clipped = convert_samples(image, converted.view(), range, options.normalize);
+    const std::int64_t stretched = options.normalize ? image.shape.channels - (options.has_alpha ? 1 : 0) : 0;
+    result.clipped = convert_samples(image, converted.view(), range, stretched);
     image = converted.view();
   }
   write_atomically(path, [&](std::ostream& out) {

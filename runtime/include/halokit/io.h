@@ -30,14 +30,15 @@ struct ReadLimits {
 Image read_image(const std::filesystem::path& path, const ReadLimits& limits = {});
 
 struct WriteOptions {
-  /// The depth of a picture, uint8 or uint16. Default: the view's if it is one of these, else uint8.
-  /// NPY and text ignore it.
-  std::optional<DType> dtype;
+  /// The type to store; a picture holds uint8 or uint16. Default: the view's, or uint8 if the format lacks
+  /// it.
+  std::optional<DType> dtype = {};
   /// The white level of a PNM file, used if it fits the depth: 1..255 for uint8, 256..65535 for uint16.
   int maxval = 0;
   /// Stretches the finite range of all channels together over the depth; in NPY and text, over 0..1 for
   /// floats and the type's range for integers. A constant image becomes the low end.
   bool normalize = false;
+  bool has_alpha = false;  ///< The last channel is opacity, which is not stretched.
 };
 
 struct WriteResult {
@@ -45,7 +46,7 @@ struct WriteResult {
 };
 
 /// Writes a non-empty host view of any strides and type, atomically, in the format that the extension names.
-/// NPY and text take the samples as they are. Pictures round half to even and saturate; NaN becomes 0.
+/// Conversions to integers round half to even and saturate; NaN becomes 0.
 WriteResult write_image(const std::filesystem::path& path, ConstView image, const WriteOptions& options = {});
 
 /// Whether the extension, in any case, names an integer picture format. Does not look at the file.

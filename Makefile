@@ -1,0 +1,55 @@
+# A front door to the CMake presets that first installs what is missing.
+
+PACKAGES := g++ binutils python3-venv libpng-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
+LINT_PACKAGES := clang-format-14 clang-tidy-14 git
+CMAKE_FLAGS ?=
+JOBS ?= $(shell nproc)
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+HALOKIT := build/bin/halokit
+DEMO := build/demo
+
+.PHONY: demo test build lint format bench configure packages lint-packages clean
+.NOTPARALLEL:
+
+demo: configure
+	cmake --build --preset demo -j $(JOBS)
+	@mkdir -p $(DEMO)
+	$(HALOKIT) info
+	$(HALOKIT) convolve apps/samples/camera.png $(DEMO)/edges.png --kernel edge --border reflect --timing
+	@echo "The pictures are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
+
+test: .venv/dev.stamp build
+	ctest --preset default -j $(JOBS)
+
+build: configure
+	cmake --build --preset default -j $(JOBS)
+
+bench: .venv/dev.stamp build
+	python apps/bench/compare.py
+
+lint: lint-packages .venv/dev.stamp build
+	JOBS=$(JOBS) .ci/lint
+
+format: lint-packages .venv/dev.stamp
+	git ls-files -co --exclude-standard '*.cpp' '*.h' | xargs clang-format-14 -i
+	ruff format
+
+configure: packages .venv/build.stamp
+	cmake --preset default -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python $(CMAKE_FLAGS)
+
+packages:
+	@.ci/install-packages $(PACKAGES)
+
+lint-packages:
+	@.ci/install-packages $(LINT_PACKAGES)
+
+.venv/bin/pip: | packages
+	python3 -m venv .venv
+
+.venv/%.stamp: requirements-%.txt | .venv/bin/pip
+	.venv/bin/pip install --quiet -r $<
+	@touch $@
+
+clean:
+	rm -rf build

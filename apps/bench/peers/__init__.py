@@ -1,0 +1,1 @@
+"""The peers that compare.py runs, one module for each algorithm."""

@@ -1,0 +1,123 @@
+"""Convolution in mode `same` with a zero border."""
+
+import os
+from functools import partial
+from typing import Any
+
+from peers.bridge import view
+from peers.rows import Contest, Machine, Row, Run, Target
+
+
+def cpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
+    import cv2
+    from scipy import fft, ndimage, signal
+
+    side = len(kernel)
+    out = image.copy()
+    flipped = kernel[::-1, ::-1].copy()
+    anchor = ((side - 1) // 2,) * 2
+    same = (slice(side // 2, side // 2 + len(image)),) * 2
+    cores = len(os.sched_getaffinity(0))
+    cv2.setNumThreads(cores)
+
+    def by_fft(function: Any) -> Any:
+        with fft.set_workers(cores):
+            return function(image, kernel)[same]
+
+    peers: dict[str, Run] = {
+        "OpenCV filter2D": lambda: cv2.filter2D(image, -1, flipped, out, anchor, borderType=cv2.BORDER_CONSTANT)
+    }
+    if side <= 7:
+        peers["SciPy ndimage"] = lambda: ndimage.convolve(image, kernel, mode="constant")
+    else:
+        peers["SciPy fftconvolve"] = partial(by_fft, signal.fftconvolve)
+        peers["SciPy oaconvolve"] = partial(by_fft, signal.oaconvolve)
+    return peers
+
+
+def gpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
+    import cupy
+    import torch
+    from cupyx.scipy import ndimage, signal
+
+    from peers import npp
+
+    side = len(kernel)
+    out = cupy.empty_like(image)
+    same = (slice(side // 2, side // 2 + len(image)),) * 2
+    peers: dict[str, Run] = {}
+
+    # NPP has no zero border, so it gets an image that is padded beforehand, for free.
+    padded = cupy.pad(image, 32)
+    inner = padded[32:-32, 32:-32]
+    anchor = npp.Pair((side - 1) // 2, (side - 1) // 2)
+
+    def by_npp() -> Any:
+        source, destination = (npp.pointer(inner), inner.strides[0]), (npp.pointer(out), out.strides[0])
+        taps = (npp.pointer(kernel), npp.size(kernel), anchor)
+        npp.call("nppif", f"nppiFilter_{8 * image.itemsize}f_C1R", *source, *destination, npp.size(out), *taps)
+        return out
+
+    def by_npp_with_border() -> Any:
+        corner, replicate = 32, 2
+        source = (npp.pointer(inner), inner.strides[0], npp.size(padded), npp.Pair(corner, corner))
+        destination = (npp.pointer(out), out.strides[0], npp.size(out))
+        taps = (npp.pointer(kernel), npp.size(kernel), anchor)
+        npp.call("nppif", "nppiFilterBorder_32f_C1R", *source, *destination, *taps, replicate)
+        return out
+
+    torch.backends.cudnn.allow_tf32 = False
+    tensor, weights = torch.from_dlpack(image)[None, None], torch.from_dlpack(kernel).flip(0, 1)[None, None]
+    extra = 1 - side % 2
+
+    def by_torch() -> Any:
+        return cupy.from_dlpack(torch.nn.functional.conv2d(tensor, weights, padding=side // 2)[0, 0, extra:, extra:])
+
+    if side < 64:
+        peers["NPP"] = by_npp
+        if image.itemsize == 4:
+            peers["NPP with border"] = by_npp_with_border
+    if side > 7:
+        peers["CuPy fftconvolve"] = lambda: signal.fftconvolve(image, kernel)[same]
+        peers["CuPy oaconvolve"] = lambda: signal.oaconvolve(image, kernel)[same]
+    if side <= 16:
+        peers["CuPy ndimage"] = lambda: ndimage.convolve(image, kernel, output=out, mode="constant")
+    if side <= 7:
+        peers["PyTorch conv2d"] = by_torch
+    return peers
+
+
+def contest(machine: Machine, size: int, side: int, dtype: str, direct: bool) -> Contest:
+    image = machine.random((size, size), dtype)
+    kernel = machine.random((side, side), dtype, seed=2)
+    out = machine.xp.empty_like(image)
+    # Each side takes its taps where it prefers them. For us that is the host, unless they are an image themselves.
+    our_kernel = kernel.get() if machine.on_gpu and side < size else kernel
+    views = (view(image), view(our_kernel), view(out))
+
+    def ours() -> Any:
+        machine.bridge.call("convolve", *views, direct)
+        return out
+
+    peers = (gpu_peers if machine.on_gpu else cpu_peers)(image, kernel)
+    flops = 2.0 * image.size * kernel.size if direct else 0
+    return Contest(ours, peers, 2 * image.nbytes, flops, 1e-5 if dtype == "float32" else 1e-13)
+
+
+def rows(machine: Machine) -> list[Row]:
+    def row(name: str, size: int, side: int, required: Target, goal: Target) -> Row:
+        dtype = "float64" if "float64" in name else "float32"
+        return Row(f"convolve-{name}", partial(contest, machine, size, side, dtype, "auto" not in name), required, goal)
+
+    if machine.on_gpu:
+        return [
+            row("3x3", 16384, 3, Target(copy=0.95), Target(copy=0.99)),
+            row("7x7", 16384, 7, Target(6), Target(8)),
+            row("16x16", 16384, 16, Target(6), Target(10)),
+            row("16x16-float64", 16384, 16, Target(6), Target(9)),
+        ]
+    return [
+        row("3x3", 4096, 3, Target(1.5, copy=0.85), Target(copy=0.97)),
+        row("7x7", 4096, 7, Target(1.7), Target(3)),
+        row("16x16", 4096, 16, Target(2, fma=0.8), Target(5)),
+    ]

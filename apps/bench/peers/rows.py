@@ -1,0 +1,116 @@
+"""What a row of the comparison is, and how it is measured."""
+
+import importlib
+import re
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from peers.bridge import Bridge
+
+Run = Callable[[], Any]
+"""Does the job once and returns the resulting array."""
+
+
+class Machine:
+    def __init__(self, device: str, bridge: Bridge) -> None:
+        self.device = device
+        self.on_gpu = device == "cuda"
+        self.bridge = bridge
+        self.xp = importlib.import_module("cupy" if self.on_gpu else "numpy")
+        self.limits = bridge.limits(self.on_gpu)
+
+    def name(self) -> str:
+        if self.on_gpu:
+            return str(self.xp.cuda.runtime.getDeviceProperties(0)["name"].decode())
+        return "".join(re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1])
+
+    def random(self, shape: tuple[int, ...], dtype: str, seed: int = 1) -> Any:
+        """Uniform over [0, 1), or over 0 to 255 for integers."""
+        values = self.xp.random.default_rng(seed).random(shape, dtype="float64" if dtype == "float64" else "float32")
+        return values if dtype.startswith("float") else (values * 256).astype(dtype)
+
+    def seconds(self, run: Run, runs: int) -> float:
+        start = time.perf_counter()
+        for _ in range(runs):
+            run()
+        if self.on_gpu:
+            self.xp.cuda.Device().synchronize()
+        return (time.perf_counter() - start) / runs
+
+
+@dataclass(frozen=True)
+class Target:
+    """Met by any one of: this ratio to the fastest peer, or this share of the copy bandwidth or the FMA peak."""
+
+    ratio: float | None = None
+    copy: float | None = None
+    fma: float | None = None
+
+    def verdict(self, reached: dict[str, float]) -> str:
+        wanted = {name: value for name, value in vars(self).items() if value is not None}
+        text = " or ".join(f"{v:g}x" if name == "ratio" else f"{v:.0%} of {name}" for name, v in wanted.items())
+        return f"{text}: {'met' if any(reached[name] >= value for name, value in wanted.items()) else 'MISSED'}"
+
+
+@dataclass
+class Contest:
+    ours: Run
+    peers: dict[str, Run]
+    moved_bytes: int
+    flops: float = 0
+    tolerance: float = 1e-5
+    """The largest difference from a peer, relative to the largest result."""
+    compared: tuple[slice, ...] = ()
+    """The part of the results to compare, where a peer has no way to treat the rim as we do."""
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    prepare: Callable[[], Contest]
+    required: Target
+    goal: Target
+
+
+def median_seconds(machine: Machine, run: Run, to_beat: float = float("inf")) -> float:
+    """The median of warm runs. Short ones go in batches of 5 ms; a hopeless peer gets one warm run."""
+    machine.seconds(run, 1)
+    estimate = machine.seconds(run, 1)
+    if estimate > 3 * to_beat:
+        return estimate
+    runs = max(1, int(5e-3 / estimate))
+    batches = min(41, max(5, int(0.5 / (estimate * runs))))
+    return statistics.median(machine.seconds(run, runs) for _ in range(batches))
+
+
+def measure(row: Row, machine: Machine) -> dict[str, Any]:
+    contest = row.prepare()
+    ours = median_seconds(machine, contest.ours)
+    result = contest.ours()[contest.compared]
+    scale = float(abs(result).max())
+    times: dict[str, float] = {}
+    differences: dict[str, float] = {}
+    for name, run in contest.peers.items():
+        differences[name] = float(abs(run()[contest.compared].astype("float64") - result).max()) / scale
+        times[name] = median_seconds(machine, run, min(times.values(), default=float("inf")))
+
+    fastest = min(times, key=times.__getitem__)
+    peak = machine.limits.float64 if result.dtype.name == "float64" else machine.limits.float32
+    reached = {
+        "ratio": times[fastest] / ours,
+        "copy": contest.moved_bytes / ours / machine.limits.copy,
+        "fma": contest.flops / ours / peak,
+    }
+    print(
+        f"{row.name}: {ours * 1e3:.4g} ms, {reached['ratio']:.2f}x {fastest}, {reached['copy']:.1%} of copy, "
+        f"{reached['fma']:.0%} of fma; required {row.required.verdict(reached)}; goal {row.goal.verdict(reached)}"
+    )
+    agree = {name: difference <= contest.tolerance for name, difference in differences.items()}
+    for name, seconds in times.items():
+        verdict = "agrees" if agree[name] else "DISAGREES"
+        print(f"    {name}: {seconds * 1e3:.4g} ms, {verdict} ({differences[name]:.1e})", flush=True)
+    return {"case": row.name, "seconds": ours, "peers": times, "agree": all(agree.values()), **reached}

@@ -1,0 +1,81 @@
+#include "bench/suite.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "bench/cases.h"
+#include "bench/results.h"
+#include "core/fail.h"
+
+namespace halokit::bench {
+namespace {
+
+std::vector<Case> all_cases() {
+  std::vector<Case> all;
+  for (const auto& cases : {convolve_cases()}) all.insert(all.end(), cases.begin(), cases.end());
+  return all;
+}
+
+std::vector<Case> select_cases(const std::vector<std::string>& patterns) {
+  std::vector<Case> selected;
+  const std::vector<Case> all = all_cases();
+  const auto take = [&](auto wanted) {
+    std::copy_if(all.begin(), all.end(), std::back_inserter(selected), wanted);
+  };
+  if (patterns.empty()) take([](const Case& candidate) { return candidate.standard; });
+  for (const std::string& pattern : patterns) {
+    const std::size_t before = selected.size();
+    take([&](const Case& candidate) { return candidate.name == pattern; });
+    if (selected.size() == before)
+      take([&](const Case& candidate) { return candidate.name.starts_with(pattern); });
+    if (selected.size() == before) fail("bench: no case begins with '{}'; --list shows them", pattern);
+  }
+  return selected;
+}
+
+Json measure_case(const Case& benchmark, const Execution& execution, const Limits& limits) {
+  const Job job = benchmark.prepare(execution.device);
+  Report report;
+  job.run({execution.device, execution.threads, nullptr, &report});
+  const double seconds = median_seconds([&] { job.run(execution); }, execution.device, 0.3);
+  const double bandwidth = static_cast<double>(job.bytes) / seconds;
+  const double flops = report.flops / seconds;
+  const double copy_share = bandwidth / limits.copy_bytes_per_second;
+  const double fma_share =
+      flops / (job.arithmetic == DType::float64 ? limits.float64_flops : limits.float32_flops);
+
+  fmt::print("{:<26}{:<22}{:>10.4f}{:>9.1f}{:>5.0f}%{:>10.1f}{:>5.0f}%  {} {}\n", benchmark.name, job.problem,
+             seconds * 1e3, bandwidth * 1e-9, copy_share * 100, flops * 1e-9, fma_share * 100, report.method,
+             report.variant);
+  std::fflush(stdout);
+  return {{"case", benchmark.name},    {"device", name_of(execution.device)},
+          {"problem", job.problem},    {"method", report.method},
+          {"variant", report.variant}, {"seconds", seconds},
+          {"copy_share", copy_share},  {"fma_share", fma_share}};
+}
+
+}  // namespace
+
+void list_cases() {
+  for (const Case& benchmark : all_cases()) fmt::print("{}\n", benchmark.name);
+}
+
+void run_suite(const Request& request) {
+  const std::vector<Case> cases = select_cases(request.patterns);
+  Results results(request.json, request.execution);
+  for (const Device device : devices_for(request.execution)) {
+    const Execution execution{device, request.execution.threads};
+    const Limits limits = measure_limits(execution);
+    fmt::print("{}: copy {:.1f} GB/s, FMA {:.0f} GFLOP/s in float32 and {:.0f} in float64\n", name_of(device),
+               limits.copy_bytes_per_second * 1e-9, limits.float32_flops * 1e-9, limits.float64_flops * 1e-9);
+    results.add("limits", {{"device", name_of(device)},
+                           {"copy_bytes_per_second", limits.copy_bytes_per_second},
+                           {"float32_flops", limits.float32_flops},
+                           {"float64_flops", limits.float64_flops}});
+    fmt::print("{:<26}{:<22}{:>10}{:>9}{:>6}{:>10}{:>6}\n", "case", "problem", "ms", "GB/s", "copy",
+               "GFLOP/s", "FMA");
+    for (const Case& benchmark : cases) results.add("results", measure_case(benchmark, execution, limits));
+  }
+}
+
+}  // namespace halokit::bench

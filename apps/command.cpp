@@ -1,0 +1,75 @@
+#include "command.h"
+
+#include <fmt/core.h>
+
+#include "core/thread_pool.h"
+
+namespace halokit::app {
+
+Command::Command(CLI::App& parent, const std::string& name, const std::string& summary,
+                 const std::string& example)
+    : parser_(*parent.add_subcommand(name, summary)) {
+  parser_.footer("Example:\n  " + example);
+  add_choice("--device", execution_.device,
+             {{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}},
+             "Where to compute; auto starts CUDA only when that pays")
+      ->group("Execution");
+  parser_.add_option("--threads", execution_.threads, "CPU threads (default: all that are allowed)")
+      ->check(CLI::Range(0, max_threads))
+      ->group("Execution");
+  parser_.add_flag("--timing", timing_, "Print how long each step took")->group("Execution");
+}
+
+void Command::add_border(Border& border) {
+  add_choice("--border", border,
+             {{"constant", Border::constant},
+              {"nearest", Border::nearest},
+              {"reflect", Border::reflect},
+              {"mirror", Border::mirror},
+              {"wrap", Border::wrap}},
+             "How the image continues outside (default: constant)");
+}
+
+void Command::add_dtype(std::optional<DType>& dtype, const std::string& help) {
+  std::vector<std::pair<std::string, DType>> choices;
+  for (const DType choice : {DType::uint8, DType::uint16, DType::int16, DType::float32, DType::float64}) {
+    choices.emplace_back(name_of(choice), choice);
+  }
+  add_choice("--dtype", dtype, choices, help);
+}
+
+Execution Command::execution() {
+  execution_.report = timing_ ? &report_ : nullptr;
+  return execution_;
+}
+
+void Command::finish_reading() { read_seconds_ = stopwatch_.lap(); }
+
+void Command::finish_computing(std::int64_t bytes) {
+  call_seconds_ = stopwatch_.lap();
+  bytes_ = bytes;
+}
+
+void Command::finish_writing() {
+  if (!timing_) return;
+  const double write_seconds = stopwatch_.lap();
+  const auto step = [](const char* name, double seconds, const std::string& remark = {}) {
+    fmt::print(stderr, "{:<9}{:>10.3f} ms{}\n", name, seconds * 1e3, remark);
+  };
+  const std::string threads =
+      fmt::format(" with {} thread{}", report_.threads, report_.threads == 1 ? "" : "s");
+  fmt::print(stderr, "{} on {}, variant {}\n", report_.method,
+             report_.device == Device::cuda ? "cuda" : "cpu" + threads, report_.variant);
+  step("start-up", report_.startup_seconds);
+  step("read", read_seconds_);
+  step("copy in", report_.copy_in_seconds);
+  step("compute", report_.compute_seconds,
+       fmt::format("   {:.1f} GB/s, {:.1f} GFLOP/s",
+                   static_cast<double>(bytes_) / report_.compute_seconds * 1e-9,
+                   report_.flops / report_.compute_seconds * 1e-9));
+  step("copy out", report_.copy_out_seconds);
+  step("write", write_seconds);
+  step("total", read_seconds_ + call_seconds_ + write_seconds);
+}
+
+}  // namespace halokit::app

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/stopwatch.h"
+#include "halokit/halokit.h"
+
+namespace halokit::app {
+
+/// The options that every subcommand takes, and the timing that `--timing` prints.
+class Command {
+ public:
+  Command(CLI::App& parent, const std::string& name, const std::string& summary, const std::string& example);
+  virtual ~Command() = default;
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+
+  [[nodiscard]] bool chosen() const { return parser_.parsed(); }
+  virtual void run() = 0;
+
+ protected:
+  /// An option whose value is one of `choices`. `value` keeps its default if the option is absent.
+  template <class Value, class Choice = Value>
+  CLI::Option* add_choice(const std::string& name, Value& value,
+                          const std::vector<std::pair<std::string, Choice>>& choices,
+                          const std::string& help) {
+    const std::map<std::string, Choice> by_name(choices.begin(), choices.end());
+    std::vector<std::string> names;
+    names.reserve(choices.size());
+    for (const auto& choice : choices) names.push_back(choice.first);
+    const auto assign = [&value, by_name](const std::string& text) { value = by_name.at(text); };
+    return parser_.add_option_function<std::string>(name, assign, help)
+        ->check(CLI::IsMember(names))
+        ->type_name("");
+  }
+
+  void add_border(Border& border);
+  void add_dtype(std::optional<DType>& dtype, const std::string& help);
+
+  /// With a report attached if `--timing` was given.
+  [[nodiscard]] Execution execution();
+
+  /// Marks the end of reading.
+  void finish_reading();
+  /// Marks the end of the library's work, which moved at least `bytes` through memory.
+  void finish_computing(std::int64_t bytes);
+  /// Marks the end of writing, and prints the times if they were asked for.
+  void finish_writing();
+
+  CLI::App& parser_;
+
+ private:
+  Execution execution_;
+  bool timing_ = false;
+  Report report_;
+  Stopwatch stopwatch_;
+  double read_seconds_ = 0;
+  double call_seconds_ = 0;
+  std::int64_t bytes_ = 0;
+};
+
+using CommandMaker = std::unique_ptr<Command>(CLI::App&);
+CommandMaker info_command, convolve_command, bench_command;
+
+}  // namespace halokit::app

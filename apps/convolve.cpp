@@ -1,0 +1,107 @@
+#include <array>
+
+#include "command.h"
+#include "core/fail.h"
+#include "core/views.h"
+#include "image_output.h"
+
+namespace halokit::app {
+namespace {
+
+Array load_kernel(const std::string& name) {
+  if (std::optional<Array> named = named_kernel(name)) return std::move(*named);
+  if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
+    fail("kernel '{}' is neither a file nor a name that `halokit convolve --help` lists", name);
+  }
+  return io::read_image(name).pixels;
+}
+
+class Convolve : public Command {
+ public:
+  explicit Convolve(CLI::App& parent)
+      : Command(parent, "convolve", "Convolve or correlate an image with a kernel",
+                "halokit convolve photo.png blurred.png --kernel gaussian:2 --border reflect") {
+    parser_.add_option("IN", input_, "Image to read")->required();
+    parser_.add_option("OUT", output_.path, "Image to write; the extension picks the format")->required();
+    parser_
+        .add_option(
+            "--kernel", kernel_,
+            "A text, NPY or image file, or: identity, edge, laplacian, sobel-x, sobel-y, sharpen, emboss, "
+            "box:N, gaussian:SIGMA, disk:RADIUS")
+        ->required();
+    parser_.add_flag("--correlate", correlate_, "Do not flip the kernel");
+    add_choice("--mode", options_.mode, {{"same", Mode::same}, {"full", Mode::full}, {"valid", Mode::valid}},
+               "Which outputs to compute (default: same)");
+    add_border(options_.border);
+    parser_.add_option("--fill", options_.fill, "The value outside a constant border (default: 0)");
+    add_choice("--method", options_.method,
+               {{"auto", ConvolveMethod::automatic}, {"direct", ConvolveMethod::direct}},
+               "How to compute (default: auto, the fastest)");
+    parser_.add_option("--origin", origin_, "Moves the kernel's anchor, as in scipy.ndimage")
+        ->delimiter(',')
+        ->type_name("X,Y");
+    add_dtype(output_.dtype, "The output's type (default: float, or the input's depth for a picture)");
+    parser_.add_flag("--normalize", output_.normalize,
+                     "Stretch the result over the output's range instead of clipping");
+    parser_.add_flag("--filter-alpha", filter_alpha_,
+                     "Filter opacity like any other channel, instead of keeping it");
+  }
+
+  void run() override {
+    const Array kernel = load_kernel(kernel_);
+    const io::Image input = io::read_image(input_);
+    const DType natural = input.pixels.dtype() == DType::float64 ? DType::float64 : DType::float32;
+    Array result =
+        output_.allocate(convolve_shape(input.pixels.shape(), kernel.shape(), options_.mode), natural, input);
+    options_.origin = {origin_[0], origin_[1]};
+    finish_reading();
+
+    (correlate_ ? correlate : convolve)(input.pixels.view(), kernel.view(), result.view(), options_,
+                                        execution());
+    if (input.has_alpha && !filter_alpha_) keep_alpha(input.pixels.view(), kernel.shape(), result.view());
+    finish_computing(dense_bytes(input.pixels.shape(), input.pixels.dtype()) +
+                     dense_bytes(result.shape(), result.dtype()));
+
+    output_.write(result, input);
+    finish_writing();
+  }
+
+ private:
+  /// An edge kernel sums to zero, and would make an opaque picture invisible.
+  void keep_alpha(const ConstView& image, Shape kernel, const View& result) {
+    const std::int64_t alpha = image.shape.channels - 1;
+    const ConstView opacity = channel_of(image, alpha);
+    const View out = channel_of(result, alpha);
+    if (options_.mode != Mode::full) {
+      const ConstView rows = crop_rows(opacity, (image.shape.rows - out.shape.rows) / 2, out.shape.rows);
+      return copy(crop_columns(rows, (image.shape.columns - out.shape.columns) / 2, out.shape.columns), out);
+    }
+    // The canvas grows: one axis at a time, repeat the rim.
+    Array taller({out.shape.rows, image.shape.columns}, out.dtype);
+    const ConvolveOptions grow{
+        .mode = Mode::full, .border = Border::nearest, .method = ConvolveMethod::direct};
+    const auto impulse = [](std::int64_t length) {
+      std::vector<float> taps(length);
+      taps[length / 2] = 1;
+      return taps;
+    };
+    convolve(opacity, view(impulse(kernel.rows).data(), {kernel.rows, 1}), taller.view(), grow,
+             {Device::cpu});
+    convolve(taller.view(), view(impulse(kernel.columns).data(), {1, kernel.columns}), out, grow,
+             {Device::cpu});
+  }
+
+  std::filesystem::path input_;
+  ImageOutput output_;
+  std::string kernel_;
+  bool correlate_ = false;
+  bool filter_alpha_ = false;
+  std::array<std::int64_t, 2> origin_{};
+  ConvolveOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> convolve_command(CLI::App& parent) { return std::make_unique<Convolve>(parent); }
+
+}  // namespace halokit::app

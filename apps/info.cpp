@@ -1,0 +1,37 @@
+#include <fmt/core.h>
+
+#include "command.h"
+#include "core/fail.h"
+
+namespace halokit::app {
+namespace {
+
+class Info : public Command {
+ public:
+  explicit Info(CLI::App& parent)
+      : Command(parent, "info", "Show what halokit can use on this machine", "halokit info") {}
+
+  void run() override {
+    const Execution asked = execution();
+    const CpuInfo cpu = cpu_info();
+    fmt::print("halokit {}\ncpu:  {}, {} threads\n", version(), cpu.level,
+               asked.threads > 0 ? asked.threads : cpu.threads);
+    if (asked.device == Device::cpu) return;
+
+    const CudaInfo cuda = cuda_info();
+    for (const GpuInfo& gpu : cuda.gpus) {
+      fmt::print("cuda: {}, capability {}.{}, {} multiprocessors, {:.1f} GiB\n", gpu.name,
+                 gpu.capability / 10, gpu.capability % 10, gpu.multiprocessors,
+                 static_cast<double>(gpu.memory_bytes) / (1 << 30));
+    }
+    if (cuda.problem.empty()) return;
+    if (asked.device == Device::cuda) fail("CUDA is not available: {}", cuda.problem);
+    fmt::print("cuda: not available: {}\n", cuda.problem);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> info_command(CLI::App& parent) { return std::make_unique<Info>(parent); }
+
+}  // namespace halokit::app

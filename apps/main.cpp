@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <exception>
+
+#include "command.h"
+
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+int run(int argc, char** argv) {
+  using namespace halokit::app;
+  CLI::App parser("Fast sliding-window algorithms for images and signals, on the CPU and with CUDA.",
+                  "halokit");
+  parser.set_version_flag("--version", halokit::version());
+  parser.require_subcommand(0, 1);
+  std::vector<std::unique_ptr<Command>> commands;
+  for (CommandMaker* make : {info_command, convolve_command, bench_command}) commands.push_back(make(parser));
+
+  try {
+    parser.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return parser.exit(request);
+  } catch (const CLI::ParseError& error) {
+    fmt::print(stderr, "halokit: {} (see --help)\n", error.what());
+    return usage_status;
+  }
+  for (const auto& command : commands) {
+    if (!command->chosen()) continue;
+    command->run();
+    if (std::fflush(stdout) != 0) throw halokit::Error("cannot write to standard output");
+    return 0;
+  }
+  fmt::print(stderr, "{}", parser.help());
+  return usage_status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "halokit: %s\n", error.what());
+    return failure_status;
+  }
+}

@@ -1,0 +1,135 @@
+# halokit_algorithm(NAME [LARGE_BUFFERS])
+#
+# Builds the generator of generators/NAME.cpp and schedules/NAME/, runs it for every variant that
+# schedules/tuned/NAME.json lists, and makes the static library halokit_NAME_kernels of the results. Its header
+# NAME_variants.h holds the table halokit::variants::NAME. LARGE_BUFFERS gives the kernels 64-bit indices.
+
+set(HALOKIT_GENERATED ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${HALOKIT_GENERATED})
+
+function(_halokit_json_list out json key)
+  string(JSON count ERROR_VARIABLE missing LENGTH "${json}" ${key})
+  set(items)
+  if(NOT missing AND count GREATER 0)
+    math(EXPR last "${count} - 1")
+    string(JSON kind TYPE "${json}" ${key})
+    foreach(i RANGE ${last})
+      if(kind STREQUAL OBJECT)
+        string(JSON name MEMBER "${json}" ${key} ${i})
+        string(JSON value GET "${json}" ${key} ${name})
+        list(APPEND items "${name}:${value}")
+      else()
+        string(JSON value GET "${json}" ${key} ${i})
+        list(APPEND items "${value}")
+      endif()
+    endforeach()
+  endif()
+  set(${out} "${items}" PARENT_SCOPE)
+endfunction()
+
+# Assembles the PTX of `function` for each architecture. Appends to `sources` and `declarations`, and sets `cubins`.
+macro(_halokit_embed_cubins function)
+  set(assembly "")
+  set(cubin_files)
+  set(cubin_rows "")
+  foreach(major 8 9)
+    set(cubin ${function}_sm${major}0)
+    add_custom_command(
+      OUTPUT ${HALOKIT_GENERATED}/${cubin}.cubin
+      COMMAND ${HALOKIT_PTXAS} -arch=sm_${major}0 ${function}.device_code -o ${cubin}.cubin
+      DEPENDS ${HALOKIT_GENERATED}/${function}.device_code
+      WORKING_DIRECTORY ${HALOKIT_GENERATED}
+      VERBATIM)
+    list(APPEND cubin_files ${HALOKIT_GENERATED}/${cubin}.cubin)
+    string(APPEND assembly ".globl ${cubin}\n.hidden ${cubin}\n.balign 16\n${cubin}:\n"
+                           ".incbin \"${HALOKIT_GENERATED}/${cubin}.cubin\"\n")
+    string(APPEND declarations "extern \"C\" const unsigned char ${cubin}[];\n")
+    string(APPEND cubin_rows "{${major}, ${cubin}}, ")
+  endforeach()
+  set(embedding ${HALOKIT_GENERATED}/${function}_cubins.s)
+  file(CONFIGURE OUTPUT ${embedding} CONTENT ".section .rodata\n${assembly}.section .note.GNU-stack,\"\"\n" @ONLY)
+  set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${cubin_files}")
+  list(APPEND sources ${embedding})
+  set(cubins ${function}_cubins)
+  string(APPEND declarations "inline constexpr Cubin ${cubins}[] = {${cubin_rows}};\n")
+endmacro()
+
+function(halokit_algorithm algorithm)
+  cmake_parse_arguments(ARG "LARGE_BUFFERS" "" "" ${ARGN})
+  set(generator halokit_${algorithm}_generator)
+  set(schedules ${PROJECT_SOURCE_DIR}/schedules)
+  add_executable(${generator} ${algorithm}.cpp ${schedules}/${algorithm}/cpu.cpp ${schedules}/${algorithm}/cuda.cpp)
+  target_link_libraries(${generator} PRIVATE halokit_generator_base)
+  target_precompile_headers(${generator} REUSE_FROM halokit_runtime_generator)
+  set_target_properties(${generator} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+  set(table_file ${schedules}/tuned/${algorithm}.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_file})
+  file(READ ${table_file} table)
+  string(JSON version GET "${table}" version)
+  if(NOT version EQUAL 1)
+    message(FATAL_ERROR "${table_file} has version ${version}, but only version 1 is known")
+  endif()
+  string(JSON count LENGTH "${table}" variants)
+  math(EXPR last "${count} - 1")
+
+  set(sources)
+  set(includes "")
+  set(declarations "")
+  set(rows "")
+  foreach(target IN LISTS HALOKIT_TARGETS)
+    foreach(index RANGE ${last})
+      string(JSON entry GET "${table}" variants ${index})
+      _halokit_json_list(targets "${entry}" targets)
+      if(NOT target IN_LIST targets)
+        continue()
+      endif()
+      string(JSON name GET "${entry}" name)
+      _halokit_json_list(types "${entry}" types)
+      _halokit_json_list(knobs "${entry}" knobs)
+      _halokit_json_list(conditions "${entry}" if)
+      list(TRANSFORM conditions PREPEND if_)
+      set(settings ${knobs} ${conditions})
+      list(TRANSFORM settings REPLACE "(.+):(.+)" "{\"\\1\", \\2}")
+      list(JOIN settings ", " settings)
+      list(JOIN knobs "," knobs)
+
+      set(features no_runtime-no_bounds_query-user_context)
+      set(emit object,c_header)
+      set(extensions .o .h)
+      if(target STREQUAL cuda)
+        string(APPEND emit ,device_code)
+        list(APPEND extensions .device_code)
+      endif()
+      if(ARG_LARGE_BUFFERS)
+        string(APPEND features -large_buffers)
+      endif()
+
+      foreach(type IN LISTS types)
+        set(function halokit_${algorithm}_${name}_${type}_${target})
+        list(TRANSFORM extensions PREPEND ${HALOKIT_GENERATED}/${function} OUTPUT_VARIABLE outputs)
+        add_custom_command(
+          OUTPUT ${outputs}
+          COMMAND ${generator} -g ${algorithm} -f ${function} -o ${HALOKIT_GENERATED} -e ${emit}
+                  target=${HALOKIT_TARGET_${target}}-${features} type=${type} knobs=${knobs}
+          DEPENDS ${generator}
+          COMMENT "Generating ${function}"
+          VERBATIM)
+        list(APPEND sources ${HALOKIT_GENERATED}/${function}.o)
+        string(APPEND includes "#include \"${function}.h\"\n")
+        string(APPEND declarations "inline constexpr Setting ${function}_settings[] = {${settings}};\n")
+        set(cubins "{}")
+        if(target STREQUAL cuda AND HALOKIT_PTXAS)
+          _halokit_embed_cubins(${function})
+        endif()
+        string(APPEND rows "    {{\"${name}\", Target::${target}, DType::${type}, ${function}_settings, ${cubins}}, ${function}},\n")
+      endforeach()
+    endforeach()
+  endforeach()
+
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/variants.h.in ${HALOKIT_GENERATED}/${algorithm}_variants.h @ONLY)
+  add_library(halokit_${algorithm}_kernels STATIC ${sources})
+  set_target_properties(halokit_${algorithm}_kernels PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(halokit_${algorithm}_kernels PUBLIC halokit_halide_runtime)
+  target_link_libraries(halokit_kernels INTERFACE halokit_${algorithm}_kernels)
+endfunction()

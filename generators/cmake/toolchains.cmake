@@ -1,0 +1,38 @@
+# Finds Halide and the CUDA Toolkit, and sets:
+#   HALOKIT_HAS_CUDA     whether CUDA kernels are built
+#   HALOKIT_TARGETS      the targets to generate for, best first
+#   HALOKIT_TARGET_<t>   the Halide target string of each
+
+# An installed Halide given by Halide_DIR or CMAKE_PREFIX_PATH comes before the wheel that the Makefile installs.
+file(GLOB halide_wheel ${PROJECT_SOURCE_DIR}/.venv/lib/python3*/site-packages/halide)
+list(APPEND CMAKE_PREFIX_PATH ${halide_wheel})
+set_property(GLOBAL PROPERTY FIND_LIBRARY_USE_LIB64_PATHS TRUE)
+find_package(Halide 21 REQUIRED)
+
+set(HALOKIT_HAS_CUDA OFF)
+if(HALOKIT_CUDA)
+  find_program(HALOKIT_PTXAS ptxas HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  get_filename_component(ptxas_folder "${HALOKIT_PTXAS}" DIRECTORY)
+  find_path(HALOKIT_CUDA_INCLUDE cuda.h HINTS ${ptxas_folder}/../include PATHS /usr/local/cuda/include)
+  if(HALOKIT_CUDA_INCLUDE)
+    set(HALOKIT_HAS_CUDA ON)
+  endif()
+endif()
+if(NOT HALOKIT_HAS_CUDA)
+  message(STATUS "halokit: building for the CPU only, without the CUDA Toolkit")
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(HALOKIT_PLATFORM x86-64-linux)
+  set(HALOKIT_TARGETS avx512 avx2 baseline)
+else()
+  set(HALOKIT_PLATFORM host)
+  set(HALOKIT_TARGETS baseline)
+endif()
+set(HALOKIT_TARGET_avx512 ${HALOKIT_PLATFORM}-sse41-avx-avx2-f16c-fma-avx512-avx512_skylake)
+set(HALOKIT_TARGET_avx2 ${HALOKIT_PLATFORM}-sse41-avx-avx2-f16c-fma)
+set(HALOKIT_TARGET_baseline ${HALOKIT_PLATFORM})
+set(HALOKIT_TARGET_cuda ${HALOKIT_PLATFORM}-cuda-cuda_capability_75)
+if(HALOKIT_HAS_CUDA)
+  list(APPEND HALOKIT_TARGETS cuda)
+endif()

@@ -1,0 +1,34 @@
+#include "direct/schedule.h"
+#include "filter_generator.h"
+
+namespace halokit::generators {
+
+class Direct : public FilterGenerator<Direct> {
+ public:
+  Input<Buffer<void, 2>> taps{"taps"};  ///< (row, column), or (column, row) for a variant with `along_u`.
+  Input<int> taps_along{"taps_along"};
+
+  void configure() {
+    set_types();
+    taps.set_type(type);
+  }
+
+  void generate() {
+    const auto tuning = schedules::parse_knobs<schedules::DirectKnobs>(knobs);
+    set_taps_pitch(taps, schedules::round_up(tuning.max_along + tuning.band + 3, 4));
+    const algorithms::Banding banding{tuning.along_u != 0 ? algorithms::Axis::u : algorithms::Axis::y,
+                                      tuning.band, tuning.max_along > tuning.band};
+    auto stages = algorithms::correlate_directly(
+        pass(), {taps, clamp(taps_along, 1, tuning.max_along), taps.height(), channels}, banding);
+    set_output(stages.output);
+    if (get_target().has_gpu_feature()) {
+      schedules::schedule_direct_cuda(stages, tuning);
+    } else {
+      schedules::schedule_direct_cpu(stages, tuning, get_target());
+    }
+  }
+};
+
+}  // namespace halokit::generators
+
+HALIDE_REGISTER_GENERATOR(halokit::generators::Direct, direct)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/variant.h"
+
+namespace halokit {
+
+/// The highest level that this processor runs and HALOKIT_CPU_LEVEL allows.
+Target cpu_level();
+
+/// The processors in the affinity mask, or fewer if a control group's quota says so.
+int default_threads();
+
+}  // namespace halokit

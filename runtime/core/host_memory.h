@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+
+namespace halokit {
+
+/// Aligned for any vector. Returns null when memory runs out; free the result with `std::free`.
+void* allocate_host(std::size_t bytes) noexcept;
+
+/// The same, for short-lived blocks. Each thread keeps a few that it returned, so repeated calls allocate
+/// nothing.
+void* borrow_host(std::size_t bytes) noexcept;
+void return_host(void* memory) noexcept;
+
+}  // namespace halokit

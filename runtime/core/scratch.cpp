@@ -1,0 +1,23 @@
+#include "core/scratch.h"
+
+#include "core/host_memory.h"
+#include "core/views.h"
+
+namespace halokit {
+
+Scratch::Scratch(const Call& call, Shape shape, DType dtype) : queue_(call.queue) {
+  const std::int64_t bytes = dense_bytes(shape, dtype);
+  void* data = call.on_gpu() ? cuda::borrow(queue_, bytes) : borrow_host(bytes);
+  if (data == nullptr) fail("out of memory for {} bytes of working space", bytes);
+  view_ = dense_view(data, shape, dtype, call.memory());
+}
+
+Scratch::~Scratch() {
+  if (view_.memory == Memory::cuda) {
+    cuda::give_back(queue_, view_.data);
+  } else {
+    return_host(view_.data);
+  }
+}
+
+}  // namespace halokit

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace halokit {
+
+constexpr int max_threads = 1024;
+
+/// Runs `task(0)` to `task(count - 1)` on up to `threads` threads, the caller among them, and rethrows the
+/// first exception. Several threads may call this at once.
+void parallel_for(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task);
+
+}  // namespace halokit

@@ -1,0 +1,39 @@
+// Stands in for the rest of this folder in a build without the CUDA Toolkit. No `Gpu` can be had, so only the
+// first few functions are ever reached.
+
+#include "core/fail.h"
+#include "cuda/gpu.h"
+
+namespace halokit::cuda {
+namespace {
+
+[[noreturn]] void refuse() { fail("CUDA is not available: {}", describe().problem); }
+
+}  // namespace
+
+const CudaInfo& describe() {
+  static const CudaInfo info{{}, "halokit was built without the CUDA Toolkit"};
+  return info;
+}
+
+bool started() { return false; }
+const Gpu& default_gpu() { refuse(); }
+const Gpu& gpu_holding(const void*) { refuse(); }
+
+CurrentGpu::CurrentGpu(const Gpu&) { refuse(); }
+CurrentGpu::~CurrentGpu() = default;
+std::shared_ptr<void> allocate(const Gpu&, std::int64_t) { refuse(); }
+std::shared_ptr<void> allocate_pinned(const Gpu&, std::int64_t) { refuse(); }
+void* borrow(Queue, std::int64_t) { refuse(); }
+void give_back(Queue, void*) noexcept {}
+void copy_bytes(Queue, void*, const void*, std::int64_t) { refuse(); }
+void synchronize(Queue) { refuse(); }
+void* create_stream() { refuse(); }
+void* create_event() { refuse(); }
+void record(Queue, void*) { refuse(); }
+double seconds_between(void*, void*) { refuse(); }
+void begin_kernel(Queue, const VariantInfo&) { refuse(); }
+void end_kernel() noexcept {}
+const halide_device_interface_t* halide_interface() { refuse(); }
+
+}  // namespace halokit::cuda

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "core/variant.h"
+#include "halokit/machine.h"
+
+struct halide_device_interface_t;
+
+/// All that the rest of the runtime knows of CUDA. Nothing touches the driver until one of these is called.
+/// Functions that take a `Queue` need its GPU to be current.
+namespace halokit::cuda {
+
+/// A GPU whose primary context is retained for the life of the process.
+struct Gpu {
+  void* context = nullptr;
+  void* scratch_pool = nullptr;
+  GpuInfo info;
+  int shared_bytes = 0;  ///< The most that a block can have.
+};
+
+struct Queue {
+  const Gpu* gpu = nullptr;
+  void* stream = nullptr;
+};
+
+const CudaInfo& describe();
+
+/// Whether a context has been made, so that start-up is already paid.
+bool started();
+
+/// The GPU of the calling thread's context, or the first.
+const Gpu& default_gpu();
+const Gpu& gpu_holding(const void* device_memory);
+
+class CurrentGpu {
+ public:
+  explicit CurrentGpu(const Gpu& gpu);
+  ~CurrentGpu();
+  CurrentGpu(const CurrentGpu&) = delete;
+  CurrentGpu& operator=(const CurrentGpu&) = delete;
+};
+
+// These three return null when memory runs out. Borrowed memory is valid in the order of the stream.
+std::shared_ptr<void> allocate(const Gpu& gpu, std::int64_t bytes);
+std::shared_ptr<void> allocate_pinned(const Gpu& gpu, std::int64_t bytes);
+void* borrow(Queue queue, std::int64_t bytes);
+void give_back(Queue queue, void* memory) noexcept;
+
+/// Queues a copy between any two memories. Pageable host memory may be reused as soon as this returns.
+void copy_bytes(Queue queue, void* to, const void* from, std::int64_t bytes);
+void synchronize(Queue queue);
+
+/// A stream that does not wait for the default one. It is never destroyed.
+void* create_stream();
+
+/// Marks a point in a stream, for timing. It is never destroyed.
+void* create_event();
+void record(Queue queue, void* event);
+double seconds_between(void* first_event, void* second_event);
+
+// Between these two, Halide's runtime on this thread uses the queue, and the variant's cubins.
+void begin_kernel(Queue queue, const VariantInfo& variant);
+void end_kernel() noexcept;
+const halide_device_interface_t* halide_interface();
+
+}  // namespace halokit::cuda

@@ -1,0 +1,85 @@
+// Joins Halide's CUDA runtime to the caller's context and stream, and lifts two limits that it imposes:
+// 64 registers a thread and 48 KB of shared memory a block.
+
+#include <HalideRuntimeCuda.h>
+
+#include <string_view>
+
+#include "cuda/driver.h"
+#include "cuda/gpu.h"
+
+namespace halokit::cuda {
+namespace {
+
+// The driver's functions get no `user_context`, but a pipeline calls them on the thread that launched it.
+thread_local Queue current_queue;
+thread_local const VariantInfo* current_variant = nullptr;
+
+/// What a variant may use unless it states more; every supported GPU has this much.
+constexpr int default_shared_kib = 64;
+
+CUresult load_module(CUmodule* module, const void* ptx, unsigned /*option_count*/, CUjit_option* /*options*/,
+                     void** /*values*/) {
+  for (const Cubin& cubin : current_variant->cubins) {
+    // A driver older than the toolkit refuses the cubin, but can still compile the PTX.
+    if (cubin.major == current_queue.gpu->info.capability / 10 &&
+        HALOKIT_DRIVER(cuModuleLoadData, module, cubin.image) == CUDA_SUCCESS) {
+      return CUDA_SUCCESS;
+    }
+  }
+  return HALOKIT_DRIVER(cuModuleLoadData, module, ptx);
+}
+
+/// Halide unloads at exit, when the driver may be gone. The context takes its modules with it.
+CUresult keep_module(CUmodule /*module*/) { return CUDA_SUCCESS; }
+
+CUresult launch_kernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                       CUstream stream, void** arguments, void** extra) {
+  if (shared_bytes > 48 * 1024) {
+    const int allowed = 1024 * current_variant->setting("shared_kib", default_shared_kib);
+    const CUresult result = HALOKIT_DRIVER(cuFuncSetAttribute, function,
+                                           CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, allowed);
+    if (result != CUDA_SUCCESS) return result;
+  }
+  return HALOKIT_DRIVER(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
+                        shared_bytes, stream, arguments, extra);
+}
+
+bool install_handlers() {
+  // Also called at exit, outside any kernel.
+  halide_set_cuda_acquire_context([](void*, void** context, bool) {
+    *context = current_variant != nullptr ? current_queue.gpu->context : nullptr;
+    return current_variant != nullptr ? 0 : static_cast<int>(halide_error_code_gpu_device_error);
+  });
+  halide_set_cuda_release_context([](void*) { return 0; });
+  halide_set_cuda_get_stream([](void*, void*, void** stream) {
+    *stream = current_queue.stream;
+    return 0;
+  });
+  return true;
+}
+
+}  // namespace
+
+void begin_kernel(Queue queue, const VariantInfo& variant) {
+  [[maybe_unused]] static const bool installed = install_handlers();
+  current_queue = queue;
+  current_variant = &variant;
+}
+
+void end_kernel() noexcept { current_variant = nullptr; }
+
+const halide_device_interface_t* halide_interface() { return halide_cuda_device_interface(); }
+
+}  // namespace halokit::cuda
+
+/// Replaces the weak definition through which Halide's runtime finds the driver's functions.
+extern "C" void* halide_cuda_get_symbol(void* /*user_context*/, const char* symbol) {
+  using namespace halokit::cuda;
+  const std::string_view name = symbol;
+  if (name == "cuModuleLoadDataEx") return reinterpret_cast<void*>(load_module);
+  if (name == "cuModuleUnload") return reinterpret_cast<void*>(keep_module);
+  if (name == "cuLaunchKernel") return reinterpret_cast<void*>(launch_kernel);
+  return driver_symbol(symbol);
+}

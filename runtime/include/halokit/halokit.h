@@ -1,0 +1,9 @@
+#pragma once
+
+// Everything but files, which are in halokit/io.h and a library of their own.
+#include "halokit/array.h"
+#include "halokit/convolve.h"
+#include "halokit/copy.h"
+#include "halokit/error.h"
+#include "halokit/kernels.h"
+#include "halokit/machine.h"

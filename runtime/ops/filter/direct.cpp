@@ -1,0 +1,67 @@
+#include <limits>
+
+#include "core/views.h"
+#include "direct_variants.h"
+#include "ops/filter/methods.h"
+#include "ops/filter/packed_taps.h"
+
+namespace halokit {
+namespace {
+
+bool suits(const VariantInfo& variant, Shape taps, std::int64_t channels) {
+  return taps.rows <= variant.setting("if_rows_at_most", max_extent) &&
+         taps.columns >= variant.setting("if_columns_at_least", 0) &&
+         (taps.columns - 1) * channels <=
+             variant.setting("if_reach_at_most", std::numeric_limits<int>::max()) &&
+         (channels == 1 || variant.setting("along_u", 0) == 0);
+}
+
+/// The sum itself. A kernel too large for one pass of the variant is cut into blocks, whose results add up.
+class DirectFilter final : public Filter {
+ public:
+  DirectFilter(const Call& call, const ConstView& taps, std::int64_t channels)
+      : Filter(taps.shape, taps.dtype),
+        variant_(
+            call.choose(variants::direct, taps.dtype,
+                        [&](const VariantInfo& variant) { return suits(variant, taps.shape, channels); })),
+        along_u_(variant_.setting("along_u", 0) != 0),
+        packed_(call, along_u_ ? taps : transposed(taps), variant_.setting("max_along", 1),
+                variant_.setting("band", 1)) {}
+
+  void run(const Call& call, const FilterJob& job) const override {
+    const std::int64_t channels = job.image.shape.channels;
+    const std::int64_t reach = variant_.setting("max_reach", 0);
+    const Parts across =
+        along_u_ ? Parts(taps().rows, reach + 1) : Parts(taps().columns, reach / channels + 1);
+    const Parts& along = packed_.along();
+    for (std::int64_t i = 0; i < along.count; ++i) {
+      for (std::int64_t j = 0; j < across.count; ++j) {
+        const std::int64_t left = job.left + (along_u_ ? along.first(i) : across.first(j));
+        const std::int64_t top = job.top + (along_u_ ? across.first(j) : along.first(i));
+        launch_on_source(call, variant_, job.image, static_cast<int>(channels), static_cast<int>(job.border),
+                         job.fill, static_cast<int>(left * channels), static_cast<int>(top), i + j > 0,
+                         Buffer(job.out), packed_.block(i, across.first(j), across.length(j)),
+                         static_cast<int>(along.length(i)), Buffer(job.out));
+      }
+    }
+  }
+
+  [[nodiscard]] const VariantInfo& variant() const override { return variant_; }
+
+  [[nodiscard]] double flops(Shape out) const override {
+    return 2 * static_cast<double>(out.samples()) * static_cast<double>(taps().samples());
+  }
+
+ private:
+  const variants::direct_variant& variant_;
+  bool along_u_;
+  PackedTaps packed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, std::int64_t channels) {
+  return std::make_unique<DirectFilter>(call, taps, channels);
+}
+
+}  // namespace halokit
