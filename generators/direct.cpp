@@ -18,8 +18,9 @@ class Direct : public FilterGenerator<Direct> {
     set_taps_pitch(taps, schedules::round_up(tuning.max_along + tuning.band + 3, 4));
     const algorithms::Banding banding{tuning.along_u != 0 ? algorithms::Axis::u : algorithms::Axis::y,
                                       tuning.band, tuning.max_along > tuning.band};
-    auto stages = algorithms::correlate_directly(
-        pass(), {taps, clamp(taps_along, 1, tuning.max_along), taps.height(), channels}, banding);
+    const Expr along = clamp(taps_along, 1, tuning.max_along);
+    auto stages = algorithms::correlate_directly(pass(schedules::direct_tiling(tuning, along)),
+                                                 {taps, along, taps.height(), channels}, banding);
     set_output(stages.output);
     if (get_target().has_gpu_feature()) {
       schedules::schedule_direct_cuda(stages, tuning);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithms/direct.h"
+#include "algorithms/pass.h"
 #include "source_generator.h"
 
 namespace halokit::generators {
@@ -28,7 +28,8 @@ class FilterGenerator : public SourceGenerator<Derived> {
     out.set_type(this->type);
   }
 
-  algorithms::Pass pass() {
+  /// `cuda_tiling` is what the CUDA schedule works with.
+  algorithms::Pass pass(const algorithms::Tiling& cuda_tiling) {
     start_at_zero(earlier);
     return {this->source(this->type.value().bits() == 64),
             {border, fill, channels},
@@ -37,7 +38,8 @@ class FilterGenerator : public SourceGenerator<Derived> {
             earlier,
             accumulate,
             earlier.width(),
-            earlier.height()};
+            earlier.height(),
+            this->get_target().has_gpu_feature() ? std::optional(cuda_tiling) : std::nullopt};
   }
 
   void set_output(const Halide::Func& result) {

@@ -32,24 +32,22 @@ struct BandedSum {
   };
 
   Halide::Func sum;
-  Halide::Expr along;
   std::vector<Band> bands;  ///< One for each of the first updates of `sum`.
 };
 
-/// sum(u, y) = sum over (i, j) of tap(i, j) * image(u + i * channels, y + j).
+/// sum(u, y) = sum over (i, j) of tap(i, j) * image(u + i * channels, y + j). Further dimensions of the image
+/// carry over.
 ///
 /// Whole bands come first, then the one shorter band that completes the kernel. There is an update for every
 /// possible length, empty unless it is needed: padding with zero taps instead would spread NaN.
 inline BandedSum banded_sum(const std::string& name, const Halide::Func& image, const Taps& taps,
                             Banding banding) {
   using Halide::Expr;
-  const Halide::Var u("u");
-  const Halide::Var y("y");
   const Halide::Var along("along");
   const Halide::Var across("across");
   const Halide::Var band("band");
-  BandedSum result{Halide::Func(name), taps.along, {}};
-  result.sum(u, y) = Halide::cast(image.type(), 0);
+  BandedSum result{Halide::Func(name), {}};
+  result.sum(image.args()) = Halide::cast(image.type(), 0);
 
   const Expr whole_bands = taps.along / banding.length;
   for (int length = banding.length; length > 0; --length) {
@@ -58,7 +56,7 @@ inline BandedSum banded_sum(const std::string& name, const Halide::Func& image, 
     const Expr needed = whole ? whole_bands > 0 : taps.along % banding.length == length;
     const Halide::RDom r(0, length, 0, select(needed, taps.across, 0), 0,
                          whole && banding.repeats ? max(whole_bands, 1) : Expr(1), band_name);
-    const Expr first_band = !whole && banding.repeats ? whole_bands : Expr(0);
+    const Expr first_band = !whole && banding.repeats ? (taps.along - 1) / banding.length : Expr(0);
 
     Halide::Func weights(band_name + "_weights");
     weights(along, across, band) = taps.values((first_band + band) * banding.length + along, across);
@@ -67,20 +65,14 @@ inline BandedSum banded_sum(const std::string& name, const Halide::Func& image, 
     const Expr side =
         unsafe_promise_clamped(r.y * (banding.axis == Axis::y ? taps.channels : 1), 0,
                                (taps.across - 1) * (banding.axis == Axis::y ? taps.channels : 1));
-    const Expr sample = banding.axis == Axis::y ? image(u + side, y + step) : image(u + step, y + side);
-    result.sum(u, y) += weights(r.x, r.y, r.z) * sample;
+    const std::vector<Halide::Var> here = image.args();
+    std::vector<Expr> there(here.begin(), here.end());
+    there[0] += banding.axis == Axis::y ? side : step;
+    there[1] += banding.axis == Axis::y ? step : side;
+    result.sum(here) += weights(r.x, r.y, r.z) * image(there);
     result.bands.push_back({r, length, weights});
   }
   return result;
-}
-
-/// Adds an update to `sum` that adds `earlier` (width by height) when `wanted`.
-inline void add_earlier_pass(Halide::Func& sum, const Halide::Func& earlier, const Halide::Expr& wanted,
-                             const Halide::Expr& width, const Halide::Expr& height) {
-  const Halide::Var u("u");
-  const Halide::Var y("y");
-  Halide::RDom once(0, select(wanted, 1, 0), "once");
-  sum(u, y) += earlier(clamp(u, 0, width - 1), clamp(y + once, 0, height - 1));
 }
 
 }  // namespace halokit::algorithms

@@ -16,6 +16,8 @@ struct Border {
 /// An image continued over the whole plane.
 struct Extension {
   Source source;
+  Halide::Expr left;
+  Halide::Expr top;
   Halide::Func folded_column{"folded_column"};  ///< The sample that stands at `u`, or -1 for the fill.
   Halide::Func folded_row{"folded_row"};        ///< Likewise for `y`.
   Halide::Func source_column{"source_column"};  ///< (a column that is safe to read, whether to fill instead)
@@ -40,7 +42,7 @@ inline Extension extend(const Source& source, const Border& border, const Halide
   using Halide::Expr;
   const Halide::Var u("u");
   const Halide::Var y("y");
-  Extension extension{source};
+  Extension extension{source, left, top};
 
   const Expr channels = max(border.channels, 1);
   const Expr pixel = fold((u + left) / channels, source.width / channels, border.code);

@@ -42,13 +42,21 @@ inline void sum_in_vectors(algorithms::BandedSum& products, int width, int heigh
   unroll_tile(products, width, height, lanes);
 }
 
+/// Fixes the extents of a stage that is indexed (u, y, tile in u, tile in y) and computed within one tile.
+inline Halide::Func& bound_to_tile(Halide::Func& stage, const Halide::Expr& width,
+                                   const Halide::Expr& height) {
+  const std::vector<Halide::Var> args = stage.args();
+  return stage.bound_extent(args[0], width)
+      .bound_extent(args[1], height)
+      .bound_extent(args[2], 1)
+      .bound_extent(args[3], 1);
+}
+
 /// Keeps a tile of a banded sum in the registers of a CUDA thread, which fetches its taps four at a time.
 /// Halide takes these extents to hold at every loop, so a stage that feeds the sum from outside the thread
 /// must state its own extents too.
 inline void sum_in_thread(algorithms::BandedSum& products, int width, int height) {
-  products.sum.store_in(Halide::MemoryType::Register)
-      .bound_extent(products.sum.args()[0], width)
-      .bound_extent(products.sum.args()[1], height);
+  bound_to_tile(products.sum.store_in(Halide::MemoryType::Register), width, height);
   unroll_tile(products, width, height, 1);
   for (auto& band : products.bands) {
     const Halide::Var along = band.weights.args()[0];

@@ -1,77 +1,57 @@
-#include "common/register_tile.h"
-#include "common/staging.h"
+#include "common/cuda_filter.h"
 #include "direct/schedule.h"
 
 namespace halokit::schedules {
 
-using Halide::MemoryType;
 using Halide::TailStrategy;
 using Halide::Var;
 
 namespace {
 
-// Lanes sit side by side in a row, each with a column of accumulators. Loads and stores are coalesced
-// whatever the alignment, and interleaved channels only change the distance between taps.
-void schedule_columns(algorithms::DirectStages& stages, const DirectKnobs& knobs) {
-  Halide::Func& output = stages.output;
-  Halide::Func& staged = stages.extension.image;
-  const Var u = output.args()[0];
-  const Var y = output.args()[1];
-  const Var tile_u("tile_u"), tile_y("tile_y"), yi("yi");
+/// The block, and how much of its input it stages at a time.
+struct Layout {
   Block block;
-  block.warps = knobs.tile_width / 32 * (knobs.tile_height / knobs.accumulators);
-  block.level = Halide::LoopLevel(output, tile_u);
+  int columns;
+  int rows;
+};
 
-  output.tile(u, y, tile_u, tile_y, u, y, knobs.tile_width, knobs.tile_height, TailStrategy::GuardWithIf)
-      .tile(u, y, block.lane, yi, 32, knobs.accumulators)
-      .fuse(u, y, block.warp)
-      .reorder(yi, block.lane, block.warp)
-      .unroll(yi)
-      .gpu_threads(block.lane, block.warp)
-      .gpu_blocks(tile_u, tile_y)
-      .never_partition_all();
-
-  stages.products.sum.compute_at(output, block.lane);
-  sum_in_thread(stages.products, 1, knobs.accumulators);
-
-  const int columns = round_up(knobs.tile_width + knobs.max_reach, 32);
-  int rows = 4;
-  staged.bound_extent(u, columns);
-  if (knobs.max_along <= knobs.band) {
-    rows = round_up(knobs.tile_height + knobs.max_along - 1, block.warps) / block.warps;
-    staged.bound_extent(y, rows * block.warps);
-  } else {
-    staged.bound_extent(y, round_up(knobs.tile_height + stages.products.along - 1, rows * block.warps));
+Layout layout_of(const DirectKnobs& knobs) {
+  if (knobs.along_u != 0) {
+    const int warps = knobs.tile_width / knobs.accumulators;
+    return {{warps}, 96, round_up(32 + knobs.max_reach, warps) / warps};
   }
-  stage_in_shared(stages.extension, block, columns, rows);
+  const int warps = knobs.tile_width / 32 * (knobs.tile_height / knobs.accumulators);
+  const int all_rows = round_up(knobs.tile_height + knobs.max_along - 1, warps) / warps;
+  return {{warps},
+          round_up(knobs.tile_width + knobs.max_reach, 32),
+          knobs.max_along <= knobs.band ? all_rows : 4};
+}
+
+// Each thread has a column of accumulators. Interleaved channels only change the distance between taps.
+void schedule_columns(algorithms::DirectStages& stages, const DirectKnobs& knobs, const Block& block) {
+  spread_columns(stages.output, block, knobs.accumulators, TailStrategy::Auto);
+  stages.products.sum.compute_at(stages.output, block.lane);
+  sum_in_thread(stages.products, 1, knobs.accumulators);
 }
 
 // A kernel of few rows gives a column of accumulators nothing to share, so lanes take a row each and the
 // accumulators run along it. The results turn back in shared memory; odd pitches avoid bank conflicts.
-void schedule_rows(algorithms::DirectStages& stages, const DirectKnobs& knobs) {
-  Halide::Func& output = stages.output;
-  Halide::Func& staged = stages.extension.image;
-  const Var u = output.args()[0];
-  const Var y = output.args()[1];
-  const Var tile_u("tile_u"), tile_y("tile_y"), ui("ui");
-  Block block;
-  block.warps = knobs.tile_width / knobs.accumulators;
-  block.level = Halide::LoopLevel(output, tile_u);
-
-  output.tile(u, y, tile_u, tile_y, u, y, knobs.tile_width, 32, TailStrategy::GuardWithIf)
-      .tile(u, y, block.lane, block.warp, 32, block.warps)
+void schedule_rows(algorithms::DirectStages& stages, const DirectKnobs& knobs, const Layout& layout) {
+  const Block& block = layout.block;
+  const Var u = stages.output.args()[0];
+  const Var y = stages.output.args()[1];
+  const Var ui("ui");
+  stages.output.tile(u, y, block.lane, block.warp, 32, block.warps)
       .reorder(u, y, block.lane, block.warp)
       .unroll(u)
       .unroll(y)
       .gpu_threads(block.lane, block.warp)
-      .gpu_blocks(tile_u, tile_y)
       .never_partition_all();
 
   Halide::Func turned = stages.products.sum.in();
-  turned.compute_at(block.level)
-      .store_in(MemoryType::GPUShared)
-      .bound_extent(u, knobs.tile_width)
-      .bound_extent(y, 32)
+  bound_to_tile(turned, knobs.tile_width, 32)
+      .compute_at(stages.output, block.u)
+      .store_in(Halide::MemoryType::GPUShared)
       .bound_storage(u, knobs.tile_width + 1)
       .split(u, block.warp, ui, knobs.accumulators, TailStrategy::RoundUp)
       .reorder(ui, y, block.warp)
@@ -80,23 +60,29 @@ void schedule_rows(algorithms::DirectStages& stages, const DirectKnobs& knobs) {
       .never_partition_all();
   stages.products.sum.compute_at(turned, y);
   sum_in_thread(stages.products, knobs.accumulators, 1);
-
-  const int columns = 96;
-  const int rows = round_up(32 + knobs.max_reach, block.warps);
-  staged.bound_extent(u, round_up(knobs.tile_width + stages.products.along - 1, columns))
-      .bound_extent(y, rows)
-      .bound_storage(u, round_up(knobs.tile_width + knobs.max_along - 1, columns) + 1);
-  stage_in_shared(stages.extension, block, columns, rows / block.warps);
+  stages.image.bound_storage(u, round_up(knobs.tile_width + knobs.max_along - 1, layout.columns) + 1);
 }
 
 }  // namespace
 
+algorithms::Tiling direct_tiling(const DirectKnobs& knobs, const Halide::Expr& along) {
+  const Layout layout = layout_of(knobs);
+  const int rows = layout.rows * layout.block.warps;
+  if (knobs.along_u != 0)
+    return {knobs.tile_width, 32, round_up(knobs.tile_width + along - 1, layout.columns), rows};
+  return {knobs.tile_width, knobs.tile_height, layout.columns,
+          knobs.max_along <= knobs.band ? rows : round_up(knobs.tile_height + along - 1, rows)};
+}
+
 void schedule_direct_cuda(algorithms::DirectStages& stages, const DirectKnobs& knobs) {
+  const Layout layout = layout_of(knobs);
+  tile_into_blocks(stages, layout.block);
   if (knobs.along_u != 0) {
-    schedule_rows(stages, knobs);
+    schedule_rows(stages, knobs, layout);
   } else {
-    schedule_columns(stages, knobs);
+    schedule_columns(stages, knobs, layout.block);
   }
+  stage_in_shared(stages, layout.block, layout.columns, layout.rows);
 }
 
 }  // namespace halokit::schedules

@@ -5,6 +5,9 @@
 
 namespace halokit::schedules {
 
+/// The tiles of the CUDA schedule, for a pass that is `along` taps long.
+algorithms::Tiling direct_tiling(const DirectKnobs& knobs, const Halide::Expr& along);
+
 void schedule_direct_cpu(algorithms::DirectStages& stages, const DirectKnobs& knobs,
                          const Halide::Target& target);
 void schedule_direct_cuda(algorithms::DirectStages& stages, const DirectKnobs& knobs);

@@ -50,7 +50,7 @@ def gpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
     # NPP has no zero border, so it gets an image that is padded beforehand, for free.
     padded = cupy.pad(image, 32)
     inner = padded[32:-32, 32:-32]
-    anchor = npp.Pair((side - 1) // 2, (side - 1) // 2)
+    anchor = npp.Pair(side // 2, side // 2)
 
     def by_npp() -> Any:
         source, destination = (npp.pointer(inner), inner.strides[0]), (npp.pointer(out), out.strides[0])
@@ -101,7 +101,9 @@ def contest(machine: Machine, size: int, side: int, dtype: str, direct: bool) ->
 
     peers = (gpu_peers if machine.on_gpu else cpu_peers)(image, kernel)
     flops = 2.0 * image.size * kernel.size if direct else 0
-    return Contest(ours, peers, 2 * image.nbytes, flops, 1e-5 if dtype == "float32" else 1e-13)
+    # NPP's 3x3 path replicates the rim whatever lies beyond it.
+    compared = (slice(1, -1),) * 2 if machine.on_gpu and side == 3 else ()
+    return Contest(ours, peers, 2 * image.nbytes, flops, 1e-5 if dtype == "float32" else 1e-13, compared)
 
 
 def rows(machine: Machine) -> list[Row]:
