@@ -35,7 +35,7 @@ format: lint-packages .venv/dev.stamp
 	git ls-files -co --exclude-standard '*.cpp' '*.h' | xargs clang-format-14 -i
 	ruff format
 
-configure: packages .venv/build.stamp
+configure: packages .venv/build.stamp .venv/ducc.stamp
 	cmake --preset default -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python $(CMAKE_FLAGS)
 
 packages:
@@ -49,6 +49,12 @@ lint-packages:
 
 .venv/%.stamp: requirements-%.txt | .venv/bin/pip
 	.venv/bin/pip install --quiet -r $<
+	@touch $@
+
+.venv/ducc.stamp: requirements-ducc.txt | .venv/bin/pip
+	rm -rf .venv/ducc
+	.venv/bin/pip download --quiet --no-deps --no-binary ducc0 --require-hashes -r $< -d .venv/ducc
+	tar -xzf .venv/ducc/ducc0-*.tar.gz --strip-components=1 -C .venv/ducc
 	@touch $@
 
 clean:

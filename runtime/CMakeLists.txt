@@ -20,4 +20,5 @@ else()
   target_sources(halokit PRIVATE cuda/absent.cpp)
 endif()
 
+add_subdirectory(fft)
 add_subdirectory(io)

@@ -3,6 +3,7 @@
 
 #include "core/fail.h"
 #include "cuda/gpu.h"
+#include "fft/backends.h"
 
 namespace halokit::cuda {
 namespace {
@@ -37,3 +38,10 @@ void end_kernel() noexcept {}
 const halide_device_interface_t* halide_interface() { refuse(); }
 
 }  // namespace halokit::cuda
+
+namespace halokit::fft {
+
+std::string cuda_problem() { return cuda::describe().problem; }
+std::unique_ptr<RealTransform> cufft_transform(const Problem&) { cuda::refuse(); }
+
+}  // namespace halokit::fft

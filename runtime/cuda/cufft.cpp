@@ -1,0 +1,129 @@
+#include <cufft.h>
+#include <dlfcn.h>
+
+#include <array>
+#include <mutex>
+#include <optional>
+
+#include "core/scratch.h"
+#include "fft/backends.h"
+
+namespace halokit::fft {
+namespace {
+
+/// The functions used here are the same in the cuFFT of CUDA 11, 12 and 13.
+void* library() {
+  static void* const handle = [] {
+    void* found = nullptr;
+    for (const char* name :
+         {"libcufft.so.12", "libcufft.so.11", "libcufft.so.10", "/usr/local/cuda/lib64/libcufft.so"}) {
+      if (found == nullptr) found = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    }
+    return found;
+  }();
+  return handle;
+}
+
+#define HALOKIT_CUFFT(function) reinterpret_cast<decltype(&(function))>(dlsym(library(), #function))
+
+struct Cufft {
+  decltype(&cufftCreate) create = HALOKIT_CUFFT(cufftCreate);
+  decltype(&cufftDestroy) destroy = HALOKIT_CUFFT(cufftDestroy);
+  decltype(&cufftSetAutoAllocation) set_auto_allocation = HALOKIT_CUFFT(cufftSetAutoAllocation);
+  decltype(&cufftMakePlanMany64) make_plan = HALOKIT_CUFFT(cufftMakePlanMany64);
+  decltype(&cufftSetStream) set_stream = HALOKIT_CUFFT(cufftSetStream);
+  decltype(&cufftSetWorkArea) set_work_area = HALOKIT_CUFFT(cufftSetWorkArea);
+  decltype(&cufftExecR2C) float_forward = HALOKIT_CUFFT(cufftExecR2C);
+  decltype(&cufftExecC2R) float_inverse = HALOKIT_CUFFT(cufftExecC2R);
+  decltype(&cufftExecD2Z) double_forward = HALOKIT_CUFFT(cufftExecD2Z);
+  decltype(&cufftExecZ2D) double_inverse = HALOKIT_CUFFT(cufftExecZ2D);
+};
+
+const Cufft& cufft() {
+  if (library() == nullptr) fail("{}", cuda_problem());
+  static const Cufft functions;
+  return functions;
+}
+
+void check(cufftResult result) {
+  if (result == CUFFT_ALLOC_FAILED) fail("cuFFT is out of memory");
+  if (result != CUFFT_SUCCESS) fail("cuFFT failed with status {}", static_cast<int>(result));
+}
+
+/// One direction. Its working space is borrowed for each run, so that streams can share the plan.
+class Plan {
+ public:
+  Plan(const Problem& problem, cufftType type) {
+    check(cufft().create(&handle_));
+    std::array<long long, 2> sides{problem.rows, problem.columns};
+    cufftResult result = cufft().set_auto_allocation(handle_, 0);
+    if (result == CUFFT_SUCCESS) {
+      result = cufft().make_plan(handle_, 2, sides.data(), nullptr, 1, 0, nullptr, 1, 0, type, problem.batch,
+                                 &work_bytes_);
+    }
+    if (result != CUFFT_SUCCESS) destroy_(handle_);
+    check(result);
+  }
+
+  ~Plan() { destroy_(handle_); }
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  template <class From, class To>
+  void run(const Call& call, cufftResult (*execute)(cufftHandle, From*, To*), void* from, void* to) const {
+    std::optional<Scratch> work;
+    if (work_bytes_ > 0) work.emplace(call, Shape{1, static_cast<std::int64_t>(work_bytes_)}, DType::uint8);
+    const std::lock_guard lock(mutex_);
+    check(cufft().set_stream(handle_, static_cast<cudaStream_t>(call.queue.stream)));
+    if (work) check(cufft().set_work_area(handle_, work->data()));
+    check(execute(handle_, static_cast<From*>(from), static_cast<To*>(to)));
+  }
+
+ private:
+  decltype(&cufftDestroy) destroy_ = cufft().destroy;
+  cufftHandle handle_ = 0;
+  std::size_t work_bytes_ = 0;
+  mutable std::mutex mutex_;
+};
+
+class CufftTransform final : public RealTransform {
+ public:
+  explicit CufftTransform(const Problem& problem)
+      : layout_{problem.columns, 1, problem.rows * (problem.columns / 2 + 1)},
+        doubles_(problem.dtype == DType::float64),
+        forward_(problem, doubles_ ? CUFFT_D2Z : CUFFT_R2C),
+        inverse_(problem, doubles_ ? CUFFT_Z2D : CUFFT_C2R) {}
+
+  [[nodiscard]] Layout layout() const override { return layout_; }
+
+  void forward(const Call& call, void* tiles, void* spectra) const override {
+    if (doubles_) return forward_.run(call, cufft().double_forward, tiles, spectra);
+    forward_.run(call, cufft().float_forward, tiles, spectra);
+  }
+
+  void inverse(const Call& call, void* spectra, void* tiles) const override {
+    if (doubles_) return inverse_.run(call, cufft().double_inverse, spectra, tiles);
+    inverse_.run(call, cufft().float_inverse, spectra, tiles);
+  }
+
+ private:
+  Layout layout_;
+  bool doubles_;
+  Plan forward_;
+  Plan inverse_;
+};
+
+}  // namespace
+
+std::string cuda_problem() {
+  if (library() != nullptr && !overrides().without_cufft) return {};
+  return "cuFFT was not found: install the CUDA Toolkit, or `pip install nvidia-cufft` and add its lib "
+         "folder to "
+         "LD_LIBRARY_PATH";
+}
+
+std::unique_ptr<RealTransform> cufft_transform(const Problem& problem) {
+  return std::make_unique<CufftTransform>(problem);
+}
+
+}  // namespace halokit::fft

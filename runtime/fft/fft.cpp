@@ -1,0 +1,60 @@
+#include "fft/fft.h"
+
+#include <algorithm>
+#include <limits>
+#include <list>
+#include <mutex>
+
+#include "fft/backends.h"
+
+namespace halokit::fft {
+namespace {
+
+constexpr std::size_t max_cached_transforms = 32;
+
+struct CachedTransform {
+  Problem problem;
+  Target target;
+  const cuda::Gpu* gpu;
+  std::shared_ptr<const RealTransform> transform;
+};
+
+}  // namespace
+
+const CpuBackend& cpu_backend([[maybe_unused]] Target level) {
+#if defined(__x86_64__)
+  if (level != Target::baseline) return halokit_ducc_avx2;
+#endif
+  return halokit_ducc_baseline;
+}
+
+std::int64_t fast_length(std::int64_t length) {
+  // Both libraries slow down with each odd factor.
+  std::int64_t best = std::numeric_limits<std::int64_t>::max();
+  for (const std::int64_t odd : {1, 3, 5, 7, 9, 15}) {
+    std::int64_t candidate = 16 * odd;
+    while (candidate < length) candidate *= 2;
+    best = std::min(best, candidate);
+  }
+  return best;
+}
+
+std::shared_ptr<const RealTransform> real_transform(const Call& call, const Problem& problem) {
+  static std::mutex mutex;
+  static auto& recent = *new std::list<CachedTransform>;  // cuFFT may be gone before a destructor would run.
+  const std::lock_guard lock(mutex);
+  const auto found = std::find_if(recent.begin(), recent.end(), [&](const CachedTransform& cached) {
+    return cached.problem == problem && cached.target == call.target && cached.gpu == call.queue.gpu;
+  });
+  if (found != recent.end()) {
+    recent.splice(recent.begin(), recent, found);
+  } else {
+    recent.push_front(
+        {problem, call.target, call.queue.gpu,
+         call.on_gpu() ? cufft_transform(problem) : cpu_backend(call.target).real_transform(problem)});
+    if (recent.size() > max_cached_transforms) recent.pop_back();
+  }
+  return recent.front().transform;
+}
+
+}  // namespace halokit::fft

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/call.h"
+
+namespace halokit::fft {
+
+/// Where a transform's data lies, in samples. The tiles of a batch follow each other.
+struct Layout {
+  std::int64_t pitch = 0;  ///< Between the rows of a real tile.
+  /// A spectrum is `blocks` blocks, each of `lanes` real parts and then `lanes` imaginary parts. Their order
+  /// is the transform's own business, which suits pointwise products.
+  std::int64_t lanes = 1;
+  std::int64_t blocks = 0;
+
+  [[nodiscard]] std::int64_t spectrum_samples() const { return 2 * lanes * blocks; }
+};
+
+/// Unnormalised 2D transforms of a batch of real tiles. Both directions may destroy their input. Thread-safe.
+class RealTransform {
+ public:
+  virtual ~RealTransform() = default;
+  [[nodiscard]] virtual Layout layout() const = 0;
+  virtual void forward(const Call& call, void* tiles, void* spectra) const = 0;
+  virtual void inverse(const Call& call, void* spectra, void* tiles) const = 0;
+};
+
+struct Problem {
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t batch;
+  DType dtype;
+
+  auto operator<=>(const Problem&) const = default;
+};
+
+/// The smallest length of at least `length` that transforms take: a multiple of 16 with only small factors.
+std::int64_t fast_length(std::int64_t length);
+
+/// A transform for the call's device, from a cache of recent ones. Both sides are fast lengths.
+std::shared_ptr<const RealTransform> real_transform(const Call& call, const Problem& problem);
+
+/// Why the GPU cannot do transforms; empty if it can. Loads cuFFT.
+std::string cuda_problem();
+
+}  // namespace halokit::fft
