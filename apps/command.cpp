@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "core/thread_pool.h"
 
 namespace halokit::app {
@@ -18,6 +20,19 @@ Command::Command(CLI::App& parent, const std::string& name, const std::string& s
       ->check(CLI::Range(0, max_threads))
       ->group("Execution");
   parser_.add_flag("--timing", timing_, "Print how long each step took")->group("Execution");
+}
+
+CLI::Option* Command::add_size(Shape& shape, const std::string& help) {
+  const auto assign = [&shape](const std::string& text) {
+    std::istringstream stream(text);
+    char times = 0;
+    stream >> shape.columns >> times >> shape.rows;
+    if (stream.fail() || !stream.eof() || (times != 'x' && times != 'X') || shape.columns < 1 ||
+        shape.rows < 1) {
+      throw CLI::ValidationError("--size", "'" + text + "' is not WxH, such as 1920x1080");
+    }
+  };
+  return parser_.add_option_function<std::string>("--size", assign, help)->type_name("WxH");
 }
 
 void Command::add_border(Border& border) {

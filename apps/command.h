@@ -41,6 +41,7 @@ class Command {
         ->type_name("");
   }
 
+  CLI::Option* add_size(Shape& shape, const std::string& help);
   void add_border(Border& border);
   void add_dtype(std::optional<DType>& dtype, const std::string& help);
 
@@ -67,6 +68,6 @@ class Command {
 };
 
 using CommandMaker = std::unique_ptr<Command>(CLI::App&);
-CommandMaker info_command, convolve_command, bench_command;
+CommandMaker info_command, noise_command, convolve_command, bench_command;
 
 }  // namespace halokit::app

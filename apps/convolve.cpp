@@ -35,7 +35,11 @@ class Convolve : public Command {
     add_border(options_.border);
     parser_.add_option("--fill", options_.fill, "The value outside a constant border (default: 0)");
     add_choice("--method", options_.method,
-               {{"auto", ConvolveMethod::automatic}, {"direct", ConvolveMethod::direct}},
+               {{"auto", ConvolveMethod::automatic},
+                {"direct", ConvolveMethod::direct},
+                {"separable", ConvolveMethod::separable},
+                {"fft", ConvolveMethod::fft},
+                {"matrix", ConvolveMethod::matrix}},
                "How to compute (default: auto, the fastest)");
     parser_.add_option("--origin", origin_, "Moves the kernel's anchor, as in scipy.ndimage")
         ->delimiter(',')
@@ -43,6 +47,10 @@ class Convolve : public Command {
     add_dtype(output_.dtype, "The output's type (default: float, or the input's depth for a picture)");
     parser_.add_flag("--normalize", output_.normalize,
                      "Stretch the result over the output's range instead of clipping");
+    parser_
+        .add_option("--save-matrix", matrix_file_,
+                    "Also write the convolution as a sparse Matrix Market matrix")
+        ->type_name("FILE.mtx");
     parser_.add_flag("--filter-alpha", filter_alpha_,
                      "Filter opacity like any other channel, instead of keeping it");
   }
@@ -62,6 +70,11 @@ class Convolve : public Command {
     finish_computing(dense_bytes(input.pixels.shape(), input.pixels.dtype()) +
                      dense_bytes(result.shape(), result.dtype()));
 
+    if (!matrix_file_.empty()) {
+      const Operation operation = correlate_ ? Operation::correlate : Operation::convolve;
+      io::write_matrix(matrix_file_,
+                       convolution_matrix(input.pixels.shape(), kernel.view(), options_, operation));
+    }
     output_.write(result, input);
     finish_writing();
   }
@@ -93,6 +106,7 @@ class Convolve : public Command {
 
   std::filesystem::path input_;
   ImageOutput output_;
+  std::filesystem::path matrix_file_;
   std::string kernel_;
   bool correlate_ = false;
   bool filter_alpha_ = false;

@@ -10,7 +10,7 @@ class Convert : public SourceGenerator<Convert> {
   void configure() { out.set_type(type); }
 
   void generate() {
-    const auto tuning = schedules::parse_knobs<schedules::ConvertKnobs>(knobs);
+    const auto tuning = schedules::parse_knobs<schedules::BlockKnobs>(knobs);
     auto stages = algorithms::convert(source(true), type);
     out = stages.output;
     start_at_zero(out);

@@ -14,7 +14,7 @@ class Direct : public FilterGenerator<Direct> {
   }
 
   void generate() {
-    const auto tuning = schedules::parse_knobs<schedules::DirectKnobs>(knobs);
+    const auto tuning = schedules::parse_knobs<schedules::FilterKnobs>(knobs);
     set_taps_pitch(taps, schedules::round_up(tuning.max_along + tuning.band + 3, 4));
     const algorithms::Banding banding{tuning.along_u != 0 ? algorithms::Axis::u : algorithms::Axis::y,
                                       tuning.band, tuning.max_along > tuning.band};

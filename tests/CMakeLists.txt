@@ -12,7 +12,7 @@ add_executable(halokit_tests ${sources})
 target_link_libraries(halokit_tests PRIVATE halokit_test_main halokit_internal halokit_kernels)
 file(GLOB cases *_test.cpp)
 set_source_files_properties(${cases} PROPERTIES COMPILE_OPTIONS -O0)
-add_test(NAME cpu COMMAND halokit_tests "~[gpu]")
+add_test(NAME cpu COMMAND halokit_tests "~[gpu]~[large]")
 add_test(NAME gpu COMMAND halokit_tests "[devices],[gpu]")
 set_tests_properties(gpu PROPERTIES ENVIRONMENT HALOKIT_TEST_GPU=1 SKIP_RETURN_CODE 77)
 

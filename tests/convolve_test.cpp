@@ -17,7 +17,8 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Runs `body` with options for each method, in each place.
 void for_each_method(const std::function<void(const Place&, ConvolveOptions)>& body) {
   for_each_place([&](const Place& place) {
-    for (const auto method : {ConvolveMethod::automatic, ConvolveMethod::direct}) {
+    for (const auto method : {ConvolveMethod::automatic, ConvolveMethod::direct, ConvolveMethod::separable,
+                              ConvolveMethod::fft, ConvolveMethod::matrix}) {
       INFO("method " << static_cast<int>(method));
       body(place, {.method = method});
     }

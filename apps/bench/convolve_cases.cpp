@@ -16,6 +16,7 @@ struct Problem {
   std::int64_t channels = 1;
   std::int64_t trim =
       0;  ///< Rows and columns cut from the start of both arrays, which leaves them unaligned.
+  bool rank_one = false;
 };
 
 Job prepare(const Problem& problem, Device device) {
@@ -23,16 +24,19 @@ Job prepare(const Problem& problem, Device device) {
   const Shape shape{side, side / problem.channels, problem.channels};
   const DType sums = problem.dtype == DType::float64 ? DType::float64 : DType::float32;
   const auto image = std::make_shared<Array>(random_array(shape, problem.dtype, memory_of(device)));
-  const auto kernel = std::make_shared<Array>(random_array(problem.kernel, sums, Memory::host));
+  // A kernel that is an image itself lies beside the image.
+  const Memory kernel_memory = problem.kernel.rows == side ? memory_of(device) : Memory::host;
+  const auto kernel = std::make_shared<Array>(random_array(problem.kernel, sums, kernel_memory));
+  ConstView taps = kernel->view();
+  if (problem.rank_one) taps.strides.row = 0;
   const auto out = std::make_shared<Array>(shape, sums, memory_of(device));
   const auto trimmed = [trim = problem.trim, shape](const View& whole) {
     return crop_columns(crop_rows(whole, trim, shape.rows - trim), trim, shape.columns - trim);
   };
   const Shape used = trimmed(out->view()).shape;
   return {fmt::format("{} {}", describe(used), name_of(problem.dtype)),
-          [=](const Execution& execution) {
-            convolve(trimmed(image->view()), kernel->view(), trimmed(out->view()), problem.options,
-                     execution);
+          [image, kernel, out, taps, trimmed, problem](const Execution& execution) {
+            convolve(trimmed(image->view()), taps, trimmed(out->view()), problem.options, execution);
           },
           dense_bytes(used, problem.dtype) + dense_bytes(used, sums), sums};
 }
@@ -47,6 +51,30 @@ std::vector<Case> convolve_cases() {
   };
   for (const int side : {3, 7, 16}) add(fmt::format("convolve-{0}x{0}", side), {{side, side}});
   add("convolve-16x16-float64", {.kernel = {16, 16}, .dtype = DType::float64});
+  add("convolve-16x16-auto", {{16, 16}, {}});
+  add("convolve-63x63-auto", {.kernel = {63, 63}, .options = {}, .side = 4096});
+  add("convolve-1024x1024-auto", {.kernel = {1024, 1024}, .options = {}, .side = 1024});
+
+  // Each method beside the one that `auto` takes.
+  for (const int image_side : {256, 1024, 4096}) {
+    const auto add_methods = [&](int side, bool rank_one,
+                                 std::initializer_list<std::pair<const char*, ConvolveMethod>> methods) {
+      for (const auto& [name, method] : methods) {
+        add(fmt::format("methods-{}-{}{}-{}", image_side, side, rank_one ? "r" : "", name),
+            {.kernel = {side, side},
+             .options = {.method = method},
+             .side = image_side,
+             .rank_one = rank_one});
+      }
+    };
+    using enum ConvolveMethod;
+    for (const int side : {9, 13, 17, 25, 33, 45})
+      add_methods(side, false, {{"auto", automatic}, {"direct", direct}, {"fft", fft}});
+    for (const int side : {5, 7, 11})
+      add_methods(side, true, {{"auto", automatic}, {"direct", direct}, {"separable", separable}});
+    for (const int side : {33, 65, 97, 161})
+      add_methods(side, true, {{"auto", automatic}, {"separable", separable}, {"fft", fft}});
+  }
 
   // Beside the standard cases, where a tuned library is apt to fall off a cliff.
   for (const int side : {3, 7, 16}) {

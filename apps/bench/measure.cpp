@@ -36,6 +36,7 @@ double median_seconds(const std::function<void()>& run, Device device, double bu
   };
   batch(1);
   const double estimate = batch(1);
+  if (estimate > 5 * budget) return estimate;
   const int runs = static_cast<int>(std::clamp(std::min(5e-3, budget / 10) / estimate, 1.0, 1000.0));
   std::vector<double> times(static_cast<int>(std::clamp(budget / (estimate * runs), 3.0, 99.0)) | 1);
   for (double& time : times) time = batch(runs);

@@ -7,7 +7,7 @@
 namespace halokit::bench {
 
 /// The median time of warm runs, for about `budget` seconds. Short runs are timed in batches, with one wait
-/// for the GPU at the end of each.
+/// for the GPU at the end of each; a very long one is timed once.
 double median_seconds(const std::function<void()>& run, Device device, double budget = 0.5);
 
 /// Seeded samples, uniform over [0, 1) or over the range of an integer type.

@@ -37,7 +37,8 @@ Json measure_case(const Case& benchmark, const Execution& execution, const Limit
   const Job job = benchmark.prepare(execution.device);
   Report report;
   job.run({execution.device, execution.threads, nullptr, &report});
-  const double seconds = median_seconds([&] { job.run(execution); }, execution.device, 0.3);
+  const double seconds =
+      median_seconds([&] { job.run(execution); }, execution.device, benchmark.standard ? 0.3 : 0.06);
   const double bandwidth = static_cast<double>(job.bytes) / seconds;
   const double flops = report.flops / seconds;
   const double copy_share = bandwidth / limits.copy_bytes_per_second;

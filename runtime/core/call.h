@@ -20,12 +20,16 @@ struct Call {
   int threads = 1;
   cuda::Queue queue{};
   Report* report = nullptr;
+  bool lasting = false;  ///< Its scratch arrays outlive the stream, as a plan's do.
 
   [[nodiscard]] bool on_gpu() const { return target == Target::cuda; }
   [[nodiscard]] Memory memory() const { return on_gpu() ? Memory::cuda : Memory::host; }
 
   /// For the host's share of a CUDA call.
   [[nodiscard]] Call on_host() const;
+
+  /// For inner steps, whose transfers are not the call's own.
+  [[nodiscard]] Call unreported() const { return {target, threads, queue, nullptr, lasting}; }
 
   /// For one task of a loop that is already parallel.
   [[nodiscard]] Call serial() const { return {target, 1, queue, nullptr}; }

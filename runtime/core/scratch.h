@@ -19,6 +19,7 @@ class Scratch {
  private:
   cuda::Queue queue_;
   View view_;
+  std::shared_ptr<void> lasting_;
 };
 
 }  // namespace halokit

@@ -118,7 +118,7 @@ Pool& pool() {
 
 }  // namespace
 
-void parallel_for(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task) {
+void run_tasks(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task) {
   Job job{task, count, static_cast<int>(std::min<std::int64_t>(threads, count)) - 1};
   if (job.vacancies > 0) {
     pool().run(job);

@@ -1,6 +1,7 @@
 #include "fft/fft.h"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <list>
 #include <mutex>
@@ -11,6 +12,8 @@ namespace halokit::fft {
 namespace {
 
 constexpr std::size_t max_cached_transforms = 32;
+
+std::atomic<bool> has_cuda_plan{false};
 
 struct CachedTransform {
   Problem problem;
@@ -52,9 +55,12 @@ std::shared_ptr<const RealTransform> real_transform(const Call& call, const Prob
     recent.push_front(
         {problem, call.target, call.queue.gpu,
          call.on_gpu() ? cufft_transform(problem) : cpu_backend(call.target).real_transform(problem)});
+    if (call.on_gpu()) has_cuda_plan = true;
     if (recent.size() > max_cached_transforms) recent.pop_back();
   }
   return recent.front().transform;
 }
+
+bool cuda_started() { return has_cuda_plan; }
 
 }  // namespace halokit::fft

@@ -45,4 +45,7 @@ std::shared_ptr<const RealTransform> real_transform(const Call& call, const Prob
 /// Why the GPU cannot do transforms; empty if it can. Loads cuFFT.
 std::string cuda_problem();
 
+/// Whether cuFFT has made a plan, so that its start-up is already paid.
+bool cuda_started();
+
 }  // namespace halokit::fft

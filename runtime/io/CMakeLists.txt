@@ -7,6 +7,7 @@ add_library(halokit_io STATIC
   convert.cpp
   formats.cpp
   input_file.cpp
+  matrix_market.cpp
   output_file.cpp
   read.cpp
   text/brackets.cpp

@@ -15,10 +15,12 @@ struct Layout {
   int rows;
 };
 
-Layout layout_of(const DirectKnobs& knobs) {
+Layout layout_of(const FilterKnobs& knobs) {
   if (knobs.along_u != 0) {
     const int warps = knobs.tile_width / knobs.accumulators;
-    return {{warps}, 96, round_up(32 + knobs.max_reach, warps) / warps};
+    return {{warps},
+            round_up(knobs.tile_width + knobs.max_along - 1, 32),
+            round_up(32 + knobs.max_reach, warps) / warps};
   }
   const int warps = knobs.tile_width / 32 * (knobs.tile_height / knobs.accumulators);
   const int all_rows = round_up(knobs.tile_height + knobs.max_along - 1, warps) / warps;
@@ -28,7 +30,7 @@ Layout layout_of(const DirectKnobs& knobs) {
 }
 
 // Each thread has a column of accumulators. Interleaved channels only change the distance between taps.
-void schedule_columns(algorithms::DirectStages& stages, const DirectKnobs& knobs, const Block& block) {
+void schedule_columns(algorithms::DirectStages& stages, const FilterKnobs& knobs, const Block& block) {
   spread_columns(stages.output, block, knobs.accumulators, TailStrategy::Auto);
   stages.products.sum.compute_at(stages.output, block.lane);
   sum_in_thread(stages.products, 1, knobs.accumulators);
@@ -36,7 +38,7 @@ void schedule_columns(algorithms::DirectStages& stages, const DirectKnobs& knobs
 
 // A kernel of few rows gives a column of accumulators nothing to share, so lanes take a row each and the
 // accumulators run along it. The results turn back in shared memory; odd pitches avoid bank conflicts.
-void schedule_rows(algorithms::DirectStages& stages, const DirectKnobs& knobs, const Layout& layout) {
+void schedule_rows(algorithms::DirectStages& stages, const FilterKnobs& knobs, const Layout& layout) {
   const Block& block = layout.block;
   const Var u = stages.output.args()[0];
   const Var y = stages.output.args()[1];
@@ -60,21 +62,20 @@ void schedule_rows(algorithms::DirectStages& stages, const DirectKnobs& knobs, c
       .never_partition_all();
   stages.products.sum.compute_at(turned, y);
   sum_in_thread(stages.products, knobs.accumulators, 1);
-  stages.image.bound_storage(u, round_up(knobs.tile_width + knobs.max_along - 1, layout.columns) + 1);
+  stages.image.bound_storage(u, layout.columns + 1);
 }
 
 }  // namespace
 
-algorithms::Tiling direct_tiling(const DirectKnobs& knobs, const Halide::Expr& along) {
+algorithms::Tiling direct_tiling(const FilterKnobs& knobs, const Halide::Expr& along) {
   const Layout layout = layout_of(knobs);
   const int rows = layout.rows * layout.block.warps;
-  if (knobs.along_u != 0)
-    return {knobs.tile_width, 32, round_up(knobs.tile_width + along - 1, layout.columns), rows};
+  if (knobs.along_u != 0) return {knobs.tile_width, 32, layout.columns, rows};
   return {knobs.tile_width, knobs.tile_height, layout.columns,
           knobs.max_along <= knobs.band ? rows : round_up(knobs.tile_height + along - 1, rows)};
 }
 
-void schedule_direct_cuda(algorithms::DirectStages& stages, const DirectKnobs& knobs) {
+void schedule_direct_cuda(algorithms::DirectStages& stages, const FilterKnobs& knobs) {
   const Layout layout = layout_of(knobs);
   tile_into_blocks(stages, layout.block);
   if (knobs.along_u != 0) {

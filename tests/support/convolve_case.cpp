@@ -1,5 +1,7 @@
 #include "support/convolve_case.h"
 
+#include <cmath>
+
 #include "catch.h"
 #include "core/views.h"
 #include "reference/convolve.h"
@@ -60,7 +62,19 @@ Report ConvolveCase::check(const Place& place) const {
 
   auto [expected, bound] = reference_convolve(image, kernel, options, correlation);
   const double epsilon = image_dtype == DType::float64 || out_dtype == DType::float64 ? 0x1p-53 : 0x1p-24;
-  for (double& value : bound.values) value *= static_cast<double>(kernel.shape.samples() + 2) * epsilon;
+  const Shape taps = kernel.shape;
+  if (report.method == "direct" || report.method == "matrix") {
+    for (double& value : bound.values) value *= static_cast<double>(taps.samples() + 2) * epsilon;
+  } else {
+    double largest =
+        options.border == Border::constant && std::isfinite(options.fill) ? std::abs(options.fill) : 0;
+    for (const double value : image.values)
+      largest = std::max(largest, std::isfinite(value) ? std::abs(value) : 0);
+    double weight = 0;
+    for (const double tap : kernel.values) weight += std::abs(tap);
+    const std::int64_t roundings = report.method == "fft" ? 32 : taps.rows + taps.columns + 12;
+    bound = Grid(expected.shape, static_cast<double>(roundings) * epsilon * weight * largest);
+  }
   require_close(actual, expected, bound, out_dtype);
   return report;
 }

@@ -117,9 +117,14 @@ def rows(machine: Machine) -> list[Row]:
             row("7x7", 16384, 7, Target(6), Target(8)),
             row("16x16", 16384, 16, Target(6), Target(10)),
             row("16x16-float64", 16384, 16, Target(6), Target(9)),
+            row("63x63-auto", 4096, 63, Target(2), Target(5)),
+            row("1024x1024-auto", 1024, 1024, Target(2), Target(4)),
         ]
     return [
         row("3x3", 4096, 3, Target(1.5, copy=0.85), Target(copy=0.97)),
         row("7x7", 4096, 7, Target(1.7), Target(3)),
         row("16x16", 4096, 16, Target(2, fma=0.8), Target(5)),
+        row("16x16-auto", 4096, 16, Target(2.2), Target(5)),
+        row("63x63-auto", 4096, 63, Target(2), Target(5)),
+        row("1024x1024-auto", 1024, 1024, Target(2), Target(4)),
     ]

@@ -17,7 +17,7 @@ struct Report {
   std::string method;
   std::string variant;  ///< The generated kernel that did the work. Names change between releases.
   int threads = 0;
-  double startup_seconds = 0;  ///< Starting CUDA.
+  double startup_seconds = 0;  ///< Starting CUDA, and preparing taps or transforms.
   /// Transfers overlap with computing, so these three can add up to more than the call took.
   double copy_in_seconds = 0;
   double compute_seconds = 0;

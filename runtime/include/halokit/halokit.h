@@ -7,3 +7,4 @@
 #include "halokit/error.h"
 #include "halokit/kernels.h"
 #include "halokit/machine.h"
+#include "halokit/noise.h"

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "halokit/array.h"
+#include "halokit/convolve.h"
 #include "halokit/view.h"
 
 /// Files in and out. Failures throw `Error`, naming the file and the cause. Safe to call from several
@@ -55,6 +56,9 @@ bool is_picture(const std::filesystem::path& path);
 /// Throws what `write_image` would for an unknown extension, a missing or read-only destination, or a shape
 /// or depth that the format cannot hold. Creates nothing.
 void check_writable(const std::filesystem::path& path, Shape shape, const WriteOptions& options = {});
+
+/// Writes Matrix Market's coordinate format, atomically. `scipy.io.mmread` reads it.
+void write_matrix(const std::filesystem::path& path, const SparseMatrix& matrix);
 
 /// Replaces `path` with all that `write` puts in the stream, or leaves it untouched if the disk fails or
 /// `write` throws (its exception passes through). Follows symbolic links and keeps an existing file's

@@ -116,7 +116,7 @@ void run_indexable(const Call& call, const Filter& filter, FilterJob job) {
   for_each_flat(ConstView(job.image), View(job.out), [&](const ConstView& image, const View& out) {
     job.image = image;
     job.out = out;
-    run_flat(call, filter, job);
+    run_flat(call.unreported(), filter, job);
   });
 }
 

@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "core/views.h"
 #include "direct_variants.h"
 #include "ops/filter/methods.h"
@@ -8,12 +6,10 @@
 namespace halokit {
 namespace {
 
-bool suits(const VariantInfo& variant, Shape taps, std::int64_t channels) {
-  return taps.rows <= variant.setting("if_rows_at_most", max_extent) &&
-         taps.columns >= variant.setting("if_columns_at_least", 0) &&
-         (taps.columns - 1) * channels <=
-             variant.setting("if_reach_at_most", std::numeric_limits<int>::max()) &&
-         (channels == 1 || variant.setting("along_u", 0) == 0);
+Parts parts_across(const VariantInfo& variant, Shape taps, std::int64_t channels) {
+  const std::int64_t reach = variant.setting("max_reach", 0);
+  return variant.setting("along_u", 0) != 0 ? Parts(taps.rows, reach + 1)
+                                            : Parts(taps.columns, reach / channels + 1);
 }
 
 /// The sum itself. A kernel too large for one pass of the variant is cut into blocks, whose results add up.
@@ -21,18 +17,14 @@ class DirectFilter final : public Filter {
  public:
   DirectFilter(const Call& call, const ConstView& taps, std::int64_t channels)
       : Filter(taps.shape, taps.dtype),
-        variant_(
-            call.choose(variants::direct, taps.dtype,
-                        [&](const VariantInfo& variant) { return suits(variant, taps.shape, channels); })),
+        variant_(call.choose(variants::direct, taps.dtype, Suits{taps.shape, channels})),
         along_u_(variant_.setting("along_u", 0) != 0),
         packed_(call, along_u_ ? taps : transposed(taps), variant_.setting("max_along", 1),
                 variant_.setting("band", 1)) {}
 
   void run(const Call& call, const FilterJob& job) const override {
     const std::int64_t channels = job.image.shape.channels;
-    const std::int64_t reach = variant_.setting("max_reach", 0);
-    const Parts across =
-        along_u_ ? Parts(taps().rows, reach + 1) : Parts(taps().columns, reach / channels + 1);
+    const Parts across = parts_across(variant_, taps(), channels);
     const Parts& along = packed_.along();
     for (std::int64_t i = 0; i < along.count; ++i) {
       for (std::int64_t j = 0; j < across.count; ++j) {
@@ -46,7 +38,7 @@ class DirectFilter final : public Filter {
     }
   }
 
-  [[nodiscard]] const VariantInfo& variant() const override { return variant_; }
+  [[nodiscard]] std::string variant() const override { return describe(variant_); }
 
   [[nodiscard]] double flops(Shape out) const override {
     return 2 * static_cast<double>(out.samples()) * static_cast<double>(taps().samples());
@@ -62,6 +54,12 @@ class DirectFilter final : public Filter {
 
 std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, std::int64_t channels) {
   return std::make_unique<DirectFilter>(call, taps, channels);
+}
+
+std::int64_t direct_passes(const Call& call, Shape taps, DType dtype, std::int64_t channels) {
+  const VariantInfo& variant = call.choose(variants::direct, dtype, Suits{taps, channels});
+  const std::int64_t along = variant.setting("along_u", 0) != 0 ? taps.columns : taps.rows;
+  return ceil_div(along, variant.setting("max_along", 1)) * parts_across(variant, taps, channels).count;
 }
 
 }  // namespace halokit

@@ -28,7 +28,8 @@ class Filter {
   /// image and, on the CPU, has adjacent samples. `apply_filter` reduces any job to those.
   virtual void run(const Call& call, const FilterJob& job) const = 0;
 
-  [[nodiscard]] virtual const VariantInfo& variant() const = 0;
+  /// For reports.
+  [[nodiscard]] virtual std::string variant() const = 0;
   [[nodiscard]] virtual double flops(Shape out) const = 0;
 
   /// Bands of the output are best a multiple of this many rows.
@@ -45,7 +46,7 @@ class Filter {
 /// Runs a job of any size, layout and output type, on host data too if the call is on the GPU.
 void apply_filter(const Call& call, const Filter& filter, const FilterJob& job);
 
-/// The index in [0, size) that `border`, which is not `constant`, puts at `index`.
+/// The index in [0, size) that `border` puts at `index`; the nearest one for `constant`.
 std::int64_t fold_index(std::int64_t index, std::int64_t size, Border border);
 
 }  // namespace halokit

@@ -2,13 +2,33 @@
 
 #include <memory>
 
+#include "ops/filter/fft_tiling.h"
 #include "ops/filter/filter.h"
+#include "ops/filter/taps.h"
 
 namespace halokit {
 
-// `taps` is in correlation order, and has the type that the sums will have.
-
-/// `taps` is on the host.
+/// `taps` is on the host, in correlation order, and has the type that the sums will have.
 std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, std::int64_t channels);
+
+/// With `accumulate`, results are added to what the output holds.
+std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype,
+                                         std::int64_t channels, bool accumulate = false);
+
+/// Samples so large that a transform overflows go to the direct method if `may_fall_back`, else are refused.
+/// `taps` outlives the filter.
+std::unique_ptr<Filter> fft_filter(const Call& call, const Taps& taps, const FftTiling& tiling,
+                                   bool may_fall_back);
+
+/// `taps` is as for the direct method, and outlives the filter.
+std::unique_ptr<Filter> matrix_filter(const Call& call, const ConstView& taps);
+
+/// How many times each method goes over the image, since one pass takes only so many taps.
+std::int64_t direct_passes(const Call& call, Shape taps, DType dtype, std::int64_t channels);
+struct SeparablePasses {
+  std::int64_t down;
+  std::int64_t across;
+};
+SeparablePasses separable_passes(const Call& call, Shape taps, DType dtype, std::int64_t channels);
 
 }  // namespace halokit

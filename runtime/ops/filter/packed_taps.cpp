@@ -1,6 +1,7 @@
 #include "ops/filter/packed_taps.h"
 
 #include <cstring>
+#include <limits>
 #include <optional>
 
 #include "core/dtypes.h"
@@ -10,6 +11,15 @@ namespace halokit {
 
 Parts::Parts(std::int64_t total_length, std::int64_t limit)
     : total(total_length), count(ceil_div(total, limit)) {}
+
+bool Suits::operator()(const VariantInfo& variant) const {
+  constexpr int any = std::numeric_limits<int>::max();
+  return taps.rows <= variant.setting("if_rows_at_most", any) &&
+         taps.rows >= variant.setting("if_rows_at_least", 0) &&
+         taps.columns >= variant.setting("if_columns_at_least", 0) &&
+         (taps.columns - 1) * channels <= variant.setting("if_reach_at_most", any) &&
+         (channels == 1 || variant.setting("along_u", 0) == 0);
+}
 
 // The pitch is the one that the generators declare. Kernels load the padding but never use it.
 PackedTaps::PackedTaps(const Call& call, const ConstView& taps, std::int64_t max_along, std::int64_t band)

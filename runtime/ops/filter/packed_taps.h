@@ -16,6 +16,14 @@ struct Parts {
   std::int64_t count;
 };
 
+/// Tests the conditions under which schedules/tuned lists a filter's variant.
+struct Suits {
+  Shape taps;
+  std::int64_t channels;
+
+  bool operator()(const VariantInfo& variant) const;
+};
+
 /// Taps in the call's memory, laid out for a variant's bands. Each row of the original is cut into parts that
 /// one pass can take.
 class PackedTaps {
@@ -24,6 +32,7 @@ class PackedTaps {
   PackedTaps(const Call& call, const ConstView& taps, std::int64_t max_along, std::int64_t band);
 
   [[nodiscard]] const Parts& along() const { return along_; }
+  [[nodiscard]] const View& view() const { return packed_.view(); }
   [[nodiscard]] Buffer block(std::int64_t part, std::int64_t first_across, std::int64_t across) const;
 
  private:

@@ -6,8 +6,8 @@
 
 namespace halokit::schedules {
 
-struct DirectKnobs {
-  /// 0: accumulators run down a column and kernel rows are unrolled. 1: both run along a row (CUDA only).
+struct FilterKnobs {
+  /// 0: accumulators run down a column and kernel rows are unrolled. 1: both run along a row (direct, CUDA).
   int along_u = 0;
   /// Taps unrolled in that direction. Each sample is loaded once for all of them.
   int band = 4;
@@ -25,16 +25,16 @@ struct DirectKnobs {
   /// CUDA: the shared memory that the variant needs, where that is more than every supported GPU has.
   int shared_kib = 64;
 
-  static std::vector<Knob<DirectKnobs>> ranges() {
-    return {{"along_u", &DirectKnobs::along_u, 0, 1},
-            {"band", &DirectKnobs::band, 1, 32},
-            {"max_along", &DirectKnobs::max_along, 1, 1024},
-            {"max_reach", &DirectKnobs::max_reach, 0, 1024},
-            {"tile_width", &DirectKnobs::tile_width, 32, 8192},
-            {"tile_height", &DirectKnobs::tile_height, 1, 512},
-            {"accumulators", &DirectKnobs::accumulators, 1, 64},
-            {"vectors", &DirectKnobs::vectors, 1, 16},
-            {"shared_kib", &DirectKnobs::shared_kib, 64, 227}};
+  static std::vector<Knob<FilterKnobs>> ranges() {
+    return {{"along_u", &FilterKnobs::along_u, 0, 1},
+            {"band", &FilterKnobs::band, 1, 32},
+            {"max_along", &FilterKnobs::max_along, 1, 1024},
+            {"max_reach", &FilterKnobs::max_reach, 0, 1024},
+            {"tile_width", &FilterKnobs::tile_width, 32, 8192},
+            {"tile_height", &FilterKnobs::tile_height, 1, 512},
+            {"accumulators", &FilterKnobs::accumulators, 1, 64},
+            {"vectors", &FilterKnobs::vectors, 1, 16},
+            {"shared_kib", &FilterKnobs::shared_kib, 64, 227}};
   }
 };
 

@@ -1,0 +1,72 @@
+#include "ops/filter/choice.h"
+
+#include <cmath>
+#include <limits>
+
+#include "core/cpu.h"
+#include "core/views.h"
+#include "fft/fft.h"
+#include "ops/filter/cost_model.h"
+
+namespace halokit {
+namespace {
+
+/// `call` only says which variants would run.
+Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& problem, bool with_fft) {
+  const Shape out = problem.job.out.shape;
+  const auto allowed = [&](ConvolveMethod method) {
+    return problem.method == method || problem.method == ConvolveMethod::automatic;
+  };
+  Choice best{problem.method, std::numeric_limits<double>::infinity()};
+  const auto consider = [&](const Choice& choice) {
+    if (choice.seconds < best.seconds) best = choice;
+  };
+
+  if (allowed(ConvolveMethod::direct)) {
+    consider({ConvolveMethod::direct,
+              direct_seconds(rates, out, problem.taps,
+                             direct_passes(call, problem.taps, problem.dtype, out.channels))});
+  }
+  if (allowed(ConvolveMethod::separable) && problem.rank_one) {
+    const auto [down, across] = separable_passes(call, problem.taps, problem.dtype, out.channels);
+    consider({ConvolveMethod::separable, separable_seconds(rates, out, problem.taps, down, across)});
+  }
+  // No tiling beats this, and the search would be most of a small call.
+  const double least_fft = static_cast<double>(out.samples()) * rates.fft_point + 4 * rates.launch;
+  if (allowed(ConvolveMethod::fft) && with_fft && least_fft < best.seconds) {
+    const FftTiling tiling = choose_fft_tiling(rates, problem.job, problem.taps, problem.repeated);
+    consider({ConvolveMethod::fft, tiling.seconds, tiling});
+  }
+  return best;
+}
+
+}  // namespace
+
+Choice choose_method(const Call& call, const FilterProblem& problem) {
+  const Rates rates = call.on_gpu() ? Rates::cuda(&call.queue.gpu->info, problem.dtype)
+                                    : Rates::cpu(call.target, call.threads, problem.dtype);
+  const Choice best = cheapest(call, rates, problem, true);
+  if (best.method != ConvolveMethod::fft) return best;
+  if (std::isinf(best.seconds)) fail("the {} kernel is too large for a transform", describe(problem.taps));
+  if (!call.on_gpu()) return best;
+
+  const std::string missing = fft::cuda_problem();
+  if (missing.empty()) return best;
+  if (problem.method == ConvolveMethod::fft) fail("{}", missing);
+  return cheapest(call, rates, problem, false);
+}
+
+bool gpu_pays(const FilterProblem& problem, int threads) {
+  if (problem.method == ConvolveMethod::matrix) return false;
+  const Call cpu{cpu_level(), threads};
+  const double on_cpu = cheapest(cpu, Rates::cpu(cpu.target, threads, problem.dtype), problem, true).seconds;
+  const double overhead = transfer_seconds(problem.job, threads) + startup_seconds(false);
+  if (on_cpu < overhead) return false;
+  // The CPU's variants stand in for the GPU's, which are not known before it starts.
+  const Choice on_gpu = cheapest(cpu, Rates::cuda(nullptr, problem.dtype), problem, true);
+  const bool by_fft = on_gpu.method == ConvolveMethod::fft;
+  const double total = on_gpu.seconds + transfer_seconds(problem.job, threads) + startup_seconds(by_fft);
+  return total < on_cpu && (!by_fft || fft::cuda_problem().empty());
+}
+
+}  // namespace halokit

@@ -1,0 +1,116 @@
+#include "ops/filter/cost_model.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/views.h"
+#include "fft/fft.h"
+
+namespace halokit {
+namespace {
+
+constexpr double nanosecond = 1e-9;
+constexpr double picosecond = 1e-12;
+
+/// Memory traffic and arithmetic overlap only in part.
+double overlapped(const Rates& rates, double memory, double arithmetic) {
+  return std::max(memory, arithmetic) + (rates.gpu ? 0.3 : 0.6) * std::min(memory, arithmetic);
+}
+
+/// Outputs, counted so that a job too small to occupy the device costs more for each.
+double effective_samples(const Rates& rates, Shape out) {
+  const auto samples = static_cast<double>(round_up(out.rows, rates.gpu ? 32 : 6) *
+                                           round_up(out.columns * out.channels, rates.gpu ? 128 : 16));
+  if (rates.gpu) return samples + 0.6e6;
+  const std::int64_t tasks = ceil_div(out.rows, 48) * ceil_div(out.columns * out.channels, 2048);
+  return samples * static_cast<double>(round_up(tasks, rates.threads)) / static_cast<double>(tasks);
+}
+
+/// Relative to a length of 256, for each point.
+double length_cost(const Rates& rates, std::int64_t length) {
+  const double doublings = std::log2(static_cast<double>(length) / 256);
+  const auto odd = static_cast<std::uint64_t>(length) >> std::countr_zero(static_cast<std::uint64_t>(length));
+  if (rates.gpu) return (1 + 0.03 * std::abs(doublings)) * (odd == 1 ? 1 : odd == 3 ? 1.15 : 1.3);
+  return (1 + (doublings > 0 ? 0.24 * doublings : 0.08 * doublings * doublings)) * (odd <= 5 ? 1 : 1.1);
+}
+
+}  // namespace
+
+// Measured on two Zen 3 cores (baseline, AVX2) and on a Xeon's (AVX-512), for float32 and one core.
+Rates Rates::cpu(Target level, int threads, DType dtype) {
+  const double scale = static_cast<double>(size_of(dtype)) / 4 / threads;
+  const double tap = level == Target::avx512 ? 21 : level == Target::avx2 ? 25 : 75;
+  const double lone_tap = level == Target::avx512 ? 45 : level == Target::avx2 ? 45 : 85;
+  const double fft_point = level == Target::baseline ? 6.5 : 4.3;
+  // Past eight threads, memory gives no more.
+  const double crowding = std::max(1.0, threads / 8.0);
+  return {dtype,
+          false,
+          threads,
+          2e-6,
+          0.85 * nanosecond * scale * crowding,
+          tap * picosecond * scale,
+          lone_tap * picosecond * scale,
+          fft_point * nanosecond * scale};
+}
+
+// Measured on an H100, and scaled by multiprocessors.
+Rates Rates::cuda(const GpuInfo* gpu, DType dtype) {
+  const double scale =
+      static_cast<double>(size_of(dtype)) / 4 * (gpu != nullptr ? 132.0 / gpu->multiprocessors : 1);
+  const bool slow_doubles = dtype == DType::float64 && gpu != nullptr && gpu->capability % 10 != 0;
+  const double tap = 0.039 * picosecond * scale * (slow_doubles ? 24 : 1);
+  return {dtype,
+          true,
+          1,
+          7e-6,
+          2.7 * picosecond * scale,
+          tap,
+          std::max(tap, 0.13 * picosecond * scale),
+          19 * picosecond * scale * (slow_doubles ? 4 : 1)};
+}
+
+double direct_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes) {
+  const double tap = std::max(rates.tap, rates.lone_tap / static_cast<double>(taps.rows));
+  const auto count = static_cast<double>(passes);
+  return (count + 1) * rates.launch +
+         effective_samples(rates, out) *
+             overlapped(rates, (1.5 * count - 0.5) * rates.sample, static_cast<double>(taps.samples()) * tap);
+}
+
+double separable_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes_down,
+                         std::int64_t passes_across) {
+  const auto count = static_cast<double>(passes_down * passes_across);
+  const double arithmetic = static_cast<double>(taps.rows * passes_across) * 1.6 * rates.tap +
+                            static_cast<double>((taps.columns + 4) * passes_down) * rates.lone_tap;
+  return (count + 2) * rates.launch +
+         effective_samples(rates, out) * overlapped(rates, (1.5 * count - 0.5) * rates.sample, arithmetic);
+}
+
+double fft_seconds(const Rates& rates, std::int64_t rows, std::int64_t columns, std::int64_t tiles,
+                   std::int64_t channels, bool kernel_ready) {
+  const auto points = static_cast<double>(rows * columns);
+  const double tile = points * rates.fft_point * (length_cost(rates, rows) + length_cost(rates, columns)) / 2;
+  const double kernel = kernel_ready ? 0 : 0.45 * tile;
+  if (rates.gpu)
+    return static_cast<double>(channels) * (8 * rates.launch + static_cast<double>(tiles) * tile) + kernel +
+           4 * rates.launch;
+  const std::int64_t rounds = ceil_div(tiles * channels, rates.threads);
+  const double one_each = static_cast<double>(rounds) * (tile * rates.threads + 2 * rates.launch);
+  const double shared = static_cast<double>(tiles * channels) * (1.2 * tile + 8 * rates.launch);
+  return (tiles * channels >= 2 * std::int64_t{rates.threads} || points < 65536 ? one_each : shared) +
+         kernel + 4 * rates.launch;
+}
+
+double transfer_seconds(const FilterJob& job, int threads) {
+  const std::int64_t bytes =
+      dense_bytes(job.image.shape, job.image.dtype) + dense_bytes(job.out.shape, job.out.dtype);
+  return 60e-6 + static_cast<double>(bytes) / std::min(7e9 * threads, 35e9);
+}
+
+double startup_seconds(bool with_cufft) {
+  return (cuda::started() ? 0 : 0.4) + (with_cufft && !fft::cuda_started() ? 0.1 : 0);
+}
+
+}  // namespace halokit

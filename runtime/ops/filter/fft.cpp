@@ -1,0 +1,178 @@
+#include "fft/fft.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/launch.h"
+#include "core/thread_pool.h"
+#include "core/views.h"
+#include "fft_multiply_variants.h"
+#include "fft_pad_variants.h"
+#include "ops/convert.h"
+#include "ops/filter/methods.h"
+#include "ops/filter/tile_crop.h"
+
+namespace halokit {
+namespace {
+
+/// Tiles in flight on the CPU, spectra included.
+constexpr std::int64_t cpu_working_bytes = std::int64_t{192} << 20;
+
+/// The tiles of one batch on the GPU. Fewer would leave it waiting for launches.
+constexpr std::int64_t gpu_batch_bytes = std::int64_t{48} << 20;
+
+/// Cuts `total` into equal parts of at most `limit`, and returns their size.
+std::int64_t even_part(std::int64_t total, std::int64_t limit) {
+  return ceil_div(total, ceil_div(total, std::max<std::int64_t>(limit, 1)));
+}
+
+/// Overlap-save: each tile is transformed, multiplied by the kernel's spectrum and transformed back.
+class FftFilter final : public Filter {
+ public:
+  FftFilter(const Call& call, const Taps& kernel, const FftTiling& tiling, bool may_fall_back)
+      : Filter(kernel.shape(), kernel.dtype()),
+        kernel_(kernel),
+        tiling_(tiling),
+        may_fall_back_(may_fall_back),
+        pad_(call.choose(variants::fft_pad, dtype())),
+        multiply_(call.choose(variants::fft_multiply, dtype())),
+        single_(transform(call, 1)),
+        layout_(single_->layout()),
+        spectrum_(call, {1, layout_.spectrum_samples()}, dtype()) {
+    std::optional<Scratch> resident;
+    ConstView weights = kernel.view();
+    if (weights.memory != call.memory() || weights.dtype != dtype() || span_of(weights) > max_extent) {
+      convert(call.unreported(), weights, resident.emplace(call, taps(), dtype()).view());
+      weights = resident->view();
+    }
+    const Scratch tile(call, {tiling_.rows, layout_.pitch}, dtype());
+    pad(call, {.image = weights, .out = {}}, {1, 1, 0, 0}, tile, false);
+    single_->forward(call, tile.data(), spectrum_.data());
+  }
+
+  void run(const Call& call, const FilterJob& job) const override {
+    if (run_tiles(call, job, false)) return;
+
+    // A sample that is not finite spoils its whole tile. Leave such samples out, and then spoil the outputs
+    // that they do reach: taps of zero give NaN there, and add nothing elsewhere.
+    if (!kernel_.on_host()) static_cast<void>(kernel_.fetch(call));
+    const std::int64_t channels = job.image.shape.channels;
+    if (run_tiles(call, job, true)) {
+      const Factors zeros{std::vector<double>(taps().rows), std::vector<double>(taps().columns)};
+      return separable_filter(call, zeros, dtype(), channels, true)->run(call, job);
+    }
+    if (!may_fall_back_)
+      fail("the image's values overflow {} in a transform; use the direct method", name_of(dtype()));
+    if (kernel_.on_host()) return direct_filter(call, kernel_.view(), channels)->run(call, job);
+    direct_filter(call, kernel_.fetch(call).view(), channels)->run(call, job);
+  }
+
+  [[nodiscard]] std::string variant() const override {
+    return fmt::format("{}/{}x{}/{}", name_of(pad_.target), tiling_.columns, tiling_.rows, name_of(dtype()));
+  }
+
+  [[nodiscard]] double flops(Shape out) const override {
+    const auto points = static_cast<double>(tiling_.rows * tiling_.columns);
+    return static_cast<double>(tiling_.tiles * out.channels) * points * (5 * std::log2(points) + 3);
+  }
+
+  [[nodiscard]] std::int64_t row_unit() const override {
+    return tiling_.tiles == 1 ? tiling_.rows : tiling_.rows - taps().rows + 1;
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<const fft::RealTransform> transform(const Call& call,
+                                                                    std::int64_t batch) const {
+    return fft::real_transform(call, {tiling_.rows, tiling_.columns, batch, dtype()});
+  }
+
+  void pad(const Call& call, const FilterJob& job, const TileGrid& grid, const Scratch& tiles,
+           bool finite_only) const {
+    const std::int64_t tile = tiling_.rows * layout_.pitch;
+    launch_on_source(call, pad_, job.image, static_cast<int>(job.border), job.fill,
+                     static_cast<int>(job.left), static_cast<int>(job.top), static_cast<int>(grid.step_x),
+                     static_cast<int>(grid.step_y), finite_only,
+                     Buffer(tiles.data(), dtype(), call.memory(),
+                            {{tiling_.columns, 1},
+                             {tiling_.rows, layout_.pitch},
+                             {grid.across, tile},
+                             {grid.down, grid.across * tile}}));
+  }
+
+  /// `job` is the part of one channel that `grid` covers.
+  void run_batch(const Call& call, const FilterJob& job, const TileGrid& grid,
+                 const fft::RealTransform& transforms, bool finite_only) const {
+    const std::int64_t count = grid.across * grid.down;
+    const Scratch tiles(call, {count * tiling_.rows, layout_.pitch}, dtype());
+    const Scratch spectra(call, {count, layout_.spectrum_samples()}, dtype());
+    const Buffer::Dimension lanes{layout_.lanes, 1}, parts{2, layout_.lanes},
+        blocks{layout_.blocks, 2 * layout_.lanes};
+    const auto all_spectra = [&] {
+      return Buffer(spectra.data(), dtype(), call.memory(),
+                    {lanes, parts, blocks, {count, layout_.spectrum_samples()}});
+    };
+
+    pad(call, job, grid, tiles, finite_only);
+    transforms.forward(call, tiles.data(), spectra.data());
+    launch(call, multiply_, all_spectra(),
+           Buffer(spectrum_.data(), dtype(), call.memory(), {lanes, parts, blocks}),
+           1 / static_cast<double>(tiling_.rows * tiling_.columns), all_spectra());
+    transforms.inverse(call, spectra.data(), tiles.data());
+    crop_tiles(call, crop_rows(tiles.view(), 0, tiling_.rows), grid, job.out);
+  }
+
+  /// Returns whether every tile came out finite.
+  [[nodiscard]] bool run_tiles(const Call& call, const FilterJob& job, bool finite_only) const {
+    const Shape out = job.out.shape;
+    TileGrid all{0, 0, FftAxis::across(job, taps()).step(tiling_.columns),
+                 FftAxis::down(job, taps()).step(tiling_.rows)};
+    all.across = ceil_div(out.columns, all.step_x);
+    all.down = ceil_div(out.rows, all.step_y);
+
+    const std::int64_t tile_bytes = tiling_.rows * layout_.pitch * size_of(dtype());
+    const std::int64_t batch_bytes = overrides().band_bytes > 0 ? overrides().band_bytes : gpu_batch_bytes;
+    const std::int64_t most = call.on_gpu() ? std::min<std::int64_t>(batch_bytes / tile_bytes, 65535) : 1;
+    TileGrid batch = all;
+    batch.across = even_part(all.across, most);
+    batch.down = even_part(all.down, most / batch.across);
+    const auto transforms = transform(call, batch.across * batch.down);
+
+    const std::int64_t across = ceil_div(all.across, batch.across);
+    const std::int64_t batches = across * ceil_div(all.down, batch.down) * out.channels;
+    // Threads take a tile each if there are enough to go round, and else share each one.
+    const bool one_each = !call.on_gpu() &&
+                          (batches >= 2 * std::int64_t{call.threads} || tile_bytes < 256 << 10) &&
+                          2 * tile_bytes * call.threads <= cpu_working_bytes;
+    parallel_for(batches, one_each ? call.threads : 1, [&](std::int64_t index) {
+      const std::int64_t channel = index % out.channels;
+      const std::int64_t x = index / out.channels % across * batch.across * batch.step_x;
+      const std::int64_t y = index / out.channels / across * batch.down * batch.step_y;
+      const View rows =
+          crop_rows(channel_of(job.out, channel), y, std::min(batch.down * batch.step_y, out.rows - y));
+      const View part = crop_columns(rows, x, std::min(batch.across * batch.step_x, out.columns - x));
+      run_batch(one_each ? call.serial() : call,
+                {channel_of(job.image, channel), part, job.border, job.fill, job.left + x, job.top + y},
+                batch, *transforms, finite_only);
+    });
+    return tiles_are_finite(call, all, job.out);
+  }
+
+  const Taps& kernel_;
+  FftTiling tiling_;
+  bool may_fall_back_;
+  const variants::fft_pad_variant& pad_;
+  const variants::fft_multiply_variant& multiply_;
+  std::shared_ptr<const fft::RealTransform> single_;
+  fft::Layout layout_;
+  Scratch spectrum_;
+};
+
+}  // namespace
+
+std::unique_ptr<Filter> fft_filter(const Call& call, const Taps& taps, const FftTiling& tiling,
+                                   bool may_fall_back) {
+  return std::make_unique<FftFilter>(call, taps, tiling, may_fall_back);
+}
+
+}  // namespace halokit

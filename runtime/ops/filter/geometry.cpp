@@ -1,0 +1,49 @@
+#include "ops/filter/geometry.h"
+
+#include "core/views.h"
+
+namespace halokit {
+namespace {
+
+/// Where the window of the first output starts along an axis, for taps in correlation order.
+std::int64_t window_start(std::int64_t taps, std::int64_t origin, Mode mode, bool flipped) {
+  if (mode != Mode::same) {
+    if (origin != 0) fail("an origin applies only to mode same");
+    return mode == Mode::full ? 1 - taps : 0;
+  }
+  if (origin < -(taps / 2) || origin > (taps - 1) / 2) {
+    fail("origin {} is outside a kernel of {} taps: it must be from {} to {}", origin, taps, -(taps / 2),
+         (taps - 1) / 2);
+  }
+  const std::int64_t anchor = taps / 2 + origin;
+  return flipped ? anchor - (taps - 1) : -anchor;
+}
+
+}  // namespace
+
+Shape filtered_shape(Shape image, Shape kernel, Mode mode) {
+  check_shape(image, "image");
+  check_shape(kernel, "kernel");
+  if (kernel.channels != 1) fail("the kernel has {} channels, but must have one", kernel.channels);
+  if (mode == Mode::same) return image;
+  if (mode == Mode::full)
+    return {image.rows + kernel.rows - 1, image.columns + kernel.columns - 1, image.channels};
+  if (kernel.rows > image.rows || kernel.columns > image.columns) {
+    fail("mode valid has no output: the {} kernel does not fit in the {} image", describe(kernel),
+         describe(image));
+  }
+  return {image.rows - kernel.rows + 1, image.columns - kernel.columns + 1, image.channels};
+}
+
+FilterJob filter_job(const ConstView& image, Shape kernel, const View& out, const ConvolveOptions& options,
+                     Operation operation) {
+  const bool flip = operation == Operation::convolve;
+  return {image,
+          out,
+          options.border,
+          options.fill,
+          window_start(kernel.columns, options.origin.x, options.mode, flip),
+          window_start(kernel.rows, options.origin.y, options.mode, flip)};
+}
+
+}  // namespace halokit

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/scratch.h"
+
+namespace halokit {
+
+/// The user's kernel in correlation order. A large one on the GPU need never come to the host.
+class Taps {
+ public:
+  /// `dtype` is that of the sums. Throws for a tap that is not finite, unless the kernel stays on the GPU.
+  Taps(const Call& call, const ConstView& kernel, bool flip, DType dtype, bool may_stay_on_gpu);
+
+  [[nodiscard]] bool on_host() const { return checked_.has_value(); }
+
+  /// Of `dtype()` if it is on the host; else the user's own memory.
+  [[nodiscard]] const ConstView& view() const { return view_; }
+  [[nodiscard]] Shape shape() const { return view_.shape; }
+  [[nodiscard]] DType dtype() const { return dtype_; }
+
+  [[nodiscard]] Taps fetch(const Call& call) const { return {call, kernel_, flip_, dtype_, false}; }
+
+ private:
+  ConstView kernel_;
+  bool flip_;
+  DType dtype_;
+  std::optional<Scratch> checked_;
+  ConstView view_;
+};
+
+/// taps[j, i] = column[j] * row[i].
+struct Factors {
+  std::vector<double> column;
+  std::vector<double> row;
+};
+
+/// The factors, if they reproduce the host taps to within a few roundings of their type.
+std::optional<Factors> rank_one_factors(const ConstView& taps);
+
+}  // namespace halokit

@@ -1,0 +1,11 @@
+#include "common/pointwise.h"
+#include "noise/schedule.h"
+
+namespace halokit::schedules {
+
+void schedule_noise_cuda(algorithms::NoiseStages& stages, const BlockKnobs& knobs) {
+  tile_into_grid(stages.output, knobs);
+  if (stages.output.type().is_float()) stages.output.specialize(stages.kind == algorithms::noise_normal);
+}
+
+}  // namespace halokit::schedules
