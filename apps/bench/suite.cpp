@@ -45,9 +45,9 @@ Json measure_case(const Case& benchmark, const Execution& execution, const Limit
   const double fma_share =
       flops / (job.arithmetic == DType::float64 ? limits.float64_flops : limits.float32_flops);
 
-  fmt::print("{:<26}{:<22}{:>10.4f}{:>9.1f}{:>5.0f}%{:>10.1f}{:>5.0f}%  {} {}\n", benchmark.name, job.problem,
-             seconds * 1e3, bandwidth * 1e-9, copy_share * 100, flops * 1e-9, fma_share * 100, report.method,
-             report.variant);
+  fmt::print("{:<29} {:<20}{:>10.4f}{:>9.1f}{:>5.0f}%{:>10.1f}{:>5.0f}%  {} {}\n", benchmark.name,
+             job.problem, seconds * 1e3, bandwidth * 1e-9, copy_share * 100, flops * 1e-9, fma_share * 100,
+             report.method, report.variant);
   std::fflush(stdout);
   return {{"case", benchmark.name},    {"device", name_of(execution.device)},
           {"problem", job.problem},    {"method", report.method},
@@ -73,7 +73,7 @@ void run_suite(const Request& request) {
                            {"copy_bytes_per_second", limits.copy_bytes_per_second},
                            {"float32_flops", limits.float32_flops},
                            {"float64_flops", limits.float64_flops}});
-    fmt::print("{:<26}{:<22}{:>10}{:>9}{:>6}{:>10}{:>6}\n", "case", "problem", "ms", "GB/s", "copy",
+    fmt::print("{:<29} {:<20}{:>10}{:>9}{:>6}{:>10}{:>6}\n", "case", "problem", "ms", "GB/s", "copy",
                "GFLOP/s", "FMA");
     for (const Case& benchmark : cases) results.add("results", measure_case(benchmark, execution, limits));
   }

@@ -32,6 +32,7 @@ struct BandedSum {
   };
 
   Halide::Func sum;
+  Axis axis = Axis::y;
   std::vector<Band> bands;  ///< One for each of the first updates of `sum`.
 };
 
@@ -46,7 +47,7 @@ inline BandedSum banded_sum(const std::string& name, const Halide::Func& image, 
   const Halide::Var along("along");
   const Halide::Var across("across");
   const Halide::Var band("band");
-  BandedSum result{Halide::Func(name), {}};
+  BandedSum result{Halide::Func(name), banding.axis, {}};
   result.sum(image.args()) = Halide::cast(image.type(), 0);
 
   const Expr whole_bands = taps.along / banding.length;

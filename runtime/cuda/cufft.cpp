@@ -89,7 +89,7 @@ class Plan {
 class CufftTransform final : public RealTransform {
  public:
   explicit CufftTransform(const Problem& problem)
-      : layout_{problem.columns, 1, problem.rows * (problem.columns / 2 + 1)},
+      : layout_{problem.columns + (problem.in_place ? 2 : 0), 1, problem.rows * (problem.columns / 2 + 1)},
         doubles_(problem.dtype == DType::float64),
         forward_(problem, doubles_ ? CUFFT_D2Z : CUFFT_R2C),
         inverse_(problem, doubles_ ? CUFFT_Z2D : CUFFT_C2R) {}

@@ -22,7 +22,7 @@ foreach(level baseline avx2)
   target_include_directories(${backend} PRIVATE ../include)
   target_link_libraries(${backend} PRIVATE halokit_ducc_headers halokit_internal)
   target_compile_definitions(${backend} PRIVATE HALOKIT_DUCC_BACKEND=${backend})
-  target_compile_options(${backend} PRIVATE ${flags_${level}})
+  target_compile_options(${backend} PRIVATE -O3 ${flags_${level}})
 
   # Making all else local keeps the linker from giving AVX2 copies of inline functions to baseline code.
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${backend}.o)

@@ -32,6 +32,7 @@ struct Problem {
   std::int64_t columns;
   std::int64_t batch;
   DType dtype;
+  bool in_place = false;  ///< On the GPU only: each spectrum takes the place of its tile.
 
   auto operator<=>(const Problem&) const = default;
 };

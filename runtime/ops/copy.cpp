@@ -36,6 +36,17 @@ void convert_in_one_memory(const Call& call, const ConstView& from, const View& 
   });
 }
 
+/// The driver stages a few bytes itself, sooner than a relay could start.
+void upload_small(const Call& call, const ConstView& from, const View& to) {
+  const Scratch packed(call.on_host(), from.shape, to.dtype);
+  convert_in_one_memory(call.on_host(), from, packed.view());
+  const std::int64_t bytes = dense_bytes(to.shape, to.dtype);
+  if (is_dense(to)) return cuda::copy_bytes(call.queue, to.data, packed.data(), bytes);
+  const Scratch landed(call, to.shape, to.dtype);
+  cuda::copy_bytes(call.queue, landed.data(), packed.data(), bytes);
+  convert_in_one_memory(call, landed.view(), to);
+}
+
 /// Crosses the bus in the narrower of the two types.
 void transfer(const Call& call, const ConstView& from, const View& to) {
   const DType carried = size_of(to.dtype) < size_of(from.dtype) ? to.dtype : from.dtype;
@@ -77,6 +88,8 @@ void transfer(const Call& call, const ConstView& from, const View& to) {
 }  // namespace
 
 void convert(const Call& call, const ConstView& from, const View& to) {
+  const bool small = dense_bytes(to.shape, to.dtype) <= relay_piece_bytes() / 128;
+  if (from.memory != to.memory && to.memory == Memory::cuda && small) return upload_small(call, from, to);
   if (from.memory != to.memory) return transfer(call, from, to);
   convert_in_one_memory(from.memory == Memory::host && call.on_gpu() ? call.on_host() : call, from, to);
 }
@@ -97,6 +110,7 @@ void copy(ConstView from, View to, const Execution& execution) {
       convert(scope.call(), from, apart.view());
       convert(scope.call(), apart.view(), to);
     });
+    if (from.memory != to.memory) cuda::synchronize(scope.call().queue);
   });
 }
 

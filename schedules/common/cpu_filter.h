@@ -21,10 +21,9 @@ struct CpuFilter {
   /// An odd number of cache lines, so that the rows of a band fall into different cache sets. Halide bounds a
   /// partial tile by twice its width; the second half is never touched.
   [[nodiscard]] int pitch(Halide::Type type) const {
+    const int reach = knobs.along_u != 0 ? knobs.max_along : knobs.max_reach;
     const int line = 64 / type.bytes();
-    return (round_up(2 * (round_up(knobs.tile_width, width) + knobs.max_reach + 2 * width), line) / line |
-            1) *
-           line;
+    return (round_up(2 * (round_up(knobs.tile_width, width) + reach + 2 * width), line) / line | 1) * line;
   }
 
   void tile_registers(Halide::Func& stage, Halide::TailStrategy tail) const {

@@ -7,7 +7,8 @@
 namespace halokit::schedules {
 
 struct FilterKnobs {
-  /// 0: accumulators run down a column and kernel rows are unrolled. 1: both run along a row (direct, CUDA).
+  /// 0: accumulators run down a column and kernel rows are unrolled. 1, for the direct method on kernels of
+  /// few rows: both run along a row.
   int along_u = 0;
   /// Taps unrolled in that direction. Each sample is loaded once for all of them.
   int band = 4;

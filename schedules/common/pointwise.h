@@ -17,9 +17,13 @@ inline Halide::Func& number_tiles(Halide::Func& stage, const BlockKnobs& knobs, 
       .fuse(outer_u, outer_y, index);
 }
 
-inline Halide::Func& tile_into_tasks(Halide::Func& stage, const BlockKnobs& knobs) {
+/// Vectors first: a narrow image then ends its loop, instead of masking off the rest of each tile.
+inline Halide::Func& tile_into_tasks(Halide::Func& stage, const BlockKnobs& knobs, int lanes) {
   const Halide::Var task("task");
-  return number_tiles(stage, knobs, task).parallel(task).never_partition(task, stage.args()[1]);
+  stage.vectorize(stage.args()[0], lanes, Halide::TailStrategy::GuardWithIf);
+  return number_tiles(stage, {knobs.tile_width / lanes, knobs.tile_height}, task)
+      .parallel(task)
+      .never_partition_all();
 }
 
 /// One dimension of blocks, because the others end at 65535.

@@ -26,7 +26,17 @@ inline void unroll_tile(algorithms::BandedSum& products, int width, int height, 
     unroll(sum.update(update));
     if (update < static_cast<int>(products.bands.size())) {
       const Halide::RDom& taps = products.bands[update].taps;
-      sum.update(update).reorder(lane, taps.x, y, u, taps.y, taps.z, whole_u, whole_y).unroll(taps.x);
+      if (products.axis == algorithms::Axis::y || lanes == 1) {
+        sum.update(update).reorder(lane, taps.x, y, u, taps.y, taps.z, whole_u, whole_y).unroll(taps.x);
+        continue;
+      }
+      // Along a row, neighbouring vectors share a load between taps that lie a whole vector apart.
+      const Halide::RVar vector("tap_vector"), phase("tap_phase");
+      sum.update(update)
+          .split(taps.x, vector, phase, lanes, Halide::TailStrategy::GuardWithIf)
+          .reorder(lane, vector, u, y, phase, taps.y, taps.z, whole_u, whole_y)
+          .unroll(vector)
+          .unroll(phase);
     } else {
       sum.update(update).reorder(lane, u, y, sum.rvars(update)[0], whole_u, whole_y);
     }

@@ -26,7 +26,7 @@ Layout layout_of(const FilterKnobs& knobs) {
   const int all_rows = round_up(knobs.tile_height + knobs.max_along - 1, warps) / warps;
   return {{warps},
           round_up(knobs.tile_width + knobs.max_reach, 32),
-          knobs.max_along <= knobs.band ? all_rows : 4};
+          knobs.max_along <= knobs.band ? all_rows : round_up(32, warps) / warps};
 }
 
 // Each thread has a column of accumulators. Interleaved channels only change the distance between taps.

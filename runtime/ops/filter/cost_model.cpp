@@ -27,22 +27,14 @@ double effective_samples(const Rates& rates, Shape out) {
   return samples * static_cast<double>(round_up(tasks, rates.threads)) / static_cast<double>(tasks);
 }
 
-/// Relative to a length of 256, for each point.
-double length_cost(const Rates& rates, std::int64_t length) {
-  const double doublings = std::log2(static_cast<double>(length) / 256);
-  const auto odd = static_cast<std::uint64_t>(length) >> std::countr_zero(static_cast<std::uint64_t>(length));
-  if (rates.gpu) return (1 + 0.03 * std::abs(doublings)) * (odd == 1 ? 1 : odd == 3 ? 1.15 : 1.3);
-  return (1 + (doublings > 0 ? 0.24 * doublings : 0.08 * doublings * doublings)) * (odd <= 5 ? 1 : 1.1);
-}
-
 }  // namespace
 
 // Measured on two Zen 3 cores (baseline, AVX2) and on a Xeon's (AVX-512), for float32 and one core.
 Rates Rates::cpu(Target level, int threads, DType dtype) {
   const double scale = static_cast<double>(size_of(dtype)) / 4 / threads;
-  const double tap = level == Target::avx512 ? 21 : level == Target::avx2 ? 25 : 75;
-  const double lone_tap = level == Target::avx512 ? 45 : level == Target::avx2 ? 45 : 85;
-  const double fft_point = level == Target::baseline ? 6.5 : 4.3;
+  const double tap = level == Target::avx512 ? 21 : level == Target::avx2 ? 30 : 75;
+  const double lone_tap = level == Target::avx512 ? 40 : level == Target::avx2 ? 60 : 85;
+  const double fft_point = level == Target::baseline ? 7.5 : 5.2;
   // Past eight threads, memory gives no more.
   const double crowding = std::max(1.0, threads / 8.0);
   return {dtype,
@@ -68,7 +60,7 @@ Rates Rates::cuda(const GpuInfo* gpu, DType dtype) {
           2.7 * picosecond * scale,
           tap,
           std::max(tap, 0.13 * picosecond * scale),
-          19 * picosecond * scale * (slow_doubles ? 4 : 1)};
+          20.5 * picosecond * scale * (slow_doubles ? 4 : 1)};
 }
 
 double direct_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes) {
@@ -82,16 +74,25 @@ double direct_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t pa
 double separable_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes_down,
                          std::int64_t passes_across) {
   const auto count = static_cast<double>(passes_down * passes_across);
-  const double arithmetic = static_cast<double>(taps.rows * passes_across) * 1.6 * rates.tap +
-                            static_cast<double>((taps.columns + 4) * passes_down) * rates.lone_tap;
+  const double arithmetic =
+      static_cast<double>(taps.rows * passes_across) * (rates.gpu ? 1.6 : 1.1) * rates.tap +
+      static_cast<double>((taps.columns + 4) * passes_down) * rates.lone_tap;
   return (count + 2) * rates.launch +
          effective_samples(rates, out) * overlapped(rates, (1.5 * count - 0.5) * rates.sample, arithmetic);
 }
 
-double fft_seconds(const Rates& rates, std::int64_t rows, std::int64_t columns, std::int64_t tiles,
-                   std::int64_t channels, bool kernel_ready) {
-  const auto points = static_cast<double>(rows * columns);
-  const double tile = points * rates.fft_point * (length_cost(rates, rows) + length_cost(rates, columns)) / 2;
+double length_cost(const Rates& rates, std::int64_t length) {
+  const double doublings = std::log2(static_cast<double>(length) / 256);
+  const auto odd = static_cast<std::uint64_t>(length) >> std::countr_zero(static_cast<std::uint64_t>(length));
+  // cuFFT has fused kernels only for powers of two.
+  if (rates.gpu) return (odd == 1 ? 1 : length <= 768 ? 1.3 : 2.1) * (1 + 0.2 * std::max(0.0, doublings - 2));
+  return (1 + (doublings > 0 ? 0.24 * doublings : 0.08 * doublings * doublings)) * (odd <= 5 ? 1 : 1.1);
+}
+
+double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t channels, bool kernel_ready) {
+  const std::int64_t tiles = down.tiles * across.tiles;
+  const auto points = static_cast<double>(down.length * across.length);
+  const double tile = points * rates.fft_point * (down.cost + across.cost) / 2;
   const double kernel = kernel_ready ? 0 : 0.45 * tile;
   if (rates.gpu)
     return static_cast<double>(channels) * (8 * rates.launch + static_cast<double>(tiles) * tile) + kernel +

@@ -25,8 +25,17 @@ struct Rates {
 double direct_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes);
 double separable_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes_down,
                          std::int64_t passes_across);
-double fft_seconds(const Rates& rates, std::int64_t rows, std::int64_t columns, std::int64_t tiles,
-                   std::int64_t channels, bool kernel_ready);
+
+/// One axis of a job, cut into transforms.
+struct FftCut {
+  std::int64_t length;
+  std::int64_t tiles;
+  double cost;  ///< `length_cost` of the length.
+};
+
+/// For each point, relative to a length of 256.
+double length_cost(const Rates& rates, std::int64_t length);
+double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t channels, bool kernel_ready);
 
 /// What host data costs on its way through the GPU, and what is left of starting CUDA.
 double transfer_seconds(const FilterJob& job, int threads);

@@ -19,8 +19,9 @@ namespace {
 /// Tiles in flight on the CPU, spectra included.
 constexpr std::int64_t cpu_working_bytes = std::int64_t{192} << 20;
 
-/// The tiles of one batch on the GPU. Fewer would leave it waiting for launches.
-constexpr std::int64_t gpu_batch_bytes = std::int64_t{48} << 20;
+/// The tiles of one batch on the GPU; cuFFT may need as much again. Batches that fit the L2 cache are no
+/// faster.
+constexpr std::int64_t gpu_batch_bytes = std::int64_t{104} << 20;
 
 /// Cuts `total` into equal parts of at most `limit`, and returns their size.
 std::int64_t even_part(std::int64_t total, std::int64_t limit) {
@@ -46,7 +47,9 @@ class FftFilter final : public Filter {
       convert(call.unreported(), weights, resident.emplace(call, taps(), dtype()).view());
       weights = resident->view();
     }
-    const Scratch tile(call, {tiling_.rows, layout_.pitch}, dtype());
+    std::optional<Scratch> apart;
+    const Scratch& tile =
+        call.on_gpu() ? spectrum_ : apart.emplace(call, Shape{tiling_.rows, layout_.pitch}, dtype());
     pad(call, {.image = weights, .out = {}}, {1, 1, 0, 0}, tile, false);
     single_->forward(call, tile.data(), spectrum_.data());
   }
@@ -84,7 +87,7 @@ class FftFilter final : public Filter {
  private:
   [[nodiscard]] std::shared_ptr<const fft::RealTransform> transform(const Call& call,
                                                                     std::int64_t batch) const {
-    return fft::real_transform(call, {tiling_.rows, tiling_.columns, batch, dtype()});
+    return fft::real_transform(call, {tiling_.rows, tiling_.columns, batch, dtype(), call.on_gpu()});
   }
 
   void pad(const Call& call, const FilterJob& job, const TileGrid& grid, const Scratch& tiles,
@@ -105,7 +108,9 @@ class FftFilter final : public Filter {
                  const fft::RealTransform& transforms, bool finite_only) const {
     const std::int64_t count = grid.across * grid.down;
     const Scratch tiles(call, {count * tiling_.rows, layout_.pitch}, dtype());
-    const Scratch spectra(call, {count, layout_.spectrum_samples()}, dtype());
+    std::optional<Scratch> apart;
+    const Scratch& spectra =
+        call.on_gpu() ? tiles : apart.emplace(call, Shape{count, layout_.spectrum_samples()}, dtype());
     const Buffer::Dimension lanes{layout_.lanes, 1}, parts{2, layout_.lanes},
         blocks{layout_.blocks, 2 * layout_.lanes};
     const auto all_spectra = [&] {

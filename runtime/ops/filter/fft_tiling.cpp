@@ -20,19 +20,24 @@ constexpr std::int64_t max_tile_samples = std::int64_t{1} << 30;
 /// A grid has at most 65535 blocks in y.
 constexpr std::int64_t max_tile_rows = std::int64_t{1} << 19;
 
-std::vector<std::int64_t> lengths_for(const FftAxis& axis) {
-  const std::int64_t forced = overrides().fft_side;
-  if (forced >= axis.taps) return {forced};
-  std::vector<std::int64_t> lengths;
+std::vector<FftCut> cuts_of(const Rates& rates, const FftAxis& axis) {
+  std::vector<FftCut> cuts;
+  const auto add = [&](std::int64_t length) {
+    cuts.push_back({length, ceil_div(axis.outputs, axis.step(length)), length_cost(rates, length)});
+  };
+  if (overrides().fft_side >= axis.taps) {
+    add(overrides().fft_side);
+    return cuts;
+  }
   const std::int64_t whole = fft::fast_length(axis.whole_length());
   // Tiles much longer than the kernel waste no less, and leave the cache.
   const std::int64_t longest = std::max<std::int64_t>(8 * axis.taps, 1024);
   for (std::int64_t length = fft::fast_length(axis.taps + axis.taps / 4); length < whole && length <= longest;
        length = fft::fast_length(length + 1)) {
-    lengths.push_back(length);
+    add(length);
   }
-  lengths.push_back(whole);
-  return lengths;
+  add(whole);
+  return cuts;
 }
 
 }  // namespace
@@ -58,22 +63,18 @@ std::int64_t FftAxis::step(std::int64_t length) const {
 }
 
 FftTiling choose_fft_tiling(const Rates& rates, const FilterJob& job, Shape taps, bool kernel_ready) {
-  const FftAxis down = FftAxis::down(job, taps);
-  const FftAxis across = FftAxis::across(job, taps);
-  const std::vector<std::int64_t> heights = lengths_for(down);
-  const std::vector<std::int64_t> widths = lengths_for(across);
+  const std::vector<FftCut> heights = cuts_of(rates, FftAxis::down(job, taps));
+  const std::vector<FftCut> widths = cuts_of(rates, FftAxis::across(job, taps));
+  const std::int64_t smallest = heights.front().length * widths.front().length;
   const std::int64_t most_samples =
-      std::min(std::max(max_tile_bytes / size_of(rates.dtype), 4 * heights.front() * widths.front()),
-               max_tile_samples);
+      std::min(std::max(max_tile_bytes / size_of(rates.dtype), 4 * smallest), max_tile_samples);
 
   FftTiling best{.seconds = std::numeric_limits<double>::infinity()};
-  for (const std::int64_t rows : heights) {
-    for (const std::int64_t columns : widths) {
-      if (rows * columns > most_samples || rows > max_tile_rows) continue;
-      const std::int64_t tiles =
-          ceil_div(down.outputs, down.step(rows)) * ceil_div(across.outputs, across.step(columns));
-      const double seconds = fft_seconds(rates, rows, columns, tiles, job.out.shape.channels, kernel_ready);
-      if (seconds < best.seconds) best = {rows, columns, tiles, seconds};
+  for (const FftCut& down : heights) {
+    for (const FftCut& across : widths) {
+      if (down.length * across.length > most_samples || down.length > max_tile_rows) continue;
+      const double seconds = fft_seconds(rates, down, across, job.out.shape.channels, kernel_ready);
+      if (seconds < best.seconds) best = {down.length, across.length, down.tiles * across.tiles, seconds};
     }
   }
   return best;
