@@ -147,6 +147,10 @@ TEST_CASE("samples that overflow a transform go to the direct method, or are ref
     CHECK(report.method == "fft");
     job.options.method = ConvolveMethod::fft;
     REQUIRE_THROWS_WITH(job.run(place), has_text("overflow"));
+
+    // These sum to zero, and overflow only at the highest frequency.
+    for (std::size_t i = 0; i < job.image.values.size(); i += 2) job.image.values[i] *= -1;
+    REQUIRE_THROWS_WITH(job.run(place), has_text("overflow"));
   });
 }
 

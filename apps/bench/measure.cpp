@@ -52,7 +52,7 @@ Array random_array(Shape shape, DType dtype, Memory memory) {
     using Sample = decltype(zero);
     std::generate_n(static_cast<Sample*>(rows.data()), rows.shape().samples(), [&] {
       return std::is_integral_v<Sample> ? static_cast<Sample>(engine() >> 8)
-                                        : static_cast<Sample>(engine() * 0x1p-31);
+                                        : static_cast<Sample>(static_cast<double>(engine()) * 0x1p-31);
     });
   });
   Array result(shape, dtype, memory);

@@ -151,10 +151,8 @@ class Sweep {
   void crossover(const std::string& claim, const Times& challenger, const Times& holder) {
     if (challenger.empty() || holder.empty()) return;
     std::int64_t from = 0;
-    for (auto entry = challenger.rbegin(); entry != challenger.rend(); ++entry) {
-      if (!holder.contains(entry->first)) continue;
-      if (entry->second >= holder.at(entry->first)) break;
-      from = entry->first;
+    for (const auto& [side, seconds] : challenger) {
+      if (holder.contains(side)) from = seconds >= holder.at(side) ? 0 : from > 0 ? from : side;
     }
     fmt::print("{} {}: {}: {}\n", series_.name, halokit::name_of(dtype_), claim,
                from > 0 ? fmt::format("from {0}x{0}", from) : "not at the largest size measured");

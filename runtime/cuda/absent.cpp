@@ -32,6 +32,8 @@ void synchronize(Queue) { refuse(); }
 void* create_stream() { refuse(); }
 void* create_event() { refuse(); }
 void record(Queue, void*) { refuse(); }
+void wait_for(void*) { refuse(); }
+bool has_passed(void*) noexcept { return false; }
 double seconds_between(void*, void*) { refuse(); }
 void begin_kernel(Queue, const VariantInfo&) { refuse(); }
 void end_kernel() noexcept {}

@@ -55,9 +55,11 @@ void synchronize(Queue queue);
 /// A stream that does not wait for the default one. It is never destroyed.
 void* create_stream();
 
-/// Marks a point in a stream, for timing. It is never destroyed.
+/// Marks a point in a stream. It is never destroyed.
 void* create_event();
 void record(Queue queue, void* event);
+void wait_for(void* event);
+bool has_passed(void* event) noexcept;
 double seconds_between(void* first_event, void* second_event);
 
 // Between these two, Halide's runtime on this thread uses the queue, and the variant's cubins.

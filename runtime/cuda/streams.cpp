@@ -75,6 +75,14 @@ void record(Queue queue, void* event) {
   check(HALOKIT_DRIVER(cuEventRecord, static_cast<CUevent>(event), stream_of(queue)), "recording an event");
 }
 
+void wait_for(void* event) {
+  check(HALOKIT_DRIVER(cuEventSynchronize, static_cast<CUevent>(event)), "running");
+}
+
+bool has_passed(void* event) noexcept {
+  return HALOKIT_DRIVER(cuEventQuery, static_cast<CUevent>(event)) == CUDA_SUCCESS;
+}
+
 double seconds_between(void* first_event, void* second_event) {
   // By its first name: newer toolkits rename it to a version that older drivers lack.
   static const auto elapsed =

@@ -88,7 +88,7 @@ void transfer(const Call& call, const ConstView& from, const View& to) {
 }  // namespace
 
 void convert(const Call& call, const ConstView& from, const View& to) {
-  const bool small = dense_bytes(to.shape, to.dtype) <= relay_piece_bytes() / 128;
+  const bool small = dense_bytes(to.shape, to.dtype) <= relay_piece_bytes() / 16;
   if (from.memory != to.memory && to.memory == Memory::cuda && small) return upload_small(call, from, to);
   if (from.memory != to.memory) return transfer(call, from, to);
   convert_in_one_memory(from.memory == Memory::host && call.on_gpu() ? call.on_host() : call, from, to);

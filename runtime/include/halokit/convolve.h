@@ -55,7 +55,8 @@ Shape convolve_shape(Shape image, Shape kernel, Mode mode = Mode::same);
 /// With e = 2^-24 or 2^-53 for the type of the sums, and barring underflow, an output is off by at most:
 /// - direct, matrix: (taps + 2) * e * sum(|kernel| * |image|), over its window;
 /// - separable: (kernel rows + columns + 12) * e * sum(|kernel|) * max(|image|), over its window;
-/// - fft: 32 * e * sum(|kernel|) * max(|image|), over the whole image and the fill.
+/// - fft: 32 * e * sum(|kernel|) * max(|image|), over the whole image and the fill, provided that
+///   product is under 1e-5 of overflow. Samples within 2^32 of overflow make `automatic` sum directly.
 ///
 /// A NaN or infinity spoils the outputs whose kernel rectangle covers it, and no others.
 void convolve(ConstView image, ConstView kernel, View out, const ConvolveOptions& options = {},

@@ -1,10 +1,13 @@
 #include "fft/fft.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <vector>
 
+#include "core/dtypes.h"
 #include "core/launch.h"
+#include "core/readback.h"
 #include "core/thread_pool.h"
 #include "core/views.h"
 #include "fft_multiply_variants.h"
@@ -23,10 +26,46 @@ constexpr std::int64_t cpu_working_bytes = std::int64_t{192} << 20;
 /// faster.
 constexpr std::int64_t gpu_batch_bytes = std::int64_t{104} << 20;
 
+/// A grid has at most 65535 blocks in y and z.
+constexpr std::int64_t max_gpu_batch = std::min<std::int64_t>(65535, Readback::max_bytes / sizeof(double));
+
 /// Cuts `total` into equal parts of at most `limit`, and returns their size.
 std::int64_t even_part(std::int64_t total, std::int64_t limit) {
   return ceil_div(total, ceil_div(total, std::max<std::int64_t>(limit, 1)));
 }
+
+/// Looks at the first frequency of each spectrum, which every sample of the tile and every tap went into. On
+/// the GPU, what is queued between making this and asking it keeps the device busy while the host finds out.
+class FiniteCheck {
+ public:
+  FiniteCheck(const Call& call, const ConstView& first_frequencies) : values_(first_frequencies) {
+    if (!call.on_gpu()) {
+      finite_ = all_finite(values_.data);
+    } else if (is_dense(values_)) {
+      readback_.emplace(call, values_.data, size_of(values_.dtype));
+    } else {
+      const Scratch gathered(call, values_.shape, values_.dtype);
+      convert(call, values_, gathered.view());
+      readback_.emplace(call, gathered.data(), dense_bytes(values_.shape, values_.dtype));
+    }
+  }
+
+  [[nodiscard]] bool passed() const { return readback_ ? all_finite(readback_->wait()) : finite_; }
+
+ private:
+  /// The CPU has one tile at a time.
+  [[nodiscard]] bool all_finite(const void* dense) const {
+    return visit_dtype(values_.dtype, [&]<class Sample>(Sample) {
+      const auto* const first = static_cast<const Sample*>(dense);
+      return std::all_of(first, first + values_.shape.rows,
+                         [](Sample value) { return std::isfinite(value); });
+    });
+  }
+
+  ConstView values_;
+  std::optional<Readback> readback_;
+  bool finite_ = false;
+};
 
 /// Overlap-save: each tile is transformed, multiplied by the kernel's spectrum and transformed back.
 class FftFilter final : public Filter {
@@ -103,8 +142,8 @@ class FftFilter final : public Filter {
                              {grid.down, grid.across * tile}}));
   }
 
-  /// `job` is the part of one channel that `grid` covers.
-  void run_batch(const Call& call, const FilterJob& job, const TileGrid& grid,
+  /// `job` is the part of one channel that `grid` covers. Returns whether every tile was finite.
+  bool run_batch(const Call& call, const FilterJob& job, const TileGrid& grid,
                  const fft::RealTransform& transforms, bool finite_only) const {
     const std::int64_t count = grid.across * grid.down;
     const Scratch tiles(call, {count * tiling_.rows, layout_.pitch}, dtype());
@@ -123,8 +162,11 @@ class FftFilter final : public Filter {
     launch(call, multiply_, all_spectra(),
            Buffer(spectrum_.data(), dtype(), call.memory(), {lanes, parts, blocks}),
            1 / static_cast<double>(tiling_.rows * tiling_.columns), all_spectra());
+    const FiniteCheck check(
+        call, {spectra.data(), dtype(), {count, 1}, {layout_.spectrum_samples(), 1, 1}, call.memory()});
     transforms.inverse(call, spectra.data(), tiles.data());
     crop_tiles(call, crop_rows(tiles.view(), 0, tiling_.rows), grid, job.out);
+    return check.passed();
   }
 
   /// Returns whether every tile came out finite.
@@ -137,7 +179,8 @@ class FftFilter final : public Filter {
 
     const std::int64_t tile_bytes = tiling_.rows * layout_.pitch * size_of(dtype());
     const std::int64_t batch_bytes = overrides().band_bytes > 0 ? overrides().band_bytes : gpu_batch_bytes;
-    const std::int64_t most = call.on_gpu() ? std::min<std::int64_t>(batch_bytes / tile_bytes, 65535) : 1;
+    const std::int64_t most =
+        call.on_gpu() ? std::min<std::int64_t>(batch_bytes / tile_bytes, max_gpu_batch) : 1;
     TileGrid batch = all;
     batch.across = even_part(all.across, most);
     batch.down = even_part(all.down, most / batch.across);
@@ -149,18 +192,20 @@ class FftFilter final : public Filter {
     const bool one_each = !call.on_gpu() &&
                           (batches >= 2 * std::int64_t{call.threads} || tile_bytes < 256 << 10) &&
                           2 * tile_bytes * call.threads <= cpu_working_bytes;
+    std::atomic<bool> finite = true;
     parallel_for(batches, one_each ? call.threads : 1, [&](std::int64_t index) {
+      if (!finite) return;
       const std::int64_t channel = index % out.channels;
       const std::int64_t x = index / out.channels % across * batch.across * batch.step_x;
       const std::int64_t y = index / out.channels / across * batch.down * batch.step_y;
       const View rows =
           crop_rows(channel_of(job.out, channel), y, std::min(batch.down * batch.step_y, out.rows - y));
       const View part = crop_columns(rows, x, std::min(batch.across * batch.step_x, out.columns - x));
-      run_batch(one_each ? call.serial() : call,
-                {channel_of(job.image, channel), part, job.border, job.fill, job.left + x, job.top + y},
-                batch, *transforms, finite_only);
+      const FilterJob piece{
+          channel_of(job.image, channel), part, job.border, job.fill, job.left + x, job.top + y};
+      if (!run_batch(one_each ? call.serial() : call, piece, batch, *transforms, finite_only)) finite = false;
     });
-    return tiles_are_finite(call, all, job.out);
+    return finite;
   }
 
   const Taps& kernel_;

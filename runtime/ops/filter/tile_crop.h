@@ -15,8 +15,4 @@ struct TileGrid {
 /// Joins the outputs of the tiles that follow `first_tile` in memory. On the CPU there is only that one.
 void crop_tiles(const Call& call, const ConstView& first_tile, const TileGrid& grid, const View& out);
 
-/// Whether each tile's first output is finite. Every output of a transform depends on every input, so that
-/// speaks for the whole tile. Waits for the stream.
-bool tiles_are_finite(const Call& call, const TileGrid& grid, const ConstView& out);
-
 }  // namespace halokit
