@@ -8,3 +8,4 @@
 #include "halokit/kernels.h"
 #include "halokit/machine.h"
 #include "halokit/noise.h"
+#include "halokit/rotate.h"

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <Halide.h>
+
+namespace halokit::algorithms {
+
+/// Multiplies colours (x, y, channel) by their opacity (x, y), or undoes that. What has none turns black.
+inline Halide::Func weigh_by_alpha(const Halide::Func& colour, const Halide::Func& opacity,
+                                   const Halide::Expr& undo) {
+  const Halide::Var x("x"), y("y"), channel("channel");
+  const Halide::Expr value = colour(x, y, channel);
+  const Halide::Expr alpha = opacity(x, y);
+  Halide::Func weighed("weighed");
+  weighed(x, y, channel) = select(!undo, value * alpha, alpha > 0, value / alpha, 0);
+  return weighed;
+}
+
+}  // namespace halokit::algorithms
