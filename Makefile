@@ -17,6 +17,7 @@ demo: configure
 	@mkdir -p $(DEMO)
 	$(HALOKIT) info
 	$(HALOKIT) convolve apps/samples/camera.png $(DEMO)/edges.png --kernel edge --border reflect --timing
+	$(HALOKIT) rotate apps/samples/camera.png $(DEMO)/rotated.png --angle 30 --interpolation cubic --expand --timing
 	@echo "The pictures are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
 
 test: .venv/dev.stamp build

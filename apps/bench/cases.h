@@ -23,5 +23,6 @@ struct Case {
 };
 
 std::vector<Case> convolve_cases();
+std::vector<Case> rotate_cases();
 
 }  // namespace halokit::bench
