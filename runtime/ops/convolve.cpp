@@ -57,7 +57,7 @@ class Prepared {
 
     const bool may_separate =
         options.method == ConvolveMethod::automatic || options.method == ConvolveMethod::separable;
-    const auto factors = may_separate && taps_->on_host() ? rank_one_factors(taps_->view()) : std::nullopt;
+    const auto factors = may_separate ? taps_->rank_one_factors() : std::nullopt;
     if (options.method == ConvolveMethod::separable && !factors) {
       fail("the {} kernel is not separable: it is no product of a column and a row, to {} rounding",
            describe(kernel.shape), name_of(sums));

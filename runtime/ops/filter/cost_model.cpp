@@ -44,7 +44,7 @@ Rates Rates::cpu(Target level, int threads, DType dtype) {
           0.85 * nanosecond * scale * crowding,
           tap * picosecond * scale,
           lone_tap * picosecond * scale,
-          fft_point * nanosecond * scale};
+          fft_point * nanosecond * scale * (0.8 + 0.2 * crowding)};
 }
 
 // Measured on an H100, and scaled by multiprocessors.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <numeric>
 
 #include "core/views.h"
 #include "ops/convert.h"
@@ -19,37 +21,35 @@ void check_finite(const Tap* taps, Shape shape) {
        (bad - taps) / shape.columns, name_of(dtype_of<Tap>()));
 }
 
+/// Of a dense array. The pivot is the largest tap of the heaviest row.
 template <class Tap>
-std::optional<Factors> factorise(const ConstView& taps) {
-  const auto at = [&](std::int64_t j, std::int64_t i) -> double {
-    return static_cast<const Tap*>(taps.data)[j * taps.strides.row + i * taps.strides.column];
-  };
-  const auto [rows, columns, unused] = taps.shape;
-  std::int64_t pivot_row = 0;
-  std::int64_t pivot_column = 0;
-  double largest = 0;
+std::optional<Factors> factorise(const Tap* taps, Shape shape) {
+  const auto magnitude = [](double tap) { return std::abs(tap); };
+  const Tap* pivot_row = taps;
+  double heaviest = 0;
   double total = 0;
-  for (std::int64_t j = 0; j < rows; ++j) {
-    for (std::int64_t i = 0; i < columns; ++i) {
-      const double size = std::abs(at(j, i));
-      total += size;
-      if (size <= largest) continue;
-      largest = size;
-      pivot_row = j;
-      pivot_column = i;
-    }
+  for (const Tap* row = taps; row != taps + shape.samples(); row += shape.columns) {
+    const double weight = std::transform_reduce(row, row + shape.columns, 0.0, std::plus(), magnitude);
+    total += weight;
+    if (weight > heaviest) pivot_row = row;
+    heaviest = std::max(heaviest, weight);
   }
 
-  Factors factors{std::vector<double>(rows), std::vector<double>(columns)};
-  if (largest == 0) return factors;
-  for (std::int64_t i = 0; i < columns; ++i) factors.row[i] = at(pivot_row, i) / at(pivot_row, pivot_column);
+  Factors factors{std::vector<double>(shape.rows), std::vector<double>(shape.columns)};
+  if (total == 0) return factors;
+  const Tap* const pivot = std::max_element(pivot_row, pivot_row + shape.columns,
+                                            [](Tap a, Tap b) { return std::abs(a) < std::abs(b); });
+  std::transform(pivot_row, pivot_row + shape.columns, factors.row.begin(),
+                 [&](double tap) { return tap / *pivot; });
   double allowance = 4 * std::numeric_limits<Tap>::epsilon() * total;
-  for (std::int64_t j = 0; j < rows && allowance >= 0; ++j) {
-    factors.column[j] = at(j, pivot_column);
-    for (std::int64_t i = 0; i < columns; ++i)
-      allowance -= std::abs(at(j, i) - factors.column[j] * factors.row[i]);
+  for (std::int64_t j = 0; j < shape.rows && allowance >= 0; ++j) {
+    const Tap* const row = taps + j * shape.columns;
+    const double factor = factors.column[j] = row[pivot - pivot_row];
+    allowance -=
+        std::transform_reduce(row, row + shape.columns, factors.row.data(), 0.0, std::plus(),
+                              [=](double tap, double other) { return std::abs(tap - factor * other); });
   }
-  return allowance >= 0 ? std::optional(std::move(factors)) : std::nullopt;
+  return allowance >= 0 && std::isfinite(total) ? std::optional(std::move(factors)) : std::nullopt;
 }
 
 }  // namespace
@@ -69,8 +69,15 @@ Taps::Taps(const Call& call, const ConstView& kernel, bool flip, DType dtype, bo
   if (flip) view_ = flipped(view_);
 }
 
-std::optional<Factors> rank_one_factors(const ConstView& taps) {
-  return taps.dtype == DType::float64 ? factorise<double>(taps) : factorise<float>(taps);
+std::optional<Factors> Taps::rank_one_factors() const {
+  if (!on_host()) return std::nullopt;
+  auto factors = dtype_ == DType::float64 ? factorise(static_cast<const double*>(checked_->data()), shape())
+                                          : factorise(static_cast<const float*>(checked_->data()), shape());
+  if (factors && flip_) {
+    std::reverse(factors->column.begin(), factors->column.end());
+    std::reverse(factors->row.begin(), factors->row.end());
+  }
+  return factors;
 }
 
 }  // namespace halokit

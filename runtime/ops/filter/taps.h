@@ -7,6 +7,12 @@
 
 namespace halokit {
 
+/// taps[j, i] = column[j] * row[i].
+struct Factors {
+  std::vector<double> column;
+  std::vector<double> row;
+};
+
 /// The user's kernel in correlation order. A large one on the GPU need never come to the host.
 class Taps {
  public:
@@ -20,6 +26,9 @@ class Taps {
   [[nodiscard]] Shape shape() const { return view_.shape; }
   [[nodiscard]] DType dtype() const { return dtype_; }
 
+  /// The factors, if the taps are on the host and they reproduce them to within a few roundings.
+  [[nodiscard]] std::optional<Factors> rank_one_factors() const;
+
   [[nodiscard]] Taps fetch(const Call& call) const { return {call, kernel_, flip_, dtype_, false}; }
 
  private:
@@ -29,14 +38,5 @@ class Taps {
   std::optional<Scratch> checked_;
   ConstView view_;
 };
-
-/// taps[j, i] = column[j] * row[i].
-struct Factors {
-  std::vector<double> column;
-  std::vector<double> row;
-};
-
-/// The factors, if they reproduce the host taps to within a few roundings of their type.
-std::optional<Factors> rank_one_factors(const ConstView& taps);
 
 }  // namespace halokit
