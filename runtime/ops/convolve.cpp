@@ -49,9 +49,9 @@ class Prepared {
     } else if (kernel.memory == Memory::cuda) {
       fail("the kernel is on the GPU, but the image is not");
     }
-    const bool may_transform =
-        options.method == ConvolveMethod::automatic || options.method == ConvolveMethod::fft;
-    const bool may_stay = may_transform && !lasting && kernel.shape.samples() > max_fetched_taps;
+    const bool large = kernel.shape.samples() > max_fetched_taps;
+    const bool may_stay = !lasting && (options.method == ConvolveMethod::fft ||
+                                       (options.method == ConvolveMethod::automatic && large));
     const bool flip = operation == Operation::convolve;
     taps_.emplace(scope ? scope->call() : Call{cpu_level(), threads}, kernel, flip, sums, may_stay);
 

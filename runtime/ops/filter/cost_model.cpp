@@ -93,7 +93,7 @@ double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t 
   const std::int64_t tiles = down.tiles * across.tiles;
   const auto points = static_cast<double>(down.length * across.length);
   const double tile = points * rates.fft_point * (down.cost + across.cost) / 2;
-  const double kernel = kernel_ready ? 0 : 0.45 * tile;
+  const double kernel = kernel_ready ? 0 : 0.35 * tile;
   if (rates.gpu)
     return static_cast<double>(channels) * (8 * rates.launch + static_cast<double>(tiles) * tile) + kernel +
            4 * rates.launch;
@@ -107,11 +107,11 @@ double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t 
 double transfer_seconds(const FilterJob& job, int threads) {
   const std::int64_t bytes =
       dense_bytes(job.image.shape, job.image.dtype) + dense_bytes(job.out.shape, job.out.dtype);
-  return 60e-6 + static_cast<double>(bytes) / std::min(7e9 * threads, 35e9);
+  return 60e-6 + static_cast<double>(bytes) / std::min(7e9 * threads, 21e9);
 }
 
 double startup_seconds(bool with_cufft) {
-  return (cuda::started() ? 0 : 0.4) + (with_cufft && !fft::cuda_started() ? 0.1 : 0);
+  return (cuda::started() ? 0 : 0.3) + (with_cufft && !fft::cuda_started() ? 0.15 : 0);
 }
 
 }  // namespace halokit

@@ -1,6 +1,7 @@
 #include "ops/filter/fft_tiling.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <vector>
 
@@ -37,6 +38,9 @@ std::vector<FftCut> cuts_of(const Rates& rates, const FftAxis& axis) {
     add(length);
   }
   add(whole);
+  // cuFFT is often quicker with more points, if they are a power of two.
+  const auto power = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(whole)));
+  if (rates.gpu && power != whole) add(power);
   return cuts;
 }
 
