@@ -35,6 +35,7 @@ void record(Queue, void*) { refuse(); }
 void wait_for(void*) { refuse(); }
 bool has_passed(void*) noexcept { return false; }
 double seconds_between(void*, void*) { refuse(); }
+void run_as_graph(Queue, const std::string&, const std::function<void(Queue)>&) { refuse(); }
 void begin_kernel(Queue, const VariantInfo&) { refuse(); }
 void end_kernel() noexcept {}
 const halide_device_interface_t* halide_interface() { refuse(); }

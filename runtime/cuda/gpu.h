@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <string>
 
 #include "core/variant.h"
 #include "halokit/machine.h"
@@ -61,6 +63,10 @@ void record(Queue queue, void* event);
 void wait_for(void* event);
 bool has_passed(void* event) noexcept;
 double seconds_between(void* first_event, void* second_event);
+
+/// Queues the kernels that `work` launches on the queue it is given. From the second time that a thread
+/// brings the same `key`, they go as one graph. The key must hold all that the launches depend on.
+void run_as_graph(Queue queue, const std::string& key, const std::function<void(Queue)>& work);
 
 // Between these two, Halide's runtime on this thread uses the queue, and the variant's cubins.
 void begin_kernel(Queue queue, const VariantInfo& variant);

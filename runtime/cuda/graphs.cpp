@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <list>
+#include <type_traits>
+
+#include "cuda/check.h"
+#include "cuda/gpu.h"
+
+namespace halokit::cuda {
+namespace {
+
+constexpr std::size_t max_kept_graphs = 16;
+
+struct Destroy {
+  void operator()(CUstream stream) const { HALOKIT_DRIVER(cuStreamDestroy, stream); }
+  void operator()(CUgraph graph) const { HALOKIT_DRIVER(cuGraphDestroy, graph); }
+  void operator()(CUgraphExec graph) const { HALOKIT_DRIVER(cuGraphExecDestroy, graph); }
+};
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy>;
+
+struct KeptGraph {
+  const Gpu* gpu;
+  std::string key;
+  Owned<CUgraphExec> graph;
+};
+
+/// On a stream of its own, because the default one cannot be captured.
+Owned<CUgraphExec> capture(const Gpu& gpu, const std::function<void(Queue)>& work) {
+  const Owned<CUstream> stream(static_cast<CUstream>(create_stream()));
+  const auto end_capture = [&] {
+    CUgraph graph = nullptr;
+    HALOKIT_DRIVER(cuStreamEndCapture, stream.get(), &graph);
+    return Owned<CUgraph>(graph);
+  };
+  check(HALOKIT_DRIVER(cuStreamBeginCapture, stream.get(), CU_STREAM_CAPTURE_MODE_RELAXED),
+        "capturing a graph");
+  try {
+    work({&gpu, stream.get()});
+  } catch (...) {
+    end_capture();
+    throw;
+  }
+  CUgraphExec graph = nullptr;
+  check(HALOKIT_DRIVER(cuGraphInstantiateWithFlags, &graph, end_capture().get(), 0ULL), "building a graph");
+  return Owned<CUgraphExec>(graph);
+}
+
+}  // namespace
+
+void run_as_graph(Queue queue, const std::string& key, const std::function<void(Queue)>& work) {
+  // Each thread has its own, since two may not launch one graph at once. The latest comes first.
+  thread_local std::list<KeptGraph> kept;
+  const auto found = std::find_if(kept.begin(), kept.end(), [&](const KeptGraph& candidate) {
+    return candidate.gpu == queue.gpu && candidate.key == key;
+  });
+  if (found == kept.end()) {
+    if (kept.size() == max_kept_graphs) kept.pop_back();
+    kept.push_front({queue.gpu, key, nullptr});
+    return work(queue);
+  }
+  kept.splice(kept.begin(), kept, found);
+  if (found->graph == nullptr) found->graph = capture(*queue.gpu, work);
+  check(HALOKIT_DRIVER(cuGraphLaunch, found->graph.get(), static_cast<CUstream>(queue.stream)),
+        "launching a graph");
+}
+
+}  // namespace halokit::cuda
