@@ -12,7 +12,7 @@ namespace {
 constexpr int oldest_capability = 75;
 
 /// Scratch memory that stays in the pool between calls, rather than going back to the driver.
-constexpr cuuint64_t kept_scratch_bytes = cuuint64_t{256} << 20;
+cuuint64_t kept_scratch_bytes(const GpuInfo& gpu) { return gpu.memory_bytes / 32; }
 
 std::atomic<bool> has_context{false};
 
@@ -76,7 +76,7 @@ Gpu start(CUdevice device) {
   properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
   properties.location.id = device;
   CUmemoryPool pool = nullptr;
-  cuuint64_t threshold = kept_scratch_bytes;
+  cuuint64_t threshold = kept_scratch_bytes(gpu.info);
   check(HALOKIT_DRIVER(cuMemPoolCreate, &pool, &properties), "creating a memory pool");
   check(HALOKIT_DRIVER(cuMemPoolSetAttribute, pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold),
         "creating a memory pool");
