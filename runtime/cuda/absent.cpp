@@ -28,6 +28,7 @@ std::shared_ptr<void> allocate_pinned(const Gpu&, std::int64_t) { refuse(); }
 void* borrow(Queue, std::int64_t) { refuse(); }
 void give_back(Queue, void*) noexcept {}
 void copy_bytes(Queue, void*, const void*, std::int64_t) { refuse(); }
+void clear_bytes(Queue, void*, std::int64_t) { refuse(); }
 void synchronize(Queue) { refuse(); }
 void* create_stream() { refuse(); }
 void* create_event() { refuse(); }

@@ -56,10 +56,11 @@ class Plan {
   Plan(const Problem& problem, cufftType type) {
     check(cufft().create(&handle_));
     std::array<long long, 2> sides{problem.rows, problem.columns};
+    const int rank = problem.rows == 1 ? 1 : 2;
     cufftResult result = cufft().set_auto_allocation(handle_, 0);
     if (result == CUFFT_SUCCESS) {
-      result = cufft().make_plan(handle_, 2, sides.data(), nullptr, 1, 0, nullptr, 1, 0, type, problem.batch,
-                                 &work_bytes_);
+      result = cufft().make_plan(handle_, rank, &sides.at(2 - rank), nullptr, 1, 0, nullptr, 1, 0, type,
+                                 problem.batch, &work_bytes_);
     }
     if (result != CUFFT_SUCCESS) destroy_(handle_);
     check(result);

@@ -52,6 +52,7 @@ void give_back(Queue queue, void* memory) noexcept;
 
 /// Queues a copy between any two memories. Pageable host memory may be reused as soon as this returns.
 void copy_bytes(Queue queue, void* to, const void* from, std::int64_t bytes);
+void clear_bytes(Queue queue, void* device_memory, std::int64_t bytes);
 void synchronize(Queue queue);
 
 /// A stream that does not wait for the default one. It is never destroyed.

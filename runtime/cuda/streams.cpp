@@ -57,6 +57,10 @@ void copy_bytes(Queue queue, void* to, const void* from, std::int64_t bytes) {
   check(HALOKIT_DRIVER(cuMemcpyAsync, address_of(to), address_of(from), bytes, stream_of(queue)), "copying");
 }
 
+void clear_bytes(Queue queue, void* device_memory, std::int64_t bytes) {
+  check(HALOKIT_DRIVER(cuMemsetD8Async, address_of(device_memory), 0, bytes, stream_of(queue)), "clearing");
+}
+
 void synchronize(Queue queue) { check(HALOKIT_DRIVER(cuStreamSynchronize, stream_of(queue)), "running"); }
 
 void* create_stream() {

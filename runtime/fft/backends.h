@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fft/fft.h"
+#include "fft/sine.h"
 
 namespace halokit::fft {
 
@@ -9,6 +10,7 @@ std::unique_ptr<RealTransform> cufft_transform(const Problem& problem);
 /// What ducc.cpp offers at one CPU level.
 struct CpuBackend {
   std::unique_ptr<RealTransform> (*real_transform)(const Problem& problem);
+  std::unique_ptr<ColumnSines> (*column_sines)(const Call& call, Shape shape, DType dtype);
 };
 
 const CpuBackend& cpu_backend(Target level);

@@ -4,6 +4,7 @@
 #include "core/thread_pool.h"
 #include "core/views.h"
 #include "fft/backends.h"
+#include "fft/ducc_sine.h"
 #include "fft/vectors.h"
 
 namespace halokit::fft {
@@ -128,4 +129,5 @@ std::unique_ptr<RealTransform> make_transform(const Problem& problem) {
 }  // namespace
 }  // namespace halokit::fft
 
-const halokit::fft::CpuBackend HALOKIT_DUCC_BACKEND{halokit::fft::make_transform};
+const halokit::fft::CpuBackend HALOKIT_DUCC_BACKEND{halokit::fft::make_transform,
+                                                    halokit::fft::ducc_column_sines};

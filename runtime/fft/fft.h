@@ -40,7 +40,7 @@ struct Problem {
 /// The smallest length of at least `length` that transforms take: a multiple of 16 with only small factors.
 std::int64_t fast_length(std::int64_t length);
 
-/// A transform for the call's device, from a cache of recent ones. Both sides are fast lengths.
+/// A transform for the call's device, from a cache of recent ones. On the CPU, both sides are fast lengths.
 std::shared_ptr<const RealTransform> real_transform(const Call& call, const Problem& problem);
 
 /// Why the GPU cannot do transforms; empty if it can. Loads cuFFT.

@@ -1,0 +1,44 @@
+#include "fft/sine.h"
+
+#include "core/views.h"
+#include "fft/backends.h"
+#include "ops/convert.h"
+
+namespace halokit::fft {
+namespace {
+
+/// The sines are the imaginary parts of the spectrum of a row that starts with a zero and is padded with
+/// more.
+class GpuColumnSines final : public ColumnSines {
+ public:
+  GpuColumnSines(const Call& call, Shape shape, DType dtype)
+      : padded_shape_{shape.columns, 2 * (shape.rows + 1)},
+        transform_(real_transform(call, {1, padded_shape_.columns, shape.columns, dtype})),
+        spectra_(call, {shape.columns, shape.rows + 2, 2}, dtype) {}
+
+  ConstView run(const Call& call, const ConstView& in) override {
+    const Scratch padded(call, padded_shape_, in.dtype);
+    cuda::clear_bytes(call.queue, padded.data(), dense_bytes(padded_shape_, in.dtype));
+    convert(call, transposed(in), crop_columns(padded.view(), 1, in.shape.rows));
+    transform_->forward(call, padded.data(), spectra_.data());
+    return crop_columns(channel_of(spectra_.view(), 1), 1, in.shape.rows);
+  }
+
+ private:
+  Shape padded_shape_;
+  std::shared_ptr<const RealTransform> transform_;
+  Scratch spectra_;
+};
+
+std::unique_ptr<ColumnSines> column_sines(const Call& call, Shape shape, DType dtype) {
+  if (call.on_gpu()) return std::make_unique<GpuColumnSines>(call, shape, dtype);
+  return cpu_backend(call.target).column_sines(call, shape, dtype);
+}
+
+}  // namespace
+
+SineTransform::SineTransform(const Call& call, Shape shape, DType dtype)
+    : down_(column_sines(call, shape, dtype)),
+      across_(column_sines(call, {shape.columns, shape.rows}, dtype)) {}
+
+}  // namespace halokit::fft
