@@ -1,6 +1,7 @@
 # The table of algorithms. The variants of each are in schedules/tuned/<algorithm>.json.
 halokit_algorithm(convert LARGE_BUFFERS)
 halokit_algorithm(direct)
+halokit_algorithm(gain LARGE_BUFFERS)
 halokit_algorithm(peak)
 halokit_algorithm(separable)
 halokit_algorithm(fft_pad)
@@ -14,3 +15,5 @@ halokit_algorithm(warp)
 halokit_algorithm(scatter LARGE_BUFFERS)
 halokit_algorithm(alpha LARGE_BUFFERS)
 halokit_algorithm(interleave)
+halokit_algorithm(residual)
+halokit_algorithm(stencil)

@@ -9,3 +9,4 @@
 #include "halokit/machine.h"
 #include "halokit/noise.h"
 #include "halokit/rotate.h"
+#include "halokit/stencil.h"

@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "ops/stencil/planes.h"
+#include "ops/stencil/solver.h"
+#include "stencil_variants.h"
+
+namespace halokit {
+namespace {
+
+/// Past this size a pass takes far longer than its launch.
+constexpr std::int64_t max_graph_samples = 4 << 20;
+constexpr std::int64_t min_graph_passes = 8;
+constexpr std::int64_t max_graph_passes = 128;
+
+int depth_of(const VariantInfo& variant) { return variant.setting("depth", 1); }
+
+/// Threads that have enough to do in a pass.
+int useful_threads(double cell_updates, int threads) {
+  return static_cast<int>(std::clamp<double>(cell_updates / 100e3, 1, threads));
+}
+
+/// Bands as tall as the threads allow, since each repeats the work of its rim.
+std::int64_t band_rows(const VariantInfo& variant, Shape shape, int threads) {
+  const std::int64_t across = ceil_div(shape.columns, variant.setting("tile_width", 1));
+  std::int64_t bands = ceil_div(shape.rows, variant.setting("tile_height", 1));
+  while (across * bands % threads != 0 && across * bands < std::int64_t{4} * threads) ++bands;
+  return ceil_div(shape.rows, bands);
+}
+
+/// Passes of one variant.
+struct Stretch {
+  variants::stencil_variant variant;
+  std::int64_t passes;
+};
+
+class StepSolver final : public Solver {
+ public:
+  StepSolver(const Workspace& space, int steps_per_pass)
+      : space_(space), shape_(space.start.shape), current_(space.start), next_(space.target) {
+    // A pass reflects the image only once.
+    max_depth_ = std::max<std::int64_t>(std::min(shape_.rows, shape_.columns) - 1, 1);
+    if (steps_per_pass > 0) max_depth_ = std::min<std::int64_t>(max_depth_, steps_per_pass);
+  }
+
+  ConstView advance(std::int64_t done, std::int64_t steps) override {
+    std::vector<Stretch> plan;
+    std::int64_t passes = 0;
+    for (std::int64_t left = steps; left > 0; left %= depth_of(plan.back().variant)) {
+      const variants::stencil_variant variant = choose(left);
+      plan.push_back({variant, left / depth_of(variant)});
+      passes += plan.back().passes;
+    }
+    if (!spare_ && (done > 0 || passes > 1)) {
+      after_next_ = spare_.emplace(space_.call, shape_, space_.start.dtype).view();
+      if (done > 0 || passes % 2 == 0) {
+        next_ = after_next_;
+        after_next_ = space_.target;
+      }
+    }
+    for (const auto& [variant, count] : plan) {
+      for (std::int64_t left = count; left > 0; left -= max_graph_passes)
+        run({variant, std::min(left, max_graph_passes)});
+    }
+    if (steps > longest_advance_) variant_ = plan.front().variant;
+    longest_advance_ = std::max(longest_advance_, steps);
+    steps_ = done + steps;
+    return current_;
+  }
+
+  [[nodiscard]] std::int64_t stride(std::int64_t done, bool watched) const override {
+    const int threads = space_.call.on_gpu() ? 0 : space_.call.threads;
+    double steps = 0.1 / step_seconds(shape_, space_.start.dtype, space_.recurrence.taps(), 1, threads);
+    if (watched) steps = std::min(steps, static_cast<double>(done) / 8);
+    const auto wanted = static_cast<std::int64_t>(std::max(steps, 16.0));
+    return wanted - wanted % depth_of(choose(wanted));
+  }
+
+  void describe(Report& report) const override {
+    const int taps = space_.recurrence.taps();
+    report.method = "step";
+    report.variant = variant_ ? halokit::describe(*variant_) : "none";
+    report.flops =
+        (taps == 9 ? 18 : 2 * taps - 4) * static_cast<double>(shape_.samples()) * static_cast<double>(steps_);
+  }
+
+ private:
+  /// The table lists the deepest first.
+  [[nodiscard]] variants::stencil_variant choose(std::int64_t steps) const {
+    std::vector<variants::stencil_variant> correct;
+    std::copy_if(std::begin(variants::stencil), std::end(variants::stencil), std::back_inserter(correct),
+                 [&](const VariantInfo& variant) {
+                   return variant.setting("taps", 9) >= space_.recurrence.taps() &&
+                          depth_of(variant) <= std::min(steps, max_depth_);
+                 });
+    return space_.call.choose(correct, space_.start.dtype, [&](const VariantInfo& variant) {
+      return shape_.rows * shape_.columns >= variant.setting("if_samples_at_least", 0);
+    });
+  }
+
+  void run(const Stretch& stretch) {
+    if (space_.call.on_gpu() && stretch.passes >= min_graph_passes &&
+        shape_.rows * shape_.columns <= max_graph_samples) {
+      cuda::run_as_graph(space_.call.queue, key_of(stretch), [&](cuda::Queue queue) {
+        launch_passes({Target::cuda, 1, queue}, stretch);
+      });
+    } else {
+      launch_passes(space_.call, stretch);
+    }
+    if (stretch.passes % 2 == 1) std::swap(next_, after_next_);
+    current_ = after_next_;
+  }
+
+  void launch_passes(Call call, const Stretch& stretch) const {
+    call.threads = useful_threads(
+        static_cast<double>(shape_.rows * shape_.columns * depth_of(stretch.variant)), call.threads);
+    const std::int64_t rows = band_rows(stretch.variant, shape_, call.threads);
+    for (std::int64_t c = 0; c < shape_.channels; ++c) {
+      ConstView from = channel_of(current_, c);
+      for (std::int64_t pass = 0; pass < stretch.passes; ++pass) {
+        const View to = channel_of(pass % 2 == 0 ? next_ : after_next_, c);
+        launch_on_plane(call, stretch.variant, space_.recurrence, from, channel_of(space_.source, c), rows,
+                        Buffer(to));
+        from = to;
+      }
+    }
+  }
+
+  /// All that `launch_passes` depends on.
+  [[nodiscard]] std::string key_of(const Stretch& stretch) const {
+    std::string key;
+    const auto add = [&](const auto&... values) {
+      (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+    };
+    const auto& [weights, border, source_scale] = space_.recurrence;
+    add(stretch.variant.function, stretch.passes, shape_, weights, border, source_scale);
+    for (const ConstView& view : {current_, space_.source, ConstView(next_), ConstView(after_next_)})
+      add(view.data, view.strides);
+    return key;
+  }
+
+  Workspace space_;
+  Shape shape_;
+  std::int64_t max_depth_;
+  std::optional<Planes> spare_;
+  ConstView current_;
+  View next_;  // Where the coming passes write, by turns.
+  View after_next_;
+  std::optional<VariantInfo> variant_;
+  std::int64_t longest_advance_ = 0;
+  std::int64_t steps_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> step_solver(const Workspace& space, int steps_per_pass) {
+  return std::make_unique<StepSolver>(space, steps_per_pass);
+}
+
+double step_seconds(Shape shape, DType dtype, int taps, std::int64_t steps, int threads) {
+  const auto cells = static_cast<double>(shape.rows * shape.columns);
+  const double weight = (dtype == DType::float64 ? 2 : 1) * (taps == 9 ? 2.5 : 1);
+  const double step = threads == 0 ? weight * (0.3e-6 + cells / 1.5e12)
+                                   : 0.2e-6 + weight * cells / (4e9 * useful_threads(8 * cells, threads));
+  return step * static_cast<double>(shape.channels) * static_cast<double>(steps);
+}
+
+}  // namespace halokit

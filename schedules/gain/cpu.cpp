@@ -1,0 +1,18 @@
+#include "gain/schedule.h"
+
+namespace halokit::schedules {
+
+void schedule_gain_cpu(algorithms::GainStages& stages, const GainKnobs& knobs, const Halide::Target& target) {
+  using Halide::TailStrategy;
+  const int lanes = target.natural_vector_size<float>();
+  const Halide::Var x = stages.output.args()[0];
+  const Halide::Var tile("tile");
+
+  stages.output.split(x, tile, x, knobs.tile_width, TailStrategy::GuardWithIf)
+      .vectorize(x, lanes)
+      .parallel(stages.output.args()[1], 8, TailStrategy::GuardWithIf);
+  stages.progress.compute_at(stages.output, tile).vectorize(x, lanes, TailStrategy::GuardWithIf);
+  stages.progress.update().reorder(x, stages.bits).vectorize(x, lanes, TailStrategy::GuardWithIf);
+}
+
+}  // namespace halokit::schedules
