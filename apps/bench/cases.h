@@ -24,5 +24,6 @@ struct Case {
 
 std::vector<Case> convolve_cases();
 std::vector<Case> rotate_cases();
+std::vector<Case> stencil_cases();
 
 }  // namespace halokit::bench

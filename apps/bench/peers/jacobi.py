@@ -1,0 +1,90 @@
+"""Jacobi's method on an edge image, from the edge image, with a zero border."""
+
+import os
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from peers.bridge import view
+from peers.rows import Contest, Machine, Row, Run, Target
+
+ONE_STEP = """
+extern "C" __global__ void step(const float* __restrict__ u, const float* __restrict__ edges,
+                                float* __restrict__ next, int width, int height) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= width || y >= height) return;
+  const int i = y * width + x;
+  const float left = x > 0 ? u[i - 1] : 0.f, right = x + 1 < width ? u[i + 1] : 0.f;
+  const float up = y > 0 ? u[i - width] : 0.f, down = y + 1 < height ? u[i + width] : 0.f;
+  next[i] = 0.25f * (left + right + up + down - edges[i]);
+}
+"""
+
+
+def cpu_peers(edges: Any, steps: int) -> dict[str, Run]:
+    import cv2
+
+    cv2.setNumThreads(len(os.sched_getaffinity(0)))
+    weights = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.float32) / 4
+    sums, out = np.empty_like(edges), np.empty_like(edges)
+
+    def by_opencv() -> Any:
+        quarter, current = edges / 4, edges
+        for _ in range(steps):
+            cv2.filter2D(current, -1, weights, sums, borderType=cv2.BORDER_CONSTANT)
+            current = cv2.subtract(sums, quarter, out)
+        return current
+
+    return {"OpenCV filter2D and subtract": by_opencv}
+
+
+def gpu_peers(edges: Any, steps: int) -> dict[str, Run]:
+    import cupy
+
+    kernel = cupy.RawKernel(ONE_STEP, "step")
+    kernel.compile()
+    height, width = edges.shape
+    buffers = cupy.empty_like(edges), cupy.empty_like(edges)
+
+    def in_a_graph(block: tuple[int, int]) -> Run:
+        grid = (-(-width // block[0]), -(-height // block[1]))
+        current = edges
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            stream.begin_capture()
+            for step in range(steps):
+                kernel(grid, block, (current, edges, buffers[step % 2], np.int32(width), np.int32(height)))
+                current = buffers[step % 2]
+            graph = stream.end_capture()
+
+        def run() -> Any:
+            graph.launch()
+            return current
+
+        return run
+
+    return {f"one kernel a step, {x}x{y} blocks": in_a_graph((x, y)) for x, y in [(32, 8), (128, 2), (128, 4)]}
+
+
+def contest(machine: Machine, shape: tuple[int, int], steps: int, spectral: bool) -> Contest:
+    edges = machine.random(shape, "float32") - 0.5
+    out = machine.xp.empty_like(edges)
+    views = (view(edges), view(out))
+
+    def ours() -> Any:
+        machine.bridge.call("reconstruct", *views, steps, spectral)
+        return out
+
+    return Contest(ours, (gpu_peers if machine.on_gpu else cpu_peers)(edges, steps), 2 * edges.nbytes)
+
+
+def rows(machine: Machine) -> list[Row]:
+    def row(name: str, required: float, goal: float) -> Row:
+        shape, steps = ((8192, 8192), 100) if "large" in name else ((600, 840), 1000)
+        prepare = partial(contest, machine, shape, steps, "spectral" in name)
+        return Row(f"jacobi-{name}", prepare, Target(required), Target(goal))
+
+    if machine.on_gpu:
+        large = 2.4 if "H200" in machine.name() else 3.3
+        return [row("step-small", 2.3, 5), row("step-large", large, 8), row("spectral-small", 8, 30)]
+    return [row("step-small", 4, 10), row("spectral-small", 10, 50)]
