@@ -68,6 +68,7 @@ class Command {
 };
 
 using CommandMaker = std::unique_ptr<Command>(CLI::App&);
-CommandMaker info_command, noise_command, convolve_command, rotate_command, bench_command;
+CommandMaker info_command, noise_command, convolve_command, rotate_command, edges_command,
+    reconstruct_command, stencil_command, bench_command;
 
 }  // namespace halokit::app
