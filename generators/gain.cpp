@@ -22,7 +22,7 @@ class Gain : public Halide::Generator<Gain> {
   }
 
   void generate() {
-    const auto tuning = schedules::parse_knobs<schedules::GainKnobs>(knobs);
+    const auto tuning = schedules::parse_knobs<schedules::BlockKnobs>(knobs);
     for (auto* spectrum : {&start, &source}) {
       start_at_zero(*spectrum);
       if (get_target().has_gpu_feature()) allow_any_stride(*spectrum);

@@ -111,8 +111,9 @@ TEST_CASE("every stencil variant is right for every border, across tiles and at 
       const Shape tall{2 * variant.setting("tile_height", 0) + depth + 1, 23};
       for (const Border border : borders) {
         for (const Shape shape : {smallest, wide, tall}) {
-          const StencilCase drawn{shape,        variant.setting("taps", 0), 2 * depth, border, variant.dtype,
-                                  variant.dtype};
+          const StencilCase drawn{
+              shape,        variant.setting("taps", 0), std::int64_t{2} * depth, border, variant.dtype,
+              variant.dtype};
           REQUIRE(drawn.check(random, place).variant == describe(variant));
         }
       }

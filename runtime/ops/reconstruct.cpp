@@ -3,6 +3,7 @@
 
 #include "fft/fft.h"
 #include "halokit/stencil.h"
+#include "ops/filter/cost_model.h"
 #include "ops/stencil/iterate.h"
 
 namespace halokit {
@@ -10,8 +11,11 @@ namespace {
 
 using Method = ReconstructMethod;
 
-constexpr double cufft_start_seconds = 0.2;
 constexpr Recurrence jacobi{{0, 0.25, 0, 0.25, 0, 0.25, 0, 0.25, 0}, Border::constant, -0.25};
+
+/// The transform's rounding errors grow faster than the shorter side. At this one, float32 is off by 0.06
+/// grey levels on 8-bit noise.
+bool outgrows_float32(Shape shape) { return std::min(shape.rows, shape.columns) > 4096; }
 
 /// `automatic` only where speed decides.
 Method method_asked_for(const ReconstructOptions& options) {
@@ -37,13 +41,18 @@ Plan plan_for(const Iteration& job, Method method, int threads) {
   const std::int64_t side = std::min(shape.rows, shape.columns);
   const std::int64_t steps = job.iterations.value_or(side * side);
   const int transforms = job.tolerance && method != Method::exact
-                             ? std::bit_width(static_cast<std::uint64_t>(steps / 16) | 1)
+                             ? static_cast<int>(std::bit_width(static_cast<std::uint64_t>(steps / 16) | 1))
                              : 1;
-  const bool starts_cufft = threads == 0 && job.out.memory == Memory::host && !cuda::started();
-  const Plan by_steps{Method::step, step_seconds(shape, job.dtype(), jacobi.taps(), steps, threads)};
+  const auto startup = [&](bool with_cufft) {
+    return threads == 0 && job.out.memory == Memory::host ? startup_seconds(with_cufft) : 0;
+  };
+  const Plan by_steps{Method::step,
+                      startup(false) + step_seconds(shape, job.dtype(), jacobi.taps(), steps, threads)};
   const Plan by_transform{
       method == Method::exact ? method : Method::spectral,
-      (starts_cufft ? cufft_start_seconds : 0) + transforms * spectral_seconds(shape, job.dtype(), threads)};
+      startup(true) + transforms * spectral_seconds(shape,
+                                                    outgrows_float32(shape) ? DType::float64 : job.dtype(),
+                                                    threads)};
   if (method != Method::automatic) return method == Method::step ? by_steps : by_transform;
   return by_steps.seconds < by_transform.seconds ? by_steps : by_transform;
 }
@@ -75,6 +84,7 @@ Convergence reconstruct(ConstView edges, View out, const ReconstructOptions& opt
     if (scope.call().on_gpu() && asked == Method::automatic && method != Method::step &&
         !fft::cuda_problem().empty())
       method = Method::step;
+    job.needs_float64 = method != Method::step && outgrows_float32(out.shape);
     // The limit is the answer even where the start is within the tolerance.
     if (method == Method::exact) job.tolerance.reset();
     Convergence result = iterate(scope, job, [&](const Workspace& space) {

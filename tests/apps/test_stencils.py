@@ -28,6 +28,13 @@ def test_edges_then_reconstruct_returns_the_picture(halokit, camera, kind):
     np.testing.assert_array_equal(np.array(Image.open("out.png")), pixels)
 
 
+def test_a_large_float32_image_is_rebuilt_in_float64(halokit):
+    image = np.random.default_rng(3).integers(0, 256, (4115, 4115), np.uint8)
+    np.save("edges.npy", ndimage.laplace(image.astype(np.float32), mode="constant"))
+    halokit("reconstruct", "edges.npy", "out.npy")
+    assert abs(np.load("out.npy") - image).max() < 1e-4
+
+
 @pytest.mark.parametrize("method", ["step", "spectral"])
 def test_known_errors_from_a_zero_start(halokit, method):
     image = np.random.default_rng(4).integers(0, 256, (16, 24)).astype(float)

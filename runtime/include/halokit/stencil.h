@@ -70,7 +70,8 @@ struct ReconstructOptions {
 /// Undoes `edges`, by repeating u = (sum of the four neighbours - edges) / 4 with zeros outside.
 ///
 /// `step` has the error bound of `stencil`. With m the largest magnitude in the edges, the start and the
-/// result, and s the shorter side, `spectral` and `exact` are within (32 + 2 * s) * e * m.
+/// result, and s the shorter side, `spectral` and `exact` are within (32 + 2 * s) * e * m, an empirical
+/// bound. They work in float64 if s is over 4096.
 Convergence reconstruct(ConstView edges, View out, const ReconstructOptions& options = {},
                         const Execution& execution = {});
 

@@ -119,14 +119,16 @@ void Iteration::validate() const {
 }
 
 DType Iteration::dtype() const {
+  if (needs_float64) return DType::float64;
   const auto wide = [](DType type) { return type != DType::uint8 && type != DType::float32; };
   return wide(start.view.dtype) || wide(source.view.dtype) || wide(out.dtype) ? DType::float64
                                                                               : DType::float32;
 }
 
 bool gpu_pays(const Iteration& job, double cpu_seconds, double gpu_seconds) {
-  const double transfer_seconds = 2 * static_cast<double>(dense_bytes(job.out.shape, job.dtype())) / 10e9;
-  return cpu_seconds > gpu_seconds + transfer_seconds + (cuda::started() ? 1e-3 : 0.5);
+  const double transfer_seconds =
+      100e-6 + 2 * static_cast<double>(dense_bytes(job.out.shape, job.dtype())) / 10e9;
+  return cpu_seconds > gpu_seconds + transfer_seconds;
 }
 
 Convergence iterate(const CallScope& scope, const Iteration& job,

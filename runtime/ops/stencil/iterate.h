@@ -21,6 +21,7 @@ struct Iteration {
   int steps_per_pass = 0;
   Progress progress = {};
   bool wants_residual = true;
+  bool needs_float64 = false;  ///< Whatever the types of the images.
 
   /// Throws for what can be seen without reading samples.
   void validate() const;
@@ -29,7 +30,7 @@ struct Iteration {
   [[nodiscard]] DType dtype() const;
 };
 
-/// Whether host data is done sooner on a GPU, given the time of the work on each device.
+/// Whether host data is done sooner on a GPU, given the time on each device without transfers.
 bool gpu_pays(const Iteration& job, double cpu_seconds, double gpu_seconds);
 
 /// Brings a validated job to the call's device, runs it to its end and fills in the call's report.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "ops/stencil/recurrence.h"
@@ -40,7 +41,11 @@ std::unique_ptr<Solver> step_solver(const Workspace& space, int steps_per_pass);
 /// Only for Jacobi's recurrence. With `to_limit`, any step goes all the way.
 std::unique_ptr<Solver> spectral_solver(const Workspace& space, bool to_limit);
 
-/// Estimates for choosing a method and a device. `threads` is 0 for a GPU.
+/// How many times faster `threads` threads are than one, on work that meets after each short pass.
+inline double parallel_gain(int threads) { return std::pow(threads, 0.65); }
+
+/// Estimates, fitted to an H100 and its Xeon host, for choosing a method and a device. `threads` is 0 for a
+/// GPU.
 double step_seconds(Shape shape, DType dtype, int taps, std::int64_t steps, int threads);
 double spectral_seconds(Shape shape, DType dtype, int threads);
 

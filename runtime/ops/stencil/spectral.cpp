@@ -119,7 +119,7 @@ double spectral_seconds(Shape shape, DType dtype, int threads) {
                       (work_along(shape.rows) + work_along(shape.columns)) *
                       (dtype == DType::float64 ? 2 : 1);
   return static_cast<double>(shape.channels) *
-         (threads == 0 ? 80e-6 + work / 1.2e12 : 30e-6 + work / (7e9 * threads));
+         (threads == 0 ? 70e-6 + work / 0.7e12 : 30e-6 + work / (3.7e9 * parallel_gain(threads)));
 }
 
 }  // namespace halokit

@@ -86,7 +86,7 @@ class StepSolver final : public Solver {
   }
 
  private:
-  /// The table lists the deepest first.
+  /// The table lists the fastest first.
   [[nodiscard]] variants::stencil_variant choose(std::int64_t steps) const {
     std::vector<variants::stencil_variant> correct;
     std::copy_if(std::begin(variants::stencil), std::end(variants::stencil), std::back_inserter(correct),
@@ -160,9 +160,10 @@ std::unique_ptr<Solver> step_solver(const Workspace& space, int steps_per_pass) 
 
 double step_seconds(Shape shape, DType dtype, int taps, std::int64_t steps, int threads) {
   const auto cells = static_cast<double>(shape.rows * shape.columns);
-  const double weight = (dtype == DType::float64 ? 2 : 1) * (taps == 9 ? 2.5 : 1);
-  const double step = threads == 0 ? weight * (0.3e-6 + cells / 1.5e12)
-                                   : 0.2e-6 + weight * cells / (4e9 * useful_threads(8 * cells, threads));
+  const double weight = (dtype == DType::float64 ? 2 : 1) * (taps == 9 ? 2 : 1);
+  const double step =
+      threads == 0 ? weight * (0.45e-6 + cells / 1.2e12)
+                   : 0.2e-6 + weight * cells / (3.2e9 * parallel_gain(useful_threads(8 * cells, threads)));
   return step * static_cast<double>(shape.channels) * static_cast<double>(steps);
 }
 
