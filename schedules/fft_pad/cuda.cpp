@@ -7,8 +7,8 @@ namespace halokit::schedules {
 void schedule_fft_pad_cuda(algorithms::PadStages& stages, const BlockKnobs& knobs) {
   Halide::Func& tiles = stages.output;
   const std::vector<Halide::Var> args = tiles.args();
-  const Halide::Var u = args[0];
-  const Halide::Var y = args[1];
+  const Halide::Var& u = args[0];
+  const Halide::Var& y = args[1];
   const Halide::Var block_u("block_u"), block_y("block_y"), tile("tile");
   tiles.split(u, block_u, u, knobs.tile_width, Halide::TailStrategy::GuardWithIf)
       .split(y, block_y, y, knobs.tile_height, Halide::TailStrategy::RoundUp)

@@ -63,7 +63,8 @@ TEST_CASE("Pictures round half to even, saturate and count what was clipped") {
                        {0, 2, 2, 0, 255, 0, 255, 0, 255, 0}, 5);
   check_written<std::int16_t>("a.png", {-5, 300}, {DType::uint16}, {0, 300}, 1);
   check_written<std::uint16_t>("a.png", {5, 300}, {DType::uint8, 15}, {5, 255}, 1);
-  check_written<double>("a.npy", {-0.5, 300}, {DType::uint8}, {-0.5, 300}, 0);
+  check_written<double>("a.npy", {-0.5, 300}, {}, {-0.5, 300}, 0);
+  check_written<double>("a.npy", {-0.5, 300}, {DType::uint8}, {0, 255}, 1);
 }
 
 TEST_CASE("Normalizing stretches the finite range") {

@@ -22,7 +22,7 @@ double overlapped(const Rates& rates, double memory, double arithmetic) {
 double effective_samples(const Rates& rates, Shape out) {
   const auto samples = static_cast<double>(round_up(out.rows, rates.gpu ? 32 : 6) *
                                            round_up(out.columns * out.channels, rates.gpu ? 128 : 16));
-  if (rates.gpu) return samples + 0.6e6;
+  if (rates.gpu) return std::max(samples + 0.4e6, 1.45e6);
   const std::int64_t tasks = ceil_div(out.rows, 48) * ceil_div(out.columns * out.channels, 2048);
   return samples * static_cast<double>(round_up(tasks, rates.threads)) / static_cast<double>(tasks);
 }
@@ -93,10 +93,10 @@ double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t 
   const std::int64_t tiles = down.tiles * across.tiles;
   const auto points = static_cast<double>(down.length * across.length);
   const double tile = points * rates.fft_point * (down.cost + across.cost) / 2;
-  const double kernel = kernel_ready ? 0 : 0.35 * tile;
+  const double kernel = kernel_ready ? 0 : 0.45 * tile;
   if (rates.gpu)
-    return static_cast<double>(channels) * (8 * rates.launch + static_cast<double>(tiles) * tile) + kernel +
-           4 * rates.launch;
+    return static_cast<double>(channels) * (5 * rates.launch + static_cast<double>(tiles) * tile) + kernel +
+           3 * rates.launch;
   const std::int64_t rounds = ceil_div(tiles * channels, rates.threads);
   const double one_each = static_cast<double>(rounds) * (tile * rates.threads + 2 * rates.launch);
   const double shared = static_cast<double>(tiles * channels) * (1.2 * tile + 8 * rates.launch);
