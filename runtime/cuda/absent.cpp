@@ -22,7 +22,7 @@ const Gpu& default_gpu() { refuse(); }
 const Gpu& gpu_holding(const void*) { refuse(); }
 
 CurrentGpu::CurrentGpu(const Gpu&) { refuse(); }
-CurrentGpu::~CurrentGpu() = default;
+CurrentGpu::~CurrentGpu() {}
 std::shared_ptr<void> allocate(const Gpu&, std::int64_t) { refuse(); }
 std::shared_ptr<void> allocate_pinned(const Gpu&, std::int64_t) { refuse(); }
 void* borrow(Queue, std::int64_t) { refuse(); }
