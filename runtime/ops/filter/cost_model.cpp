@@ -32,9 +32,9 @@ double effective_samples(const Rates& rates, Shape out) {
 // Measured on two Zen 3 cores (baseline, AVX2) and on a Xeon's (AVX-512), for float32 and one core.
 Rates Rates::cpu(Target level, int threads, DType dtype) {
   const double scale = static_cast<double>(size_of(dtype)) / 4 / threads;
-  const double tap = level == Target::avx512 ? 21 : level == Target::avx2 ? 30 : 75;
+  const double tap = level == Target::avx512 ? 21 : level == Target::avx2 ? 26 : 75;
   const double lone_tap = level == Target::avx512 ? 40 : level == Target::avx2 ? 60 : 85;
-  const double fft_point = level == Target::baseline ? 7.5 : 5.2;
+  const double fft_point = level == Target::avx512 ? 5.2 : level == Target::avx2 ? 7.2 : 9.5;
   // Past eight threads, memory gives no more.
   const double crowding = std::max(1.0, threads / 8.0);
   return {dtype,
