@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/offload.h"
 #include "core/scratch.h"
 #include "core/views.h"
 #include "ops/convert.h"

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/cpu.h"
+#include "core/offload.h"
 #include "core/views.h"
 #include "fft/fft.h"
 #include "ops/filter/cost_model.h"
@@ -60,12 +61,12 @@ bool gpu_pays(const FilterProblem& problem, int threads) {
   if (problem.method == ConvolveMethod::matrix) return false;
   const Call cpu{cpu_level(), threads};
   const double on_cpu = cheapest(cpu, Rates::cpu(cpu.target, threads, problem.dtype), problem, true).seconds;
-  const double overhead = transfer_seconds(problem.job, threads) + startup_seconds(false);
-  if (on_cpu < overhead) return false;
+  const double transfers = transfer_seconds(bytes_of(problem.job.image) + bytes_of(problem.job.out), threads);
+  if (on_cpu < transfers + startup_seconds(false)) return false;
   // The CPU's variants stand in for the GPU's, which are not known before it starts.
   const Choice on_gpu = cheapest(cpu, Rates::cuda(nullptr, problem.dtype), problem, true);
   const bool by_fft = on_gpu.method == ConvolveMethod::fft;
-  const double total = on_gpu.seconds + transfer_seconds(problem.job, threads) + startup_seconds(by_fft);
+  const double total = on_gpu.seconds + transfers + startup_seconds(by_fft);
   return total < on_cpu && (!by_fft || fft::cuda_problem().empty());
 }
 

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/views.h"
-#include "fft/fft.h"
 
 namespace halokit {
 namespace {
@@ -102,16 +101,6 @@ double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t 
   const double shared = static_cast<double>(tiles * channels) * (1.2 * tile + 8 * rates.launch);
   return (tiles * channels >= 2 * std::int64_t{rates.threads} || points < 65536 ? one_each : shared) +
          kernel + 4 * rates.launch;
-}
-
-double transfer_seconds(const FilterJob& job, int threads) {
-  const std::int64_t bytes =
-      dense_bytes(job.image.shape, job.image.dtype) + dense_bytes(job.out.shape, job.out.dtype);
-  return 60e-6 + static_cast<double>(bytes) / std::min(7e9 * threads, 21e9);
-}
-
-double startup_seconds(bool with_cufft) {
-  return (cuda::started() ? 0 : 0.3) + (with_cufft && !fft::cuda_started() ? 0.15 : 0);
 }
 
 }  // namespace halokit

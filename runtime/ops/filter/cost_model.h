@@ -37,8 +37,4 @@ struct FftCut {
 double length_cost(const Rates& rates, std::int64_t length);
 double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t channels, bool kernel_ready);
 
-/// What host data costs on its way through the GPU, and what is left of starting CUDA.
-double transfer_seconds(const FilterJob& job, int threads);
-double startup_seconds(bool with_cufft);
-
 }  // namespace halokit
