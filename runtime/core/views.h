@@ -29,6 +29,8 @@ void check_output(const View& view, Shape expected);
 /// The size of a dense array. Throws if that is negative or past 2^62.
 std::int64_t dense_bytes(Shape shape, DType dtype);
 
+inline std::int64_t bytes_of(const ConstView& view) { return dense_bytes(view.shape, view.dtype); }
+
 /// Samples from the lowest address to the highest.
 std::int64_t span_of(const ConstView& view);
 

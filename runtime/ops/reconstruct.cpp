@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/offload.h"
 #include "fft/fft.h"
 #include "halokit/stencil.h"
-#include "ops/filter/cost_model.h"
 #include "ops/stencil/iterate.h"
 
 namespace halokit {
@@ -78,7 +78,7 @@ Convergence reconstruct(ConstView edges, View out, const ReconstructOptions& opt
     const Plan on_cpu = plan_for(job, asked, threads_of(execution));
     const Plan on_gpu = plan_for(job, asked, 0);
     const CallScope scope(execution, edges,
-                          gpu_pays(job, on_cpu.seconds, on_gpu.seconds) &&
+                          gpu_pays(job, threads_of(execution), on_cpu.seconds, on_gpu.seconds) &&
                               (on_gpu.method == Method::step || fft::cuda_problem().empty()));
     Method method = (scope.call().on_gpu() ? on_gpu : on_cpu).method;
     if (scope.call().on_gpu() && asked == Method::automatic && method != Method::step &&

@@ -32,10 +32,9 @@ constexpr Method method_of(Interpolation interpolation) {
 
 /// The kernel's time on a GPU is nothing beside the two transfers, so those and the start-up decide.
 bool gpu_pays(const Method& method, const ConstView& image, const View& out, const Execution& execution) {
-  const auto bytes =
-      static_cast<double>(dense_bytes(image.shape, image.dtype) + dense_bytes(out.shape, out.dtype));
-  const double gpu_seconds = (cuda::started() ? 1e-3 : 0.5) + bytes / 8e9;
-  return static_cast<double>(out.shape.samples()) * method.core_seconds / threads_of(execution) > gpu_seconds;
+  const int threads = threads_of(execution);
+  return static_cast<double>(out.shape.samples()) * method.core_seconds / threads >
+         startup_seconds(false) + transfer_seconds(bytes_of(image) + bytes_of(out), threads);
 }
 
 DType working_type(DType image, DType out, bool premultiplied) {

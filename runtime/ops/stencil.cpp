@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "core/offload.h"
 #include "core/views.h"
 #include "ops/convert.h"
-#include "ops/filter/cost_model.h"
 #include "ops/stencil/iterate.h"
 
 namespace halokit {
@@ -15,8 +15,9 @@ Convergence run_steps(const Iteration& job, const Execution& execution) {
   const auto seconds = [&](int threads) {
     return step_seconds(job.out.shape, job.dtype(), job.recurrence.taps(), *job.iterations, threads);
   };
+  const int threads = threads_of(execution);
   const CallScope scope(execution, job.start.view,
-                        gpu_pays(job, seconds(threads_of(execution)), startup_seconds(false) + seconds(0)));
+                        gpu_pays(job, threads, seconds(threads), startup_seconds(false) + seconds(0)));
   return iterate(scope, job, [&](const Workspace& space) { return step_solver(space, job.steps_per_pass); });
 }
 

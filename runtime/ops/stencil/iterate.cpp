@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "core/offload.h"
 
 #include "ops/convert.h"
 #include "ops/stencil/norms.h"
@@ -125,10 +126,8 @@ DType Iteration::dtype() const {
                                                                               : DType::float32;
 }
 
-bool gpu_pays(const Iteration& job, double cpu_seconds, double gpu_seconds) {
-  const double transfer_seconds =
-      100e-6 + 2 * static_cast<double>(dense_bytes(job.out.shape, job.dtype())) / 10e9;
-  return cpu_seconds > gpu_seconds + transfer_seconds;
+bool gpu_pays(const Iteration& job, int threads, double cpu_seconds, double gpu_seconds) {
+  return cpu_seconds > gpu_seconds + transfer_seconds(2 * dense_bytes(job.out.shape, job.dtype()), threads);
 }
 
 Convergence iterate(const CallScope& scope, const Iteration& job,

@@ -31,7 +31,7 @@ struct Iteration {
 };
 
 /// Whether host data is done sooner on a GPU, given the time on each device without transfers.
-bool gpu_pays(const Iteration& job, double cpu_seconds, double gpu_seconds);
+bool gpu_pays(const Iteration& job, int threads, double cpu_seconds, double gpu_seconds);
 
 /// Brings a validated job to the call's device, runs it to its end and fills in the call's report.
 Convergence iterate(const CallScope& scope, const Iteration& job,
