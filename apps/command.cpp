@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <limits>
 #include <sstream>
 
 #include "core/thread_pool.h"
@@ -20,6 +21,15 @@ Command::Command(CLI::App& parent, const std::string& name, const std::string& s
       ->check(CLI::Range(0, max_threads))
       ->group("Execution");
   parser_.add_flag("--timing", timing_, "Print how long each step took")->group("Execution");
+
+  const auto add_limit = [&](const std::string& flag, std::int64_t& limit, const std::string& help) {
+    parser_.add_option(flag, limit, fmt::format("{} (default: {})", help, limit))
+        ->check(CLI::Range(std::int64_t{1}, std::numeric_limits<std::int64_t>::max()).description(""))
+        ->group("Limits on input");
+  };
+  add_limit("--max-samples", limits_.max_samples, "Rows x columns x channels of an image");
+  add_limit("--max-channels", limits_.max_channels, "Channels of an image");
+  add_limit("--max-text-bytes", limits_.max_text_bytes, "Size of a text file");
 }
 
 CLI::Option* Command::add_size(Shape& shape, const std::string& help) {

@@ -11,6 +11,7 @@
 
 #include "core/stopwatch.h"
 #include "halokit/halokit.h"
+#include "halokit/io.h"
 
 namespace halokit::app {
 
@@ -48,6 +49,9 @@ class Command {
   /// With a report attached if `--timing` was given.
   [[nodiscard]] Execution execution();
 
+  /// What `--max-samples`, `--max-channels` and `--max-text-bytes` allow.
+  [[nodiscard]] const io::ReadLimits& limits() const { return limits_; }
+
   /// Marks the end of reading.
   void finish_reading();
   /// Marks the end of the library's work, which moved at least `bytes` through memory.
@@ -59,6 +63,7 @@ class Command {
 
  private:
   Execution execution_;
+  io::ReadLimits limits_;
   bool timing_ = false;
   Report report_;
   Stopwatch stopwatch_;

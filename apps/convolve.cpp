@@ -8,12 +8,12 @@
 namespace halokit::app {
 namespace {
 
-Array load_kernel(const std::string& name) {
+Array load_kernel(const std::string& name, const io::ReadLimits& limits) {
   if (std::optional<Array> named = named_kernel(name)) return std::move(*named);
   if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
     fail("kernel '{}' is neither a file nor a name that `halokit convolve --help` lists", name);
   }
-  return io::read_image(name).pixels;
+  return io::read_image(name, limits).pixels;
 }
 
 class Convolve : public Command {
@@ -56,8 +56,8 @@ class Convolve : public Command {
   }
 
   void run() override {
-    const Array kernel = load_kernel(kernel_);
-    const io::Image input = io::read_image(input_);
+    const Array kernel = load_kernel(kernel_, limits());
+    const io::Image input = io::read_image(input_, limits());
     const DType natural = input.pixels.dtype() == DType::float64 ? DType::float64 : DType::float32;
     Array result =
         output_.allocate(convolve_shape(input.pixels.shape(), kernel.shape(), options_.mode), natural, input);

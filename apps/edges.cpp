@@ -19,7 +19,7 @@ class Edges : public Command {
   }
 
   void run() override {
-    const io::Image input = io::read_image(input_);
+    const io::Image input = io::read_image(input_, limits());
     const Shape shape = input.pixels.shape();
     Array result = output_.allocate(shape, arithmetic_for(input.pixels.dtype()), input);
     finish_reading();

@@ -21,10 +21,10 @@ class Reconstruct : public IterativeCommand {
   }
 
   void run() override {
-    const io::Image input = io::read_image(edges_);
+    const io::Image input = io::read_image(edges_, limits());
     ReconstructOptions options{iterations_, tolerance_, method_, {}, steps_per_pass_};
     std::optional<io::Image> start;
-    if (!start_.empty()) options.start = start.emplace(io::read_image(start_)).pixels.view();
+    if (!start_.empty()) options.start = start.emplace(io::read_image(start_, limits())).pixels.view();
     Array result = allocate(input, start);
     options.progress = watch();
     finish_reading();

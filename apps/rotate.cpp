@@ -36,7 +36,7 @@ class Rotate : public Command {
   }
 
   void run() override {
-    const io::Image input = io::read_image(input_);
+    const io::Image input = io::read_image(input_, limits());
     const Array& image = input.pixels;
     options_.has_alpha = input.has_alpha;
     // Another integer type may have room for what the input's would saturate.

@@ -19,11 +19,11 @@ class Stencil : public IterativeCommand {
   }
 
   void run() override {
-    const Array weights = io::read_image(weights_).pixels;
-    const io::Image input = io::read_image(input_);
+    const Array weights = io::read_image(weights_, limits()).pixels;
+    const io::Image input = io::read_image(input_, limits());
     StencilOptions options{tolerance_, {}, border_, steps_per_pass_};
     std::optional<io::Image> source;
-    if (!source_.empty()) options.source = source.emplace(io::read_image(source_)).pixels.view();
+    if (!source_.empty()) options.source = source.emplace(io::read_image(source_, limits())).pixels.view();
     Array result = allocate(input, source);
     options.progress = watch();
     finish_reading();

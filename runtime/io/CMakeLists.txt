@@ -1,19 +1,7 @@
+find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 
-add_library(halokit_io STATIC
-  codecs/npy.cpp
-  codecs/png.cpp
-  codecs/pnm.cpp
-  convert.cpp
-  formats.cpp
-  input_file.cpp
-  matrix_market.cpp
-  output_file.cpp
-  read.cpp
-  text/brackets.cpp
-  text/delimited.cpp
-  text/syntax.cpp
-  text/table.cpp
-  text/text.cpp
-  write.cpp)
-target_link_libraries(halokit_io PUBLIC halokit PRIVATE halokit_internal PNG::PNG)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(halokit_io STATIC ${sources})
+target_link_libraries(halokit_io PUBLIC halokit PRIVATE halokit_internal JPEG::JPEG PNG::PNG TIFF::TIFF)

@@ -27,6 +27,10 @@ InputFile::~InputFile() {
   close(descriptor_);
 }
 
+void InputFile::release() const {
+  if (mapping_ != nullptr) madvise(mapping_, mapped_size_, MADV_DONTNEED);
+}
+
 std::string_view InputFile::first(std::size_t count) {
   if (mapping_ != nullptr)
     return std::string_view(static_cast<char*>(mapping_), mapped_size_).substr(0, count);

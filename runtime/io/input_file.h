@@ -18,6 +18,9 @@ class InputFile {
   /// The first `count` bytes, or all if there are fewer. Valid until the next call.
   std::string_view first(std::size_t count);
 
+  /// Drops the mapped pages from the process's memory. They come back when they are read again.
+  void release() const;
+
  private:
   int descriptor_;
   void* mapping_ = nullptr;

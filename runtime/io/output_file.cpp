@@ -42,39 +42,16 @@ Destination find_destination(const fs::path& path) {
   return {file, status, true};
 }
 
-/// A new hidden file beside the destination, removed unless it is committed.
-class TemporaryFile {
- public:
-  explicit TemporaryFile(const Destination& destination) : destination_(destination) {
-    static std::atomic<unsigned> serial;
-    // Private until it takes the old file's permissions; a new file gets those of the umask.
-    const mode_t mode = fs::exists(destination.status) ? 0600 : 0666;
-    int descriptor = -1;
-    do {
-      path_ = folder_of(destination.file) / fmt::format(".halokit-{}-{}.tmp", getpid(), serial++);
-      descriptor = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    } while (descriptor < 0 && errno == EEXIST);
-    if (descriptor < 0) fail("{}", last_system_error());
-    close(descriptor);
+/// Calls `create` with new hidden names beside `file`, until one is free.
+template <class Create>
+fs::path create_beside(const fs::path& file, const Create& create) {
+  static std::atomic<unsigned> serial;
+  while (true) {
+    fs::path name = folder_of(file) / fmt::format(".halokit-{}-{}.tmp", getpid(), serial++);
+    if (create(name.c_str()) >= 0) return name;
+    if (errno != EEXIST) fail("{}", last_system_error());
   }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() {
-    if (!path_.empty()) unlink(path_.c_str());
-  }
-
-  [[nodiscard]] const fs::path& path() const { return path_; }
-
-  void commit() {
-    if (fs::exists(destination_.status)) fs::permissions(path_, destination_.status.permissions());
-    fs::rename(path_, destination_.file);
-    path_.clear();
-  }
-
- private:
-  Destination destination_;
-  fs::path path_;
-};
+}
 
 }  // namespace
 
@@ -82,17 +59,48 @@ void check_destination(const fs::path& path) {
   naming_file("write", path, [&] { find_destination(path); });
 }
 
+OutputFile::OutputFile(const fs::path& destination) {
+  const Destination found = find_destination(destination);
+  destination_ = path_ = found.file;
+  if (!found.replaceable) return;
+  // Private until it takes the old file's permissions; a new file gets those of the umask.
+  const mode_t mode = fs::exists(found.status) ? 0600 : 0666;
+  // A file without a name vanishes with a killed process. Not every file system has such files.
+  if (access("/proc/self/fd", X_OK) == 0)
+    descriptor_ = open(folder_of(destination_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+  if (descriptor_ >= 0) {
+    path_ = fmt::format("/proc/self/fd/{}", descriptor_);
+  } else {
+    path_ = hidden_name_ = create_beside(destination_, [&](const char* name) {
+      return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    });
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!hidden_name_.empty()) unlink(hidden_name_.c_str());
+}
+
+void OutputFile::commit() {
+  if (is_direct()) return;
+  if (const fs::file_status old = fs::status(destination_); fs::exists(old))
+    fs::permissions(path_, old.permissions());
+  if (hidden_name_.empty()) {
+    hidden_name_ = create_beside(destination_, [&](const char* name) {
+      return linkat(AT_FDCWD, path_.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    });
+  }
+  fs::rename(hidden_name_, destination_);
+  hidden_name_.clear();
+}
+
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  std::optional<TemporaryFile> temporary;
+  std::optional<OutputFile> file;
   std::ofstream out;
   out.imbue(std::locale::classic());
   naming_file("write", path, [&] {
-    const Destination destination = find_destination(path);
-    if (destination.replaceable) {
-      out.open(temporary.emplace(destination).path(), std::ios::binary);
-    } else {
-      out.open(path, std::ios::binary | std::ios::app);
-    }
+    out.open(file.emplace(path).path(), std::ios::binary | std::ios::app);
     if (!out) fail("{}", last_system_error());
   });
   errno = 0;
@@ -100,7 +108,7 @@ void write_atomically(const fs::path& path, const std::function<void(std::ostrea
   naming_file("write", path, [&] {
     out.close();
     if (!out) fail("{}", last_system_error());
-    if (temporary) temporary->commit();
+    file->commit();
   });
 }
 

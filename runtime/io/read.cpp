@@ -1,20 +1,24 @@
-#include "halokit/io.h"
+#include "io/read.h"
+
 #include "io/formats.h"
-#include "io/input_file.h"
 #include "io/messages.h"
 
 namespace halokit::io {
 
+Image decode_file(InputFile& file, const ReadLimits& limits) {
+  const InputFormat* format = find_input_format(file.first(head_size));
+  // One byte past the limit shows that it is exceeded, without draining an endless pipe.
+  if (format == nullptr)
+    return decode_text(file.first(static_cast<std::size_t>(limits.max_text_bytes) + 1), limits);
+  if (format->decode == nullptr)
+    fail("{} files are not supported; convert it to PNG, TIFF, NPY or text", format->name);
+  return format->decode(file.first(std::string_view::npos), limits);
+}
+
 Image read_image(const std::filesystem::path& path, const ReadLimits& limits) {
   return naming_file("read", path, [&] {
     InputFile file(path);
-    const InputFormat* format = find_input_format(file.first(head_size));
-    // One byte past the limit shows that it is exceeded, without draining an endless pipe.
-    if (format == nullptr)
-      return decode_text(file.first(static_cast<std::size_t>(limits.max_text_bytes) + 1), limits);
-    if (format->decode == nullptr)
-      fail("{} files are not supported; convert it to PNG, PNM, NPY or text", format->name);
-    return format->decode(file.first(std::string_view::npos), limits);
+    return decode_file(file, limits);
   });
 }
 

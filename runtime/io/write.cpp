@@ -1,4 +1,7 @@
+#include <utility>
+
 #include "halokit/io.h"
+#include "io/codecs/tiff/writer.h"
 #include "io/convert.h"
 #include "io/formats.h"
 #include "io/messages.h"
@@ -7,34 +10,39 @@
 namespace halokit::io {
 namespace {
 
-bool is_picture_depth(DType dtype) { return dtype == DType::uint8 || dtype == DType::uint16; }
+bool holds_dtype(const OutputFormat& format, DType dtype) {
+  return format.samples == Samples::as_they_are || dtype == DType::uint8 ||
+         (dtype == DType::uint16 && format.samples != Samples::eight_bits);
+}
 
 bool holds_channels(const OutputFormat& format, std::int64_t channels) {
+  if (format.is_tiff()) return channels <= std::numeric_limits<std::uint16_t>::max();
   return format.channel_counts.empty() ||
          (channels <= 9 && format.channel_counts.find(std::to_string(channels)) != std::string_view::npos);
 }
 
-const OutputFormat& checked_format(const std::filesystem::path& path, Shape shape,
-                                   const WriteOptions& options) {
+const OutputFormat& known_format(const std::filesystem::path& path) {
   const OutputFormat* format = find_output_format(path);
   if (format == nullptr) fail("its extension must be one of {}", list_output_extensions());
-  if (shape.rows <= 0 || shape.columns <= 0 || shape.channels <= 0) fail("the image is empty");
-  if (!holds_channels(*format, shape.channels)) {
-    fail("{} cannot hold {} channels, only {}; use .npy", format->extension, shape.channels,
-         fmt::join(format->channel_counts, " or "));
-  }
-  if (std::max(shape.rows, shape.columns) > format->longest_side) {
-    fail("{} cannot hold a side longer than {}; use .npy", format->extension, format->longest_side);
-  }
-  if (format->samples != Samples::as_they_are && options.dtype && !is_picture_depth(*options.dtype)) {
-    fail("{} cannot hold {}, only uint8 or uint16; use .npy", format->extension, name_of(*options.dtype));
-  }
   return *format;
 }
 
-DType stored_dtype(const OutputFormat& format, DType given, const WriteOptions& options) {
-  if (format.samples == Samples::as_they_are) return options.dtype.value_or(given);
-  return options.dtype.value_or(is_picture_depth(given) ? given : DType::uint8);
+void check_fits(const OutputFormat& format, Shape shape, const WriteOptions& options) {
+  if (shape.rows <= 0 || shape.columns <= 0 || shape.channels <= 0) fail("the image is empty");
+  if (!holds_channels(format, shape.channels)) {
+    fail("{} cannot hold {} channels; use {}", format.extension, shape.channels,
+         format.is_tiff() ? ".npy" : ".tif or .npy");
+  }
+  if (std::max(shape.rows, shape.columns) > format.longest_side) {
+    fail("{} cannot hold a side longer than {}; use .npy", format.extension, format.longest_side);
+  }
+  if (options.dtype && !holds_dtype(format, *options.dtype)) {
+    fail("{} cannot hold {}; use .tif or .npy, or --dtype uint8{}", format.extension, name_of(*options.dtype),
+         holds_dtype(format, DType::uint16) ? " or uint16" : "");
+  }
+  if (!options.column_names.empty() && std::ssize(options.column_names) != shape.columns) {
+    fail("{} names do not fit {} columns", options.column_names.size(), shape.columns);
+  }
 }
 
 Range stored_range(const OutputFormat& format, DType dtype, int maxval) {
@@ -44,6 +52,30 @@ Range stored_range(const OutputFormat& format, DType dtype, int maxval) {
   return range;
 }
 
+/// A view as the dense samples that a format stores.
+struct Stored {
+  Stored(const OutputFormat& format, ConstView given, const WriteOptions& options) : image(given) {
+    check_fits(format, given.shape, options);
+    if (given.memory != Memory::host) fail("the image is on the GPU; copy it to the host");
+    if (given.data == nullptr) fail("the image's data pointer is null");
+    const DType dtype = options.dtype.value_or(holds_dtype(format, given.dtype) ? given.dtype : DType::uint8);
+    const Range range = stored_range(format, dtype, options.maxval);
+    maxval = static_cast<int>(range.high);
+    if (dtype == given.dtype && given.strides == dense_strides(given.shape) && !options.normalize &&
+        range.high == nominal_range(dtype).high)
+      return;
+    converted = Array(given.shape, dtype);
+    const std::int64_t stretched = options.normalize ? given.shape.channels - (options.has_alpha ? 1 : 0) : 0;
+    clipped = convert_samples(given, converted.view(), range, stretched);
+    image = converted.view();
+  }
+
+  ConstView image;
+  Array converted;
+  int maxval = 0;
+  std::int64_t clipped = 0;
+};
+
 }  // namespace
 
 bool is_picture(const std::filesystem::path& path) {
@@ -52,33 +84,60 @@ bool is_picture(const std::filesystem::path& path) {
 }
 
 void check_writable(const std::filesystem::path& path, Shape shape, const WriteOptions& options) {
-  naming_file("write", path, [&] { checked_format(path, shape, options); });
+  naming_file("write", path, [&] { check_fits(known_format(path), shape, options); });
   check_destination(path);
 }
 
 WriteResult write_image(const std::filesystem::path& path, ConstView image, const WriteOptions& options) {
-  check_writable(path, image.shape, options);
-  if (image.memory != Memory::host)
-    fail_on_file("write", path, "the image is on the GPU; copy it to the host");
-  if (image.data == nullptr) fail_on_file("write", path, "the image's data pointer is null");
+  return PageWriter(path, 1).write(image, options);
+}
 
-  const OutputFormat& format = *find_output_format(path);
-  const DType dtype = stored_dtype(format, image.dtype, options);
-  const Range range = stored_range(format, dtype, options.maxval);
-  const bool stored_as_given = dtype == image.dtype && image.strides == dense_strides(image.shape) &&
-                               !options.normalize && range.high == nominal_range(dtype).high;
-  WriteResult result;
-  Array converted;
-  if (!stored_as_given) {
-    converted = naming_file("write", path, [&] { return Array(image.shape, dtype); });
-    const std::int64_t stretched = options.normalize ? image.shape.channels - (options.has_alpha ? 1 : 0) : 0;
-    result.clipped = convert_samples(image, converted.view(), range, stretched);
-    image = converted.view();
+struct PageWriter::Tiff {
+  Tiff(const std::filesystem::path& path, bool big) : output(path), file(seekable_path(), big) {}
+
+  [[nodiscard]] const std::filesystem::path& seekable_path() const {
+    if (output.is_direct()) fail("TIFF cannot be written to a pipe or a device");
+    return output.path();
   }
-  write_atomically(path, [&](std::ostream& out) {
-    naming_file("write", path, [&] { format.encode(out, image, static_cast<int>(range.high)); });
+
+  OutputFile output;
+  Libtiff file;
+};
+
+PageWriter::PageWriter(std::filesystem::path path, std::int64_t pages)
+    : path_(std::move(path)), pages_left_(pages) {
+  naming_file("write", path_, [&] {
+    const OutputFormat& format = known_format(path_);
+    if (pages < 1 || (pages > 1 && !format.is_tiff()))
+      fail("{} cannot hold {} pages; use .tif", format.extension, pages);
   });
-  return result;
+  check_destination(path_);
+}
+
+PageWriter::~PageWriter() = default;
+
+WriteResult PageWriter::write(ConstView page, const WriteOptions& options) {
+  // Both stay empty if this page fails, so that a file with a gap can never appear.
+  const std::int64_t pages = std::exchange(pages_left_, 0);
+  std::unique_ptr<Tiff> tiff = std::move(tiff_);
+  if (pages == 0) fail_on_file("write", path_, "it is finished, or an earlier page failed");
+
+  const OutputFormat& format = known_format(path_);
+  const Stored stored = naming_file("write", path_, [&] { return Stored(format, page, options); });
+  if (format.is_tiff()) {
+    naming_file("write", path_, [&] {
+      if (!tiff) tiff = std::make_unique<Tiff>(path_, needs_bigtiff(stored.image, pages));
+      append_tiff_page(tiff->file, stored.image, options.has_alpha);
+      if (pages == 1) tiff->output.commit();
+    });
+  } else {
+    write_atomically(path_, [&](std::ostream& out) {
+      naming_file("write", path_, [&] { format.encode(out, stored.image, {stored.maxval, options}); });
+    });
+  }
+  pages_left_ = pages - 1;
+  if (pages_left_ > 0) tiff_ = std::move(tiff);
+  return {stored.clipped};
 }
 
 }  // namespace halokit::io

@@ -1,9 +1,10 @@
-add_executable(halokit_io_tests
-  files_test.cpp
-  npy_test.cpp
-  png_test.cpp
-  pnm_test.cpp
-  text_test.cpp
-  write_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(halokit_io_tests ${sources})
+target_compile_options(halokit_io_tests PRIVATE -O0)
 target_link_libraries(halokit_io_tests PRIVATE halokit_io halokit_internal halokit_test_main)
 add_test(NAME io COMMAND halokit_io_tests)
+
+add_executable(dump_frames dump_frames.cpp)
+target_link_libraries(dump_frames PRIVATE halokit_io halokit_internal)
+add_test(NAME formats COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(formats PROPERTIES ENVIRONMENT HALOKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -36,10 +37,10 @@ class FileSizeLimit {
 TEST_CASE("Content decides the input format") {
   const Scratch scratch;
   check_image(read_image(scratch.file("a.png", "P2 1 1 9 7")), {1, 1}, DType::uint8, {7});
-  check_refused("II*\0...."s, "TIFF files are not supported");
-  check_refused("MM\0+...."s, "TIFF files are not supported");
-  check_refused("\xff\xd8\xff\xe0", "JPEG files are not supported");
-  check_refused("BM" + std::string(30, '\0'), "BMP files are not supported");
+  check_refused("II*\0...."s, "TIFF");
+  check_refused("MM\0+...."s, "TIFF");
+  check_refused("\xff\xd8\xff\xe0", "JPEG");
+  check_refused("BM" + std::string(30, '\0'), "broken BMP");
   check_refused("RIFF....WAVEfmt ", "WAV files are not supported");
   check_refused("GIF89a\1\0"s, "unknown format");
 }
@@ -71,7 +72,7 @@ TEST_CASE("A redirected descriptor is appended to, not replaced") {
 
 TEST_CASE("A failed write leaves the old file whole and nothing else") {
   const Scratch scratch;
-  const fs::path path = scratch.file("a.npy", "old");
+  const fs::path path = scratch.file(GENERATE("a.npy", "a.tif"), "old");
   SECTION("when the writer throws") {
     const auto give_up = [&](std::ostream& out) {
       out << "half" << std::flush;
@@ -80,16 +81,53 @@ TEST_CASE("A failed write leaves the old file whole and nothing else") {
     };
     CHECK_THROWS_WITH(write_atomically(path, give_up), "stop");
   }
+  SECTION("when the process is killed") {
+    const pid_t child = fork();
+    if (child == 0) {
+      write_atomically(path, [](std::ostream& out) {
+        out << "half" << std::flush;
+        std::raise(SIGKILL);
+      });
+    }
+    int status = 0;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    CHECK(WIFSIGNALED(status));
+    // Only some file systems can clean up after it.
+    const int nameless = open((scratch / "").c_str(), O_WRONLY | O_TMPFILE, 0600);
+    close(nameless);
+    for (const fs::directory_entry& entry : fs::directory_iterator(scratch / "")) {
+      if (nameless < 0 && entry.path() != path) fs::remove(entry);
+    }
+  }
   SECTION("when there is no room") {
     const Values samples(10000);
     const auto write_without_room = [&] {
       const FileSizeLimit limit(1000);
       write_image(path, view(samples.data(), {100, 100}));
     };
-    CHECK_THROWS_WITH(write_without_room(), has_text("a.npy\": File too large"));
+    CHECK_THROWS_WITH(write_without_room(), has_text(path.string() + "\": File too large"));
   }
   CHECK(bytes_of(path) == "old");
   CHECK(scratch.entries() == 1);
+}
+
+TEST_CASE("Rows grow in place, and an old file stays until the first") {
+  const Scratch scratch;
+  const fs::path path = scratch.file("log", "old");
+  const bool appends = GENERATE(false, true);
+  const std::string kept = appends ? "old\n" : "";
+  RowWriter rows(path, appends ? RowWriter::Existing::append : RowWriter::Existing::replace);
+  CHECK(bytes_of(path) == "old");
+  rows.write("a,b");
+  CHECK(bytes_of(path) == kept + "a,b\n");
+  const auto write_without_room = [&] {
+    const FileSizeLimit limit(20);
+    rows.write(std::string(30, 'x'));
+  };
+  CHECK_THROWS_WITH(write_without_room(), has_text("log\": File too large"));
+  rows.write("1,2");
+  CHECK(bytes_of(path) == kept + "a,b\n1,2\n");
+  CHECK_THROWS_WITH(RowWriter(scratch / "no/log"), has_text("does not exist"));
 }
 
 TEST_CASE("A replaced file keeps its permissions, and a new one gets the usual") {

@@ -38,11 +38,17 @@ TEST_CASE("What is written reads back") {
                                        {"a.Pgm", 1},
                                        {"a.ppm", 3},
                                        {"a.pnm", 3},
+                                       {"a.TIF", 2},
+                                       {"a.tiff", 4},
+                                       {"a.tif", 5},
                                        {"a.npy", 5}}) {
     check_round_trip<std::uint8_t>(name, channels);
     check_round_trip<std::uint16_t>(name, channels);
   }
   check_round_trip<std::int16_t>("a.npy", 1);
+  check_round_trip<std::int16_t>("a.tif", 1);
+  check_round_trip<float>("a.tif", 3);
+  check_round_trip<double>("a.tif", 1);
   check_round_trip<float>("a.npy", 3);
   check_round_trip<double>("a.NPY", 1);
   check_round_trip<double>("a.csv", 1);
@@ -90,9 +96,33 @@ TEST_CASE("An unsuitable output is refused before any work") {
   CHECK(scratch.entries() == 0);
 }
 
+TEST_CASE("Pages appear together, with the last") {
+  const Scratch scratch;
+  const fs::path path = scratch.file("a.tif", "old");
+  const Values samples{1, 2, 3};
+  CHECK_THROWS_WITH(PageWriter(scratch / "a.png", 2), has_text("cannot hold 2 pages"));
+  PageWriter pages(path, 2);
+  pages.write(view(samples.data(), {1, 3}));
+  CHECK(bytes_of(path) == "old");
+  SECTION("when all goes well") {
+    pages.write(view(samples.data(), {2, 1}), {DType::uint8});
+    const Frames frames({path});
+    REQUIRE(frames.size() == 2);
+    check_image(frames.read(0), {1, 3}, DType::float64, {1, 2, 3});
+    check_image(frames.read(1), {2, 1}, DType::uint8, {1, 2});
+    CHECK_THROWS_WITH(read_image(path), has_text("it has 2 pages"));
+  }
+  SECTION("and never after a failure") {
+    CHECK_THROWS_WITH(pages.write(view(samples.data(), {0, 1})), has_text("empty"));
+    CHECK_THROWS_WITH(pages.write(view(samples.data(), {1, 1})), has_text("earlier page"));
+    CHECK(bytes_of(path) == "old");
+  }
+  CHECK(scratch.entries() == 1);
+}
+
 TEST_CASE("Pictures are told by their extension") {
-  for (const char* name : {"a.png", "b.PGM", "c.ppm", "d.pnm"}) CHECK(is_picture(name));
-  for (const char* name : {"a.npy", "b.csv", "png", "d.png.txt"}) CHECK_FALSE(is_picture(name));
+  for (const char* name : {"a.png", "b.PGM", "c.ppm", "d.pnm", "e.JPG", "f.jpeg"}) CHECK(is_picture(name));
+  for (const char* name : {"a.npy", "b.csv", "c.tif", "png", "d.png.txt"}) CHECK_FALSE(is_picture(name));
 }
 
 }  // namespace

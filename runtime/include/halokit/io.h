@@ -4,7 +4,11 @@
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "halokit/array.h"
 #include "halokit/convolve.h"
@@ -18,17 +22,47 @@ struct Image {
   Array pixels;            ///< Raw counts on the host; never empty.
   bool has_alpha = false;  ///< The last channel is opacity, not premultiplied.
   int maxval = 0;          ///< A PNM file's white level (255 for PBM); 0 for other formats.
+  std::vector<std::string> column_names =
+      {};  ///< From a text table's header row: one for each column, or none.
 };
 
 struct ReadLimits {
   std::int64_t max_samples = std::int64_t{1} << 33;  ///< Rows x columns x channels: 2 gigapixels of RGBA.
   std::int64_t max_text_bytes = std::int64_t{1} << 30;
+  std::int64_t max_channels = 4096;
 };
 
-/// Reads PNG, PBM, PGM, PPM, NPY or numbers in text (as float64), from a file or a pipe. The content decides
-/// the format. A header that claims more than the limit, or than the file holds, is refused before
-/// allocating.
+/// Reads PNG, PBM, PGM, PPM, TIFF, JPEG, BMP, NPY or numbers in text (as float64), from a file or a pipe. The
+/// content decides the format. A header that claims more than the limit, or than the file holds, is refused
+/// before allocating. So is a TIFF file of several pages, which `Frames` reads.
 Image read_image(const std::filesystem::path& path, const ReadLimits& limits = {});
+
+/// A sequence of images, read one at a time. Copies share their state, and may read from several threads.
+class Frames {
+ public:
+  /// Each path is a file or a folder, and they keep their order. A folder gives its images in numeric order
+  /// (2 before 10), without hidden files, text and subfolders. A TIFF file gives each of its pages. An NPY
+  /// file that is the only path gives the slices of its first axis, if it has 3 or 4. The limits hold for
+  /// each frame.
+  explicit Frames(const std::vector<std::filesystem::path>& paths, const ReadLimits& limits = {});
+
+  /// The pages of a TIFF file, or else the one image that `read_image` gives.
+  static Frames pages_of(const std::filesystem::path& path, const ReadLimits& limits = {});
+
+  /// At least 1.
+  [[nodiscard]] std::int64_t size() const;
+  /// For messages: "run/a.png", or "run/stack.tif[12]" for page 12, counted from 0.
+  [[nodiscard]] std::string name(std::int64_t index) const;
+  /// For naming results: "a", or "stack_012" with as many digits as the last page needs.
+  [[nodiscard]] std::string stem(std::int64_t index) const;
+  /// Frames may differ in size and type.
+  [[nodiscard]] Image read(std::int64_t index) const;
+
+ private:
+  struct State;
+  Frames() = default;
+  std::shared_ptr<State> state_;
+};
 
 struct WriteOptions {
   /// The type to store; a picture holds uint8 or uint16. Default: the view's, or uint8 if the format lacks
@@ -36,10 +70,12 @@ struct WriteOptions {
   std::optional<DType> dtype = {};
   /// The white level of a PNM file, used if it fits the depth: 1..255 for uint8, 256..65535 for uint16.
   int maxval = 0;
-  /// Stretches the finite range of all channels together over the depth; in NPY and text, over 0..1 for
+  /// Stretches the finite range of all channels together over the depth; in NPY, TIFF and text, over 0..1 for
   /// floats and the type's range for integers. A constant image becomes the low end.
   bool normalize = false;
   bool has_alpha = false;  ///< The last channel is opacity, which is not stretched.
+  /// The header row of CSV or TXT: a name for each column, or none. Other formats have no place for it.
+  std::vector<std::string> column_names = {};
 };
 
 struct WriteResult {
@@ -49,6 +85,25 @@ struct WriteResult {
 /// Writes a non-empty host view of any strides and type, atomically, in the format that the extension names.
 /// Conversions to integers round half to even and saturate; NaN becomes 0.
 WriteResult write_image(const std::filesystem::path& path, ConstView image, const WriteOptions& options = {});
+
+/// `write_image` for a number of pages, one in memory at a time. The file appears with the last of them.
+class PageWriter {
+ public:
+  /// Throws if the file could not be written, or its format cannot hold that many pages. Only TIFF holds
+  /// several.
+  PageWriter(std::filesystem::path path, std::int64_t pages);
+  PageWriter(const PageWriter&) = delete;
+  PageWriter& operator=(const PageWriter&) = delete;
+  ~PageWriter();
+
+  WriteResult write(ConstView page, const WriteOptions& options = {});
+
+ private:
+  struct Tiff;
+  std::filesystem::path path_;
+  std::int64_t pages_left_;
+  std::unique_ptr<Tiff> tiff_;
+};
 
 /// Whether the extension, in any case, names an integer picture format. Does not look at the file.
 bool is_picture(const std::filesystem::path& path);
@@ -65,5 +120,31 @@ void write_matrix(const std::filesystem::path& path, const SparseMatrix& matrix)
 /// permissions. Pipes, devices and open descriptors such as /dev/stdout cannot be replaced, and are written
 /// directly.
 void write_atomically(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+/// Results that grow in place, a whole row at a time: a kill or a full disk leaves no part of a row. For one
+/// thread at a time.
+class RowWriter {
+ public:
+  enum class Existing { replace, append };
+
+  /// An empty path is standard output. Throws now if the file could not be written, but leaves an old file as
+  /// it is until the first row.
+  explicit RowWriter(std::filesystem::path path = {}, Existing existing = Existing::replace);
+  RowWriter(const RowWriter&) = delete;
+  RowWriter& operator=(const RowWriter&) = delete;
+  ~RowWriter();
+
+  /// Adds `row` and a line feed, unbuffered. Several lines given together are kept or lost together.
+  void write(std::string_view row);
+
+ private:
+  std::filesystem::path path_;
+  Existing existing_;
+  int descriptor_ = -1;
+};
+
+/// `text` as one CSV field: quoted and escaped where needed, and with an apostrophe before what a spreadsheet
+/// would run as a formula. Not for numbers, since a minus sign counts as that.
+std::string csv_field(std::string_view text);
 
 }  // namespace halokit::io

@@ -1,86 +1,18 @@
-#include <array>
 #include <charconv>
-#include <cmath>
 #include <cstring>
+#include <limits>
 #include <ostream>
 #include <string>
 #include <vector>
 
 #include "io/codec.h"
+#include "io/codecs/stored_samples.h"
 #include "io/messages.h"
 
 namespace halokit::io {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-
-struct Layout {
-  Shape shape;
-  Strides strides;
-  bool big_endian = false;
-};
-
-struct Bool {
-  std::uint8_t byte;
-  explicit operator std::uint8_t() const { return byte != 0 ? 1 : 0; }
-};
-
-struct Float16 {
-  std::uint16_t bits;
-  explicit operator float() const {
-    const int exponent = (bits >> 10) & 31;
-    const int fraction = bits & 1023;
-    const float sign = (bits >> 15) != 0 ? -1 : 1;
-    if (exponent == 31) return fraction == 0 ? sign * HUGE_VALF : NAN;
-    return sign * std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024),
-                             std::max(exponent, 1) - 25);
-  }
-};
-
-template <class Stored, class Sample>
-Array load(std::string_view data, const Layout& layout) {
-  const auto [shape, strides, big_endian] = layout;
-  const std::int64_t size = shape.samples() * std::int64_t{sizeof(Stored)};
-  check_bytes_present(data, size);
-  if (std::ssize(data) > size)
-    fail("{} bytes follow its array; save one array in a file", std::ssize(data) - size);
-  Array array(shape, dtype_of<Sample>());
-  if (std::is_same_v<Stored, Sample> && !big_endian && strides == dense_strides(shape)) {
-    std::memcpy(array.data(), data.data(), size);
-    return array;
-  }
-  auto* next = static_cast<Sample*>(array.data());
-  for (std::int64_t y = 0; y < shape.rows; ++y) {
-    for (std::int64_t x = 0; x < shape.columns; ++x) {
-      for (std::int64_t c = 0; c < shape.channels; ++c) {
-        const std::int64_t index = y * strides.row + x * strides.column + c * strides.channel;
-        std::array<char, sizeof(Stored)> raw;
-        std::memcpy(raw.data(), data.data() + index * raw.size(), raw.size());
-        if (big_endian) std::reverse(raw.begin(), raw.end());
-        *next++ = static_cast<Sample>(
-            std::bit_cast<Stored>(raw));  // NOLINT(bugprone-signed-char-misuse): int8 is signed.
-      }
-    }
-  }
-  return array;
-}
-
-Array load_as(std::string_view type, std::string_view data, const Layout& layout) {
-  if (type == "b1") return load<Bool, std::uint8_t>(data, layout);
-  if (type == "u1") return load<std::uint8_t, std::uint8_t>(data, layout);
-  if (type == "u2") return load<std::uint16_t, std::uint16_t>(data, layout);
-  if (type == "u4") return load<std::uint32_t, double>(data, layout);
-  if (type == "u8") return load<std::uint64_t, double>(data, layout);
-  if (type == "i1") return load<std::int8_t, std::int16_t>(data, layout);
-  if (type == "i2") return load<std::int16_t, std::int16_t>(data, layout);
-  if (type == "i4") return load<std::int32_t, double>(data, layout);
-  if (type == "i8") return load<std::int64_t, double>(data, layout);
-  if (type == "f2") return load<Float16, float>(data, layout);
-  if (type == "f4") return load<float, float>(data, layout);
-  if (type == "f8") return load<double, double>(data, layout);
-  if (type == "f16" && sizeof(long double) == 16) return load<long double, double>(data, layout);
-  fail("its NPY type {} is not a real number type", excerpt(type));
-}
 
 std::string_view take(std::string_view& rest, std::size_t count) {
   if (rest.size() < count) fail("it is truncated in its NPY header");
@@ -115,7 +47,7 @@ std::string_view field(std::string_view header, std::string_view opening, std::s
   return header.substr(0, end).substr(start + opening.size());
 }
 
-Shape parse_shape(std::string_view tuple) {
+std::vector<std::int64_t> parse_sizes(std::string_view tuple) {
   std::vector<std::int64_t> sizes;
   for (std::string_view rest = tuple; !rest.empty();) {
     const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), sizes.emplace_back());
@@ -124,9 +56,53 @@ Shape parse_shape(std::string_view tuple) {
     if (rest.starts_with('L')) rest.remove_prefix(1);  // Python 2's long integers.
     if (rest.starts_with(',')) rest.remove_prefix(1);
   }
+  return sizes;
+}
+
+struct Header {
+  std::string type;
+  bool big_endian = false;
+  bool fortran_order = false;
+  std::vector<std::int64_t> sizes;
+};
+
+Header parse_header(const std::string& text) {
+  if (text.find("'descr':[") != std::string::npos) fail("it holds a structured array; save a plain one");
+  std::string_view type = field(text, "'descr':'", "'");
+  const bool big_endian = type.starts_with('>');
+  if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
+  const std::string_view fortran_order = field(text, "'fortran_order':", ",}");
+  if (fortran_order != "True" && fortran_order != "False") {
+    fail("broken NPY header: fortran_order is {}", excerpt(fortran_order));
+  }
+  return {std::string(type), big_endian, fortran_order == "True", parse_sizes(field(text, "'shape':(", ")"))};
+}
+
+/// `data` as `count` frames, each with the header's sizes.
+Stack frames_of(std::string_view data, std::int64_t count, Header header, const ReadLimits& limits) {
+  std::vector<std::int64_t>& sizes = header.sizes;
   if (sizes.size() > 3) fail("its array has {} dimensions, but an image has at most 3", sizes.size());
   while (sizes.size() < 2) sizes.insert(sizes.begin(), 1);
-  return {sizes[0], sizes[1], sizes.size() == 3 ? sizes[2] : 1};
+  const Shape shape{sizes[0], sizes[1], sizes.size() == 3 ? sizes[2] : 1};
+  check_claimed_shape(shape, limits);
+  if (count == 0) fail("it is empty: it has no frames");
+
+  const std::int64_t sample_bytes = size_of_stored(header.type);
+  const std::int64_t frame_bytes = shape.samples() * sample_bytes;
+  const std::int64_t size =
+      std::min(count, std::numeric_limits<std::int64_t>::max() / frame_bytes) * frame_bytes;
+  check_bytes_present(data, size);
+  if (std::ssize(data) > size)
+    fail("{} bytes follow its array; save one array in a file", std::ssize(data) - size);
+
+  const Strides strides = header.fortran_order
+                              ? Strides{count, count * shape.rows, count * shape.rows * shape.columns}
+                              : dense_strides(shape);
+  const std::int64_t step = header.fortran_order ? sample_bytes : frame_bytes;
+  return {
+      count, [=](std::int64_t frame) {
+        return Image{gather(data.data() + frame * step, {header.type, shape, strides, header.big_endian})};
+      }};
 }
 
 }  // namespace
@@ -134,29 +110,26 @@ Shape parse_shape(std::string_view tuple) {
 bool is_npy(std::string_view head) { return head.starts_with(magic); }
 
 Image decode_npy(std::string_view bytes, const ReadLimits& limits) {
-  const std::string header = compact(take_header(bytes));
-  if (header.find("'descr':[") != std::string::npos) fail("it holds a structured array; save a plain one");
-  std::string_view type = field(header, "'descr':'", "'");
-  const bool big_endian = type.starts_with('>');
-  if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
-  const std::string_view fortran_order = field(header, "'fortran_order':", ",}");
-  if (fortran_order != "True" && fortran_order != "False") {
-    fail("broken NPY header: fortran_order is {}", excerpt(fortran_order));
-  }
-  const Shape shape = parse_shape(field(header, "'shape':(", ")"));
-  check_claimed_shape(shape, limits);
-  const Strides strides =
-      fortran_order == "True" ? Strides{1, shape.rows, shape.rows * shape.columns} : dense_strides(shape);
-  return {load_as(type, bytes, {shape, strides, big_endian})};
+  const Header header = parse_header(compact(take_header(bytes)));
+  return frames_of(bytes, 1, header, limits).read(0);
 }
 
-void encode_npy(std::ostream& out, ConstView image, int /*maxval*/) {
+Stack open_npy(std::string_view bytes, const ReadLimits& limits, const Release& /*release*/) {
+  Header header = parse_header(compact(take_header(bytes)));
+  if (header.sizes.size() < 3) return frames_of(bytes, 1, header, limits);
+  if (header.sizes.size() > 4)
+    fail("its array has {} dimensions, but a sequence has at most 4", header.sizes.size());
+  const std::int64_t count = header.sizes.front();
+  header.sizes.erase(header.sizes.begin());
+  return frames_of(bytes, count, header, limits);
+}
+
+void encode_npy(std::ostream& out, ConstView image, const Encoding& /*encoding*/) {
   const Shape shape = image.shape;
   const std::int64_t sample_bytes = size_of(image.dtype);
-  const char kind = name_of(image.dtype).front();  // NumPy's names start with its kind codes.
   const std::string dictionary =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
-                  sample_bytes == 1 ? '|' : '<', kind, sample_bytes, shape.rows, shape.columns,
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
+                  sample_bytes == 1 ? '|' : '<', stored_type_of(image.dtype), shape.rows, shape.columns,
                   shape.channels == 1 ? "" : fmt::format(", {}", shape.channels));
   constexpr char header_length = 118;  // Fits any shape that fits memory, and aligns the data to 128 bytes.
   out << magic << '\1' << '\0' << header_length << '\0'

@@ -7,6 +7,7 @@
 #include <ostream>
 
 #include "io/codec.h"
+#include "io/codecs/palette.h"
 
 namespace halokit::io {
 namespace {
@@ -66,40 +67,21 @@ void put_bytes(png_structp png, png_bytep data, std::size_t count) {
       ->write(reinterpret_cast<const char*>(data), static_cast<std::streamsize>(count));
 }
 
-/// Expanded here, since libpng makes RGB of a grey palette and black of an index past its end.
-class Palette {
- public:
-  explicit Palette(const Libpng& file) {
-    png_get_PLTE(file.png, file.info, &colours_, &size_);
-    png_get_tRNS(file.png, file.info, &alphas_, &alpha_count_, nullptr);
-    grey_ = std::all_of(colours_, colours_ + size_,
-                        [](png_color c) { return c.red == c.green && c.red == c.blue; });
+/// Expanded by halokit, since libpng makes RGB of a grey palette and black of an index past its end.
+Palette palette_of(const Libpng& file) {
+  png_colorp colours = nullptr;
+  png_bytep alphas = nullptr;
+  int size = 0;
+  int alpha_count = 0;
+  png_get_PLTE(file.png, file.info, &colours, &size);
+  png_get_tRNS(file.png, file.info, &alphas, &alpha_count, nullptr);
+  std::vector<Palette::Colour> entries(size);
+  for (int i = 0; i < size; ++i) {
+    entries[i] = {colours[i].red, colours[i].green, colours[i].blue,
+                  i < alpha_count ? alphas[i] : png_byte{255}};
   }
-
-  [[nodiscard]] int channels() const { return (grey_ ? 1 : 3) + (alpha_count_ > 0 ? 1 : 0); }
-
-  /// Replaces the indices at the start of `row` with their pixels.
-  void expand(png_bytep row, std::int64_t columns) const {
-    for (std::int64_t x = columns - 1; x >= 0; --x) {
-      const int index = row[x];
-      if (index >= size_) fail("broken PNG: index {} is outside its palette of {} colours", index, size_);
-      png_bytep pixel = row + x * channels();
-      *pixel++ = colours_[index].red;
-      if (!grey_) {
-        *pixel++ = colours_[index].green;
-        *pixel++ = colours_[index].blue;
-      }
-      if (alpha_count_ > 0) *pixel = index < alpha_count_ ? alphas_[index] : 255;
-    }
-  }
-
- private:
-  png_colorp colours_ = nullptr;
-  png_bytep alphas_ = nullptr;
-  int size_ = 0;
-  int alpha_count_ = 0;
-  bool grey_ = false;
-};
+  return {std::move(entries), alpha_count > 0};
+}
 
 }  // namespace
 
@@ -117,14 +99,13 @@ Image decode_png(std::string_view bytes, const ReadLimits& limits) {
   });
 
   std::optional<Palette> palette;
-  if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) palette.emplace(file);
+  if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) palette = palette_of(file);
   const int stored_channels = png_get_channels(png, info);
   const bool has_colour_key = stored_channels % 2 == 1 && png_get_valid(png, info, PNG_INFO_tRNS) != 0;
   const Shape shape{png_get_image_height(png, info), png_get_image_width(png, info),
                     palette ? palette->channels() : stored_channels + (has_colour_key ? 1 : 0)};
   const int depth = png_get_bit_depth(png, info);
   check_claimed_shape(shape, limits);
-  constexpr int best_deflate_ratio = 1032;
   check_bytes_present(bytes, shape.rows * shape.columns * stored_channels * depth / 8 / best_deflate_ratio);
 
   Array pixels(shape, depth == 16 ? DType::uint16 : DType::uint8);
@@ -141,11 +122,11 @@ Image decode_png(std::string_view bytes, const ReadLimits& limits) {
       for (std::int64_t y = 0; y < shape.rows; ++y) png_read_row(png, row(y), nullptr);
     }
   });
-  for (std::int64_t y = 0; palette && y < shape.rows; ++y) palette->expand(row(y), shape.columns);
+  for (std::int64_t y = 0; palette && y < shape.rows; ++y) palette->expand(row(y), shape.columns, row(y));
   return {std::move(pixels), shape.channels % 2 == 0};
 }
 
-void encode_png(std::ostream& out, ConstView image, int /*maxval*/) {
+void encode_png(std::ostream& out, ConstView image, const Encoding& /*encoding*/) {
   constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                     PNG_COLOR_TYPE_RGB_ALPHA};
   Libpng file(Libpng::Direction::write);

@@ -154,10 +154,12 @@ Image decode_pnm(std::string_view bytes, const ReadLimits& limits) {
   return {std::move(pixels), false, header.bitmap ? 255 : static_cast<int>(header.maxval)};
 }
 
-void encode_pnm(std::ostream& out, ConstView image, int maxval) {
-  encode(out, image, maxval, image.shape.channels);
+void encode_pnm(std::ostream& out, ConstView image, const Encoding& encoding) {
+  encode(out, image, encoding.maxval, image.shape.channels);
 }
 
-void encode_ppm(std::ostream& out, ConstView image, int maxval) { encode(out, image, maxval, 3); }
+void encode_ppm(std::ostream& out, ConstView image, const Encoding& encoding) {
+  encode(out, image, encoding.maxval, 3);
+}
 
 }  // namespace halokit::io

@@ -19,7 +19,7 @@ constexpr std::string_view value_ends = "[],; \t";
 /// Tells "k = [1 2" and "array([[" from a header such as "gain [dB]".
 bool opens_literal(std::string_view text) {
   const std::size_t bracket = text.find('[');
-  if (bracket == npos) return false;
+  if (bracket == npos || text.starts_with('"')) return false;
   const std::string_view before = trim(text.substr(0, bracket));
   const Cells after = tokens_of(text.substr(bracket), "[],; \t%");
   return (before.empty() || contains("=(*", before.back())) &&

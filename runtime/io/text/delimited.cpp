@@ -32,6 +32,8 @@ bool has_words(const Line& line) {
   return std::any_of(tokens.begin(), tokens.end(), is_word);
 }
 
+bool is_marked_as_text(const Line& line) { return line.text.starts_with("\"'"); }
+
 bool is_underline(const Line& line) { return line.text.size() >= 3 && trim(line.text, "-=_* \t").empty(); }
 
 /// Whether only blanks separate two of its values, as in "1,5 2,5" but not in "1, 5" or "1 / 9, 2 / 9".
@@ -97,8 +99,11 @@ std::ptrdiff_t leading_gaps(const Cells& cells) {
 
 /// A first row with a slip in it must not be dropped as a title.
 void check_heading(const Line& line, char delimiter, std::ptrdiff_t columns) {
+  if (is_marked_as_text(line)) return;
   // Over a single column, "Channel 1" is a name but "about 0.25" is a value.
-  const Cells cells = split(line, columns == 1 && contains(line.text, '.') ? ' ' : delimiter);
+  const bool has_fraction = contains(line.text, '.') || (delimiter == ' ' && contains(line.text, ','));
+  if (columns == 1 && (has_fraction || delimiter == ' ')) delimiter = has_fraction ? ' ' : ';';
+  const Cells cells = split(line, delimiter);
   const auto words = std::count_if(cells.begin(), cells.end(), is_word);
   const auto numbers = std::count_if(cells.begin(), cells.end(),
                                      [](std::string_view cell) { return parse_number(cell).has_value(); });
@@ -162,13 +167,17 @@ Table read_delimited(const std::vector<Line>& lines) {
   }
   const std::ptrdiff_t columns = std::ssize(split(*first_row, delimiter)) - margin;
   for (const Line& heading : headings) check_heading(heading, delimiter, columns);
-  if (!headings.empty()) {
+  if (!headings.empty() && !is_marked_as_text(headings.back())) {
     const Cells names = split(headings.back(), delimiter);
     if (leading_gaps(names) == margin + 1 && std::ssize(names) == margin + columns) {
       fail("line {}: the first column has no name, so it may be an index; name it or leave it out",
            headings.back().number);
     }
   }
+
+  const auto header = std::find_if_not(headings.rbegin(), headings.rend(), is_underline);
+  if (header != headings.rend() && !header->text.starts_with("sep="))
+    table.header = {header->number, delimiter, margin};
 
   DecimalMarks marks;
   for (const Line& row : rows) {

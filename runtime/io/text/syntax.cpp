@@ -18,12 +18,24 @@ bool starts_with_error_value(std::string_view text) {
                      [&](const char* value) { return text.starts_with(value); });
 }
 
-std::string_view without_comment(std::string_view line) {
+bool ends_line(char c) { return c == '\r' || c == '\n'; }
+
+/// The first line of `text` up to its comment. Within quotes, a # or a line break is part of the cell.
+std::string_view first_content(std::string_view text) {
+  const std::string_view start = text.substr(std::min(text.find_first_not_of(blanks), text.size()));
   for (const char* opener : {"%", "//", "```"}) {
-    if (trim(line).starts_with(opener)) return {};
+    if (start.starts_with(opener)) return text.substr(0, 0);
   }
-  const std::size_t start = line.find('#');
-  return start == npos || starts_with_error_value(line.substr(start)) ? line : line.substr(0, start);
+  std::size_t end = 0;
+  for (; end < text.size() && !ends_line(text[end]); ++end) {
+    if (text[end] == '#' && !starts_with_error_value(text.substr(end))) break;
+    // A spreadsheet puts a comment in quotes if it has a comma.
+    if (text[end] == '"' && (end == 0 || contains(" \t,;", text[end - 1])) &&
+        !text.substr(end).starts_with("\"#")) {
+      end += std::max<std::size_t>(quoted_length(text.substr(end)), 1) - 1;
+    }
+  }
+  return text.substr(0, end);
 }
 
 std::optional<double> parse_decimal(std::string_view text) {
@@ -85,6 +97,7 @@ std::optional<double> parse_number(std::string_view cell) {
 
 bool is_word(std::string_view cell) {
   constexpr std::array missing{"NA", "N/A", "n/a", "null", "NULL", "None"};
+  if (cell.starts_with('\'')) return true;  // A spreadsheet's mark for text.
   if (cell.empty() || contains(cell, '#') || parse_number(cell)) return false;
   if (std::find(missing.begin(), missing.end(), cell) != missing.end()) return false;
   if (parse_number(cell.substr(1)) && contains(cell, '.')) return false;  // "O.5", or a dash for a minus.
@@ -94,17 +107,27 @@ bool is_word(std::string_view cell) {
   return std::adjacent_find(cell.begin(), cell.end(), both_letters) != cell.end();
 }
 
+std::size_t quoted_length(std::string_view text) {
+  if (!text.starts_with('"')) return 0;
+  std::size_t end = text.find('"', 1);
+  while (end != npos && text.substr(end).starts_with(R"("")")) end = text.find('"', end + 2);
+  return end != npos && (end + 1 == text.size() || contains(" \t,;\r\n", text[end + 1])) ? end + 1 : 0;
+}
+
+void skip_line(std::string_view& text) {
+  text.remove_prefix(std::find_if(text.begin(), text.end(), ends_line) - text.begin());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+}
+
 std::vector<Line> content_lines(std::string_view text) {
   std::vector<Line> lines;
-  for (std::int64_t number = 1; !text.empty(); ++number) {
-    const std::size_t end =
-        std::find_if(text.begin(), text.end(), [](char c) { return c == '\r' || c == '\n'; }) - text.begin();
-    const std::string_view content = without_comment(text.substr(0, end));
+  for (std::int64_t number = 1; !text.empty();) {
+    const std::string_view content = first_content(text);
     // How CSV writers tell a missing value in a single column from a blank line.
     if (content == R"("")") fail("line {}: the value is empty; write 0 if that is meant", number);
     if (!trim(content, " \t,;\"\x1a").empty()) lines.push_back({content, number});
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    for (const char* end = content.data() + content.size(); !text.empty() && text.data() <= end; ++number)
+      skip_line(text);
   }
   return lines;
 }

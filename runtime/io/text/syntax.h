@@ -34,6 +34,12 @@ std::optional<double> parse_number(std::string_view cell);
 /// Whether a cell reads as a name: not as a number, a mistyped number or a mark for a missing one.
 bool is_word(std::string_view cell);
 
+/// The length of the quoted cell that starts `text`, with both quotes; 0 if none does. It may span lines.
+std::size_t quoted_length(std::string_view text);
+
+/// Removes the rest of the line from `text`, with its ending.
+void skip_line(std::string_view& text);
+
 /// The lines that hold more than separators, without their comments.
 std::vector<Line> content_lines(std::string_view text);
 

@@ -9,6 +9,13 @@
 
 namespace halokit::io::text {
 
+/// Where the names of a table's columns may stand.
+struct HeaderRow {
+  std::int64_t line = 0;
+  char delimiter = ',';     ///< A space stands for any run of blanks.
+  std::int64_t margin = 0;  ///< Empty columns before the table.
+};
+
 /// Collects rows of numbers, and refuses what is ragged or not a number with its line.
 class Table {
  public:
@@ -19,6 +26,8 @@ class Table {
   void end_row();
 
   [[nodiscard]] Array to_array(const ReadLimits& limits) const;
+
+  std::optional<HeaderRow> header;
 
  private:
   std::vector<double> values_;

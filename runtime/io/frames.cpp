@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <mutex>
+
+#include "halokit/io.h"
+#include "io/folder.h"
+#include "io/formats.h"
+#include "io/messages.h"
+#include "io/read.h"
+
+namespace halokit::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What the first of three axes in an NPY file counts.
+enum class FirstAxis { rows, frames };
+
+class OpenFile {
+ public:
+  OpenFile(const fs::path& path, const ReadLimits& limits, FirstAxis axis) : file_(path) {
+    const InputFormat* format = find_input_format(file_.first(head_size));
+    if (format != nullptr && format->open_stack != nullptr &&
+        (format->open_stack != open_npy || axis == FirstAxis::frames)) {
+      stack_ = format->open_stack(file_.first(std::string_view::npos), limits, [&] { file_.release(); });
+    } else {
+      stack_ = {1, [this, limits](std::int64_t) {
+                  const std::lock_guard lock(mutex_);  // A pipe is drained by the first reader.
+                  return decode_file(file_, limits);
+                }};
+    }
+  }
+
+  [[nodiscard]] std::int64_t size() const { return stack_.size; }
+
+  [[nodiscard]] Image read(std::int64_t page) const {
+    Image image = stack_.read(page);
+    file_.release();
+    return image;
+  }
+
+ private:
+  InputFile file_;
+  std::mutex mutex_;
+  Stack stack_;
+};
+
+/// A damaged file counts as one frame, which fails when its turn comes.
+std::int64_t count_pages(const fs::path& path, const ReadLimits& limits) {
+  if (!fs::exists(path)) fail("{}", std::generic_category().message(ENOENT));
+  try {
+    return fs::is_regular_file(path) ? OpenFile(path, limits, FirstAxis::rows).size() : 1;
+  } catch (const Error&) {
+    return 1;
+  }
+}
+
+}  // namespace
+
+struct Frames::State {
+  struct File {
+    std::string path;
+    std::int64_t first = 0;
+    std::int64_t pages = 1;
+  };
+
+  explicit State(const ReadLimits& read_limits) : limits(read_limits) {}
+
+  [[nodiscard]] std::int64_t size() const {
+    return files.empty() ? 0 : files.back().first + files.back().pages;
+  }
+
+  void add(const fs::path& path) {
+    files.push_back({path, size(), naming_file("read", path, [&] { return count_pages(path, limits); })});
+  }
+
+  /// It stays open, so it may be a pipe.
+  void add_only(const fs::path& path, FirstAxis axis) {
+    opened = naming_file("read", path, [&] { return std::make_shared<OpenFile>(path, limits, axis); });
+    opened_file = &files.emplace_back(File{path, 0, opened->size()});
+  }
+
+  [[nodiscard]] const File& file_of(std::int64_t index) const {
+    if (index < 0 || index >= size()) fail("frame {} is outside a sequence of {}", index, size());
+    return *std::partition_point(files.begin(), files.end(),
+                                 [&](const File& file) { return file.first + file.pages <= index; });
+  }
+
+  std::shared_ptr<const OpenFile> open(const File& file) {
+    const std::lock_guard lock(mutex);
+    if (opened_file != &file) {
+      auto next = std::make_shared<OpenFile>(file.path, limits, FirstAxis::rows);
+      if (next->size() != file.pages)
+        fail("it has {} pages now, but had {} at the start", next->size(), file.pages);
+      opened = std::move(next);
+      opened_file = &file;
+    }
+    return opened;
+  }
+
+  ReadLimits limits;
+  std::vector<File> files;
+  std::mutex mutex;
+  const File* opened_file = nullptr;
+  std::shared_ptr<const OpenFile> opened;
+};
+
+Frames::Frames(const std::vector<fs::path>& paths, const ReadLimits& limits)
+    : state_(std::make_shared<State>(limits)) {
+  if (paths.empty()) fail("no frames were given");
+  for (const fs::path& path : paths) {
+    if (std::error_code unknown; fs::is_directory(path, unknown)) {
+      for (const fs::path& image : images_in(path)) state_->add(image);
+    } else if (paths.size() == 1) {
+      state_->add_only(path, FirstAxis::frames);
+    } else {
+      state_->add(path);
+    }
+  }
+}
+
+Frames Frames::pages_of(const fs::path& path, const ReadLimits& limits) {
+  Frames frames;
+  frames.state_ = std::make_shared<State>(limits);
+  frames.state_->add_only(path, FirstAxis::rows);
+  return frames;
+}
+
+std::int64_t Frames::size() const { return state_->size(); }
+
+std::string Frames::name(std::int64_t index) const {
+  const State::File& file = state_->file_of(index);
+  return file.pages == 1 ? file.path : fmt::format("{}[{}]", file.path, index - file.first);
+}
+
+std::string Frames::stem(std::int64_t index) const {
+  const State::File& file = state_->file_of(index);
+  std::string stem = fs::path(file.path).stem();
+  if (file.pages > 1)
+    stem += fmt::format("_{:0{}}", index - file.first, std::to_string(file.pages - 1).size());
+  return stem;
+}
+
+Image Frames::read(std::int64_t index) const {
+  const State::File& file = state_->file_of(index);
+  return naming_file("read", name(index), [&] { return state_->open(file)->read(index - file.first); });
+}
+
+}  // namespace halokit::io

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "halokit/io.h"
+#include "io/input_file.h"
+
+namespace halokit::io {
+
+/// `read_image` of an open file. Errors state the cause; the caller adds the file's name.
+Image decode_file(InputFile& file, const ReadLimits& limits);
+
+}  // namespace halokit::io
