@@ -1,6 +1,6 @@
 # A front door to the CMake presets that first installs what is missing.
 
-PACKAGES := g++ binutils python3-venv libpng-dev libtiff-dev libjpeg-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
+PACKAGES := g++ binutils python3-venv libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
 LINT_PACKAGES := clang-format-14 clang-tidy-14 git
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)

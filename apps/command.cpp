@@ -64,20 +64,33 @@ void Command::add_dtype(std::optional<DType>& dtype, const std::string& help) {
 }
 
 Execution Command::execution() {
-  execution_.report = timing_ ? &report_ : nullptr;
+  execution_.report = timing_ ? &call_report_ : nullptr;
   return execution_;
 }
 
-void Command::finish_reading() { read_seconds_ = stopwatch_.lap(); }
+void Command::finish_reading() { read_seconds_ += stopwatch_.lap(); }
 
 void Command::finish_computing(std::int64_t bytes) {
-  call_seconds_ = stopwatch_.lap();
-  bytes_ = bytes;
+  call_seconds_ += stopwatch_.lap();
+  bytes_ += bytes;
+  Report call = std::exchange(call_report_, {});
+  if (call.method.empty()) return;
+  for (const auto sum : {&Report::startup_seconds, &Report::copy_in_seconds, &Report::compute_seconds,
+                         &Report::copy_out_seconds, &Report::flops}) {
+    call.*sum += report_.*sum;
+  }
+  // A last, short block would not be typical.
+  if (call.flops < 2 * report_.flops)
+    std::tie(call.device, call.method, call.variant) =
+        std::tie(report_.device, report_.method, report_.variant);
+  report_ = std::move(call);
 }
+
+void Command::pause_writing() { write_seconds_ += stopwatch_.lap(); }
 
 void Command::finish_writing() {
   if (!timing_) return;
-  const double write_seconds = stopwatch_.lap();
+  pause_writing();
   const auto step = [](const char* name, double seconds, const std::string& remark = {}) {
     fmt::print(stderr, "{:<9}{:>10.3f} ms{}\n", name, seconds * 1e3, remark);
   };
@@ -93,8 +106,8 @@ void Command::finish_writing() {
                    static_cast<double>(bytes_) / report_.compute_seconds * 1e-9,
                    report_.flops / report_.compute_seconds * 1e-9));
   step("copy out", report_.copy_out_seconds);
-  step("write", write_seconds);
-  step("total", read_seconds_ + call_seconds_ + write_seconds);
+  step("write", write_seconds_);
+  step("total", read_seconds_ + call_seconds_ + write_seconds_);
 }
 
 }  // namespace halokit::app

@@ -52,10 +52,13 @@ class Command {
   /// What `--max-samples`, `--max-channels` and `--max-text-bytes` allow.
   [[nodiscard]] const io::ReadLimits& limits() const { return limits_; }
 
+  // Work that goes block by block passes these marks for each, and their times add up.
   /// Marks the end of reading.
   void finish_reading();
   /// Marks the end of the library's work, which moved at least `bytes` through memory.
   void finish_computing(std::int64_t bytes);
+  /// Marks the end of writing a block.
+  void pause_writing();
   /// Marks the end of writing, and prints the times if they were asked for.
   void finish_writing();
 
@@ -65,15 +68,17 @@ class Command {
   Execution execution_;
   io::ReadLimits limits_;
   bool timing_ = false;
-  Report report_;
+  Report call_report_;
+  Report report_;  ///< Of all calls.
   Stopwatch stopwatch_;
   double read_seconds_ = 0;
   double call_seconds_ = 0;
+  double write_seconds_ = 0;
   std::int64_t bytes_ = 0;
 };
 
 using CommandMaker = std::unique_ptr<Command>(CLI::App&);
 CommandMaker info_command, noise_command, convolve_command, rotate_command, edges_command,
-    reconstruct_command, stencil_command, bench_command;
+    reconstruct_command, stencil_command, fir_command, bench_command;
 
 }  // namespace halokit::app

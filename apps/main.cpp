@@ -18,7 +18,7 @@ int run(int argc, char** argv) {
   parser.require_subcommand(0, 1);
   std::vector<std::unique_ptr<Command>> commands;
   for (CommandMaker* make : {info_command, noise_command, convolve_command, rotate_command, edges_command,
-                             reconstruct_command, stencil_command, bench_command})
+                             reconstruct_command, stencil_command, fir_command, bench_command})
     commands.push_back(make(parser));
 
   try {

@@ -25,5 +25,6 @@ struct Case {
 std::vector<Case> convolve_cases();
 std::vector<Case> rotate_cases();
 std::vector<Case> stencil_cases();
+std::vector<Case> fir_cases();
 
 }  // namespace halokit::bench

@@ -12,20 +12,24 @@ struct PadStages {
   Halide::Func output{"tiles"};
 };
 
-/// Cuts overlapping tiles, `step_u` and `step_y` apart, from an image of one channel. With `finite_only`, NaN
-/// and infinities become 0. A sample within 2^32 of overflow becomes infinite, so that the sum of a tile,
-/// which is its first frequency, is finite only if all its frequencies are.
+/// With `finite_only`, NaN and infinities become 0. A sample within 2^32 of overflow becomes infinite, so
+/// that the sum of a tile, which is its first frequency, is finite only if all its frequencies are.
+inline Halide::Expr transformable(const Halide::Expr& sample, const Halide::Expr& finite_only) {
+  const Halide::Type type = sample.type();
+  const Halide::Expr infinity = infinity_bits(type);
+  const Halide::Expr too_large = infinity - (cast(infinity.type(), 32) << (type.bits() == 32 ? 23 : 52));
+  return reinterpret(type, select(magnitude_bits(sample) < too_large, reinterpret(infinity.type(), sample),
+                                  finite_only && !has_finite_bits(sample), 0, infinity));
+}
+
+/// Cuts overlapping tiles of `transformable` samples, `step_u` and `step_y` apart, from an image of one
+/// channel.
 inline PadStages cut_tiles(const Extension& extension, const Halide::Expr& step_u, const Halide::Expr& step_y,
                            const Halide::Expr& finite_only) {
   const Halide::Var u("u"), y("y"), tile_u("tile_u"), tile_y("tile_y");
   PadStages stages{extension};
-  const Halide::Expr sample = extension.image(u + tile_u * step_u, y + tile_y * step_y);
-  const Halide::Type type = sample.type();
-  const Halide::Expr infinity = infinity_bits(type);
-  const Halide::Expr too_large = infinity - (cast(infinity.type(), 32) << (type.bits() == 32 ? 23 : 52));
   stages.output(u, y, tile_u, tile_y) =
-      reinterpret(type, select(magnitude_bits(sample) < too_large, reinterpret(infinity.type(), sample),
-                               finite_only && !has_finite_bits(sample), 0, infinity));
+      transformable(extension.image(u + tile_u * step_u, y + tile_y * step_y), finite_only);
   return stages;
 }
 

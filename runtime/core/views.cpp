@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/overrides.h"
 
 namespace halokit {
 namespace {
@@ -92,6 +93,18 @@ std::int64_t dense_bytes(Shape shape, DType dtype) {
 std::int64_t span_of(const ConstView& view) {
   const auto [lowest, end] = offset_range(view);
   return end - lowest;
+}
+
+std::int64_t max_span() {
+  return overrides().max_span > 0 ? overrides().max_span : std::numeric_limits<std::int32_t>::max();
+}
+
+bool is_indexable(const ConstView& view) {
+  if (!has_flat_rows(view)) return is_indexable(channel_of(view, 0));
+  const std::int64_t row_samples = view.shape.columns * view.shape.channels;
+  const std::int64_t row_span = row_samples * std::max<std::int64_t>(std::abs(sample_stride(view)), 1);
+  if (view.shape.rows == 1) return row_span <= max_span();
+  return view.shape.rows * std::max(std::abs(view.strides.row), row_samples) + row_span <= max_span();
 }
 
 bool overlap(const ConstView& a, const ConstView& b) {

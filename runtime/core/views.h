@@ -34,6 +34,11 @@ inline std::int64_t bytes_of(const ConstView& view) { return dense_bytes(view.sh
 /// Samples from the lowest address to the highest.
 std::int64_t span_of(const ConstView& view);
 
+/// The most samples that a filter can address. Filters index with 32 bits: with 64, their inner loops lose
+/// constant offsets and wide loads.
+std::int64_t max_span();
+bool is_indexable(const ConstView& view);
+
 /// Whether the address ranges of the two meet.
 bool overlap(const ConstView& a, const ConstView& b);
 

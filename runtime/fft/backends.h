@@ -11,6 +11,7 @@ std::unique_ptr<RealTransform> cufft_transform(const Problem& problem);
 struct CpuBackend {
   std::unique_ptr<RealTransform> (*real_transform)(const Problem& problem);
   std::unique_ptr<ColumnSines> (*column_sines)(const Call& call, Shape shape, DType dtype);
+  std::int64_t vector_bytes;
 };
 
 const CpuBackend& cpu_backend(Target level);

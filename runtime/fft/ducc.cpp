@@ -4,6 +4,7 @@
 #include "core/thread_pool.h"
 #include "core/views.h"
 #include "fft/backends.h"
+#include "fft/ducc_signals.h"
 #include "fft/ducc_sine.h"
 #include "fft/vectors.h"
 
@@ -121,13 +122,19 @@ class DuccTransform final : public RealTransform {
   ducc0::pocketfft_c<T> across_;
 };
 
+template <class T>
+std::unique_ptr<RealTransform> make_typed(const Problem& problem) {
+  if (problem.rows == 1) return std::make_unique<DuccSignals<T>>(problem);
+  return std::make_unique<DuccTransform<T>>(problem);
+}
+
 std::unique_ptr<RealTransform> make_transform(const Problem& problem) {
-  if (problem.dtype == DType::float64) return std::make_unique<DuccTransform<double>>(problem);
-  return std::make_unique<DuccTransform<float>>(problem);
+  return problem.dtype == DType::float64 ? make_typed<double>(problem) : make_typed<float>(problem);
 }
 
 }  // namespace
 }  // namespace halokit::fft
 
 const halokit::fft::CpuBackend HALOKIT_DUCC_BACKEND{halokit::fft::make_transform,
-                                                    halokit::fft::ducc_column_sines};
+                                                    halokit::fft::ducc_column_sines,
+                                                    sizeof(halokit::fft::Vectors<float>::Vector)};

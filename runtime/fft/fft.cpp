@@ -31,6 +31,10 @@ const CpuBackend& cpu_backend([[maybe_unused]] Target level) {
   return halokit_ducc_baseline;
 }
 
+std::int64_t signal_lanes(Target target, DType dtype) {
+  return target == Target::cuda ? 1 : cpu_backend(target).vector_bytes / size_of(dtype);
+}
+
 std::int64_t fast_length(std::int64_t length) {
   // Both libraries slow down with each odd factor.
   std::int64_t best = std::numeric_limits<std::int64_t>::max();

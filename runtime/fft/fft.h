@@ -37,6 +37,10 @@ struct Problem {
   auto operator<=>(const Problem&) const = default;
 };
 
+/// On the CPU, a problem of one row has a batch of exactly this many, which share the lanes of one spectrum.
+/// It is 1 on the GPU, where the batch is free.
+std::int64_t signal_lanes(Target target, DType dtype);
+
 /// The smallest length of at least `length` that transforms take: a multiple of 16 with only small factors.
 std::int64_t fast_length(std::int64_t length);
 

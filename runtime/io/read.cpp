@@ -8,8 +8,12 @@ namespace halokit::io {
 Image decode_file(InputFile& file, const ReadLimits& limits) {
   const InputFormat* format = find_input_format(file.first(head_size));
   // One byte past the limit shows that it is exceeded, without draining an endless pipe.
-  if (format == nullptr)
-    return decode_text(file.first(static_cast<std::size_t>(limits.max_text_bytes) + 1), limits);
+  if (format == nullptr) {
+    Image table = decode_text(file.first(static_cast<std::size_t>(limits.max_text_bytes) + 1), limits);
+    table.is_text = true;
+    return table;
+  }
+  if (format->name == "WAV") fail("WAV is read only as a signal, and from a file, not a pipe");
   if (format->decode == nullptr)
     fail("{} files are not supported; convert it to PNG, TIFF, NPY or text", format->name);
   return format->decode(file.first(std::string_view::npos), limits);

@@ -5,6 +5,7 @@
 #include "halokit/convolve.h"
 #include "halokit/copy.h"
 #include "halokit/error.h"
+#include "halokit/fir.h"
 #include "halokit/kernels.h"
 #include "halokit/machine.h"
 #include "halokit/noise.h"

@@ -22,8 +22,10 @@ struct Image {
   Array pixels;            ///< Raw counts on the host; never empty.
   bool has_alpha = false;  ///< The last channel is opacity, not premultiplied.
   int maxval = 0;          ///< A PNM file's white level (255 for PBM); 0 for other formats.
-  std::vector<std::string> column_names =
-      {};  ///< From a text table's header row: one for each column, or none.
+  /// From a text table's header row: one for each column, or none.
+  std::vector<std::string> column_names = {};
+  bool is_text = false;
+  bool one_dimensional = false;  ///< An NPY array of one axis, which is read as a row.
 };
 
 struct ReadLimits {
@@ -76,6 +78,7 @@ struct WriteOptions {
   bool has_alpha = false;  ///< The last channel is opacity, which is not stretched.
   /// The header row of CSV or TXT: a name for each column, or none. Other formats have no place for it.
   std::vector<std::string> column_names = {};
+  bool one_dimensional = false;  ///< NPY stores a single row with one axis.
 };
 
 struct WriteResult {

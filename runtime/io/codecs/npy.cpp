@@ -111,7 +111,9 @@ bool is_npy(std::string_view head) { return head.starts_with(magic); }
 
 Image decode_npy(std::string_view bytes, const ReadLimits& limits) {
   const Header header = parse_header(compact(take_header(bytes)));
-  return frames_of(bytes, 1, header, limits).read(0);
+  Image image = frames_of(bytes, 1, header, limits).read(0);
+  image.one_dimensional = header.sizes.size() == 1;
+  return image;
 }
 
 Stack open_npy(std::string_view bytes, const ReadLimits& limits, const Release& /*release*/) {
@@ -124,13 +126,16 @@ Stack open_npy(std::string_view bytes, const ReadLimits& limits, const Release& 
   return frames_of(bytes, count, header, limits);
 }
 
-void encode_npy(std::ostream& out, ConstView image, const Encoding& /*encoding*/) {
+void encode_npy(std::ostream& out, ConstView image, const Encoding& encoding) {
   const Shape shape = image.shape;
   const std::int64_t sample_bytes = size_of(image.dtype);
+  const std::string sizes = encoding.options.one_dimensional && shape.samples() == shape.columns
+                                ? fmt::format("{},", shape.columns)
+                                : fmt::format("{}, {}{}", shape.rows, shape.columns,
+                                              shape.channels == 1 ? "" : fmt::format(", {}", shape.channels));
   const std::string dictionary =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
-                  sample_bytes == 1 ? '|' : '<', stored_type_of(image.dtype), shape.rows, shape.columns,
-                  shape.channels == 1 ? "" : fmt::format(", {}", shape.channels));
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                  sample_bytes == 1 ? '|' : '<', stored_type_of(image.dtype), sizes);
   constexpr char header_length = 118;  // Fits any shape that fits memory, and aligns the data to 128 bytes.
   out << magic << '\1' << '\0' << header_length << '\0'
       << fmt::format("{:{}}\n", dictionary, header_length - 1);

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
-#include <limits>
 #include <optional>
 
 #include "core/relay.h"
@@ -16,18 +14,6 @@ namespace {
 constexpr std::int64_t max_rows_per_launch = std::int64_t{65535} * 16;
 
 std::int64_t row_samples(const ConstView& view) { return view.shape.columns * view.shape.channels; }
-
-/// Filters index with 32 bits: with 64, their inner loops lose constant offsets and wide loads.
-std::int64_t max_span() {
-  return overrides().max_span > 0 ? overrides().max_span : std::numeric_limits<std::int32_t>::max();
-}
-
-bool indexable(const ConstView& view) {
-  if (!has_flat_rows(view)) return indexable(channel_of(view, 0));
-  const std::int64_t row_span = row_samples(view) * std::max<std::int64_t>(std::abs(sample_stride(view)), 1);
-  if (view.shape.rows == 1) return row_span <= max_span();
-  return view.shape.rows * std::max(std::abs(view.strides.row), row_samples(view)) + row_span <= max_span();
-}
 
 /// Output rows in a band of about `bytes`.
 std::int64_t band_rows(const Filter& filter, const FilterJob& job, std::int64_t bytes) {
@@ -96,7 +82,7 @@ class BandSource {
 void run_flat(const Call& call, const Filter& filter, const FilterJob& job) {
   const bool writable =
       call.on_gpu() ? job.out.shape.rows <= max_rows_per_launch : sample_stride(job.out) == 1;
-  if (writable && job.out.dtype == filter.dtype() && indexable(job.out)) return filter.run(call, job);
+  if (writable && job.out.dtype == filter.dtype() && is_indexable(job.out)) return filter.run(call, job);
 
   // Sums wait for their conversion in a band that stays in the cache.
   const std::int64_t rows =
@@ -131,7 +117,7 @@ void run_on_huge_image(const Call& call, const Filter& filter, const FilterJob& 
   for (std::int64_t first = 0; first < job.out.shape.rows; first += rows) {
     const FilterJob band = band_of(job, first, rows);
     const BandSource source(band, filter);
-    if (const auto rows_in_place = source.in_place(); rows_in_place && indexable(*rows_in_place)) {
+    if (const auto rows_in_place = source.in_place(); rows_in_place && is_indexable(*rows_in_place)) {
       run_indexable(call, filter, source.job(*rows_in_place, band.out));
       continue;
     }
@@ -190,7 +176,7 @@ void apply_filter(const Call& call, const Filter& filter, const FilterJob& job) 
     return apply_filter(call, filter, {copy.view(), job.out, job.border, job.fill, job.left, job.top});
   }
   if (call.on_gpu() && on_host) return relay_through_gpu(call, filter, job);
-  if (!indexable(job.image)) return run_on_huge_image(call, filter, job);
+  if (!is_indexable(job.image)) return run_on_huge_image(call, filter, job);
   run_indexable(call, filter, job);
 }
 

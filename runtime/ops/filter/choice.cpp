@@ -44,8 +44,7 @@ Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& probl
 }  // namespace
 
 Choice choose_method(const Call& call, const FilterProblem& problem) {
-  const Rates rates = call.on_gpu() ? Rates::cuda(&call.queue.gpu->info, problem.dtype)
-                                    : Rates::cpu(call.target, call.threads, problem.dtype);
+  const Rates rates = Rates::of(call, problem.dtype);
   const Choice best = cheapest(call, rates, problem, true);
   if (best.method != ConvolveMethod::fft) return best;
   if (std::isinf(best.seconds)) fail("the {} kernel is too large for a transform", describe(problem.taps));

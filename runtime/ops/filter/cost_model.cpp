@@ -28,6 +28,10 @@ double effective_samples(const Rates& rates, Shape out) {
 
 }  // namespace
 
+Rates Rates::of(const Call& call, DType dtype) {
+  return call.on_gpu() ? cuda(&call.queue.gpu->info, dtype) : cpu(call.target, call.threads, dtype);
+}
+
 // Measured on two Zen 3 cores (baseline, AVX2) and on a Xeon's (AVX-512), for float32 and one core.
 Rates Rates::cpu(Target level, int threads, DType dtype) {
   const double scale = static_cast<double>(size_of(dtype)) / 4 / threads;

@@ -17,6 +17,7 @@ struct Rates {
   double lone_tap;   ///< One that has a load to itself.
   double fft_point;  ///< Everything that is done to a point of a 256x256 tile.
 
+  static Rates of(const Call& call, DType dtype);
   static Rates cpu(Target level, int threads, DType dtype);
   /// `gpu` is null before CUDA has started; the model then assumes the fastest card it knows.
   static Rates cuda(const GpuInfo* gpu, DType dtype);

@@ -5,67 +5,17 @@
 #include <cmath>
 #include <vector>
 
-#include "core/dtypes.h"
 #include "core/launch.h"
-#include "core/readback.h"
 #include "core/thread_pool.h"
 #include "core/views.h"
-#include "fft_multiply_variants.h"
 #include "fft_pad_variants.h"
 #include "ops/convert.h"
 #include "ops/filter/methods.h"
+#include "ops/filter/spectra.h"
 #include "ops/filter/tile_crop.h"
 
 namespace halokit {
 namespace {
-
-/// Tiles in flight on the CPU, spectra included.
-constexpr std::int64_t cpu_working_bytes = std::int64_t{192} << 20;
-
-/// The tiles of one batch on the GPU; cuFFT may need as much again. Batches that fit the L2 cache are no
-/// faster.
-constexpr std::int64_t gpu_batch_bytes = std::int64_t{104} << 20;
-
-/// A grid has at most 65535 blocks in y and z.
-constexpr std::int64_t max_gpu_batch = std::min<std::int64_t>(65535, Readback::max_bytes / sizeof(double));
-
-/// Cuts `total` into equal parts of at most `limit`, and returns their size.
-std::int64_t even_part(std::int64_t total, std::int64_t limit) {
-  return ceil_div(total, ceil_div(total, std::max<std::int64_t>(limit, 1)));
-}
-
-/// Looks at the first frequency of each spectrum, which every sample of the tile and every tap went into. On
-/// the GPU, what is queued between making this and asking it keeps the device busy while the host finds out.
-class FiniteCheck {
- public:
-  FiniteCheck(const Call& call, const ConstView& first_frequencies) : values_(first_frequencies) {
-    if (!call.on_gpu()) {
-      finite_ = all_finite(values_.data);
-    } else if (is_dense(values_)) {
-      readback_.emplace(call, values_.data, size_of(values_.dtype));
-    } else {
-      const Scratch gathered(call, values_.shape, values_.dtype);
-      convert(call, values_, gathered.view());
-      readback_.emplace(call, gathered.data(), dense_bytes(values_.shape, values_.dtype));
-    }
-  }
-
-  [[nodiscard]] bool passed() const { return readback_ ? all_finite(readback_->wait()) : finite_; }
-
- private:
-  /// The CPU has one tile at a time.
-  [[nodiscard]] bool all_finite(const void* dense) const {
-    return visit_dtype(values_.dtype, [&]<class Sample>(Sample) {
-      const auto* const first = static_cast<const Sample*>(dense);
-      return std::all_of(first, first + values_.shape.rows,
-                         [](Sample value) { return std::isfinite(value); });
-    });
-  }
-
-  ConstView values_;
-  std::optional<Readback> readback_;
-  bool finite_ = false;
-};
 
 /// Overlap-save: each tile is transformed, multiplied by the kernel's spectrum and transformed back.
 class FftFilter final : public Filter {
@@ -76,7 +26,6 @@ class FftFilter final : public Filter {
         tiling_(tiling),
         may_fall_back_(may_fall_back),
         pad_(call.choose(variants::fft_pad, dtype())),
-        multiply_(call.choose(variants::fft_multiply, dtype())),
         single_(transform(call, 1)),
         layout_(single_->layout()),
         spectrum_(call, {1, layout_.spectrum_samples()}, dtype()) {
@@ -150,18 +99,11 @@ class FftFilter final : public Filter {
     std::optional<Scratch> apart;
     const Scratch& spectra =
         call.on_gpu() ? tiles : apart.emplace(call, Shape{count, layout_.spectrum_samples()}, dtype());
-    const Buffer::Dimension lanes{layout_.lanes, 1}, parts{2, layout_.lanes},
-        blocks{layout_.blocks, 2 * layout_.lanes};
-    const auto all_spectra = [&] {
-      return Buffer(spectra.data(), dtype(), call.memory(),
-                    {lanes, parts, blocks, {count, layout_.spectrum_samples()}});
-    };
 
     pad(call, job, grid, tiles, finite_only);
     transforms.forward(call, tiles.data(), spectra.data());
-    launch(call, multiply_, all_spectra(),
-           Buffer(spectrum_.data(), dtype(), call.memory(), {lanes, parts, blocks}),
-           1 / static_cast<double>(tiling_.rows * tiling_.columns), all_spectra());
+    multiply_spectra(call, dtype(), layout_, spectra.data(), count, spectrum_.data(),
+                     1 / static_cast<double>(tiling_.rows * tiling_.columns));
     const FiniteCheck check(
         call, {spectra.data(), dtype(), {count, 1}, {layout_.spectrum_samples(), 1, 1}, call.memory()});
     transforms.inverse(call, spectra.data(), tiles.data());
@@ -178,9 +120,7 @@ class FftFilter final : public Filter {
     all.down = ceil_div(out.rows, all.step_y);
 
     const std::int64_t tile_bytes = tiling_.rows * layout_.pitch * size_of(dtype());
-    const std::int64_t batch_bytes = overrides().band_bytes > 0 ? overrides().band_bytes : gpu_batch_bytes;
-    const std::int64_t most =
-        call.on_gpu() ? std::min<std::int64_t>(batch_bytes / tile_bytes, max_gpu_batch) : 1;
+    const std::int64_t most = call.on_gpu() ? gpu_batch_transforms(tile_bytes) : 1;
     TileGrid batch = all;
     batch.across = even_part(all.across, most);
     batch.down = even_part(all.down, most / batch.across);
@@ -212,7 +152,6 @@ class FftFilter final : public Filter {
   FftTiling tiling_;
   bool may_fall_back_;
   const variants::fft_pad_variant& pad_;
-  const variants::fft_multiply_variant& multiply_;
   std::shared_ptr<const fft::RealTransform> single_;
   fft::Layout layout_;
   Scratch spectrum_;

@@ -17,8 +17,8 @@ void check_finite(const Tap* taps, Shape shape) {
   const Tap* const end = taps + shape.samples();
   const Tap* const bad = std::find_if(taps, end, [](Tap tap) { return !std::isfinite(tap); });
   if (bad == end) return;
-  fail("the kernel's tap at {},{} is not a finite {}", (bad - taps) % shape.columns,
-       (bad - taps) / shape.columns, name_of(dtype_of<Tap>()));
+  fail("the tap at {},{} is not a finite {}", (bad - taps) % shape.columns, (bad - taps) / shape.columns,
+       name_of(dtype_of<Tap>()));
 }
 
 /// Of a dense array. The pivot is the largest tap of the heaviest row.

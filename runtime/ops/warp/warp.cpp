@@ -24,11 +24,6 @@ constexpr int position_places = 44;
 constexpr double max_source_side = 1 << 17;
 constexpr std::int64_t max_output_side = 1 << 16;
 
-/// Kernels index with 32 bits.
-std::int64_t max_span() {
-  return overrides().max_span > 0 ? overrides().max_span : std::numeric_limits<std::int32_t>::max();
-}
-
 bool indexable(const ConstView& view) {
   const auto span = [](std::int64_t extent, std::int64_t stride) {
     return extent > 1 ? extent * std::abs(stride) : 0;

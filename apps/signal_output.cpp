@@ -1,0 +1,138 @@
+#include "signal_output.h"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/dtypes.h"
+#include "core/fail.h"
+#include "core/views.h"
+
+namespace halokit::app {
+namespace {
+
+bool has_extension(const std::filesystem::path& path, const char* extension) {
+  return strcasecmp(path.extension().c_str(), extension) == 0;
+}
+
+class WavSink final : public BlockSink {
+ public:
+  WavSink(const std::filesystem::path& path, const io::WavFormat& format, DType dtype, double gain)
+      : BlockSink(format.channels, dtype), writer_(path, format), gain_(gain) {}
+
+  void take(const ConstView& block) override { writer_.write(transposed(block), gain_); }
+  std::int64_t finish() override { return writer_.commit(); }
+
+ private:
+  io::WavWriter writer_;
+  double gain_;
+};
+
+/// Holds the whole result, with a column for each channel if it goes to text.
+class TableSink final : public SignalSink {
+ public:
+  TableSink(const std::filesystem::path& path, Shape shape, DType dtype, io::WriteOptions options)
+      : path_(path),
+        in_columns_(has_extension(path, ".csv") || has_extension(path, ".txt")),
+        options_(std::move(options)) {
+    if (!in_columns_ && !has_extension(path, ".npy")) {
+      fail("cannot write '{}': signals go to .wav, .npy, .csv or .txt", path.string());
+    }
+    if (in_columns_) std::swap(shape.rows, shape.columns);
+    if (!in_columns_) options_.column_names.clear();
+    io::check_writable(path_, shape, options_);
+    table_ = Array(shape, dtype);
+  }
+
+  View next(std::int64_t samples) override {
+    return crop_columns(in_columns_ ? transposed(table_.view()) : table_.view(), filled_, samples);
+  }
+  void take(const ConstView& block) override { filled_ += block.shape.columns; }
+  std::int64_t finish() override { return io::write_image(path_, table_.view(), options_).clipped; }
+
+ private:
+  std::filesystem::path path_;
+  bool in_columns_;
+  io::WriteOptions options_;
+  Array table_;
+  std::int64_t filled_ = 0;
+};
+
+io::WavDepth wav_depth_for(DType dtype) {
+  switch (dtype) {
+    case DType::uint8: return io::WavDepth::pcm8;
+    case DType::int16: return io::WavDepth::pcm16;
+    case DType::float32: return io::WavDepth::float32;
+    case DType::float64: return io::WavDepth::float64;
+    default: fail("WAV cannot hold {}; use --dtype uint8, int16, float32 or float64", name_of(dtype));
+  }
+}
+
+/// The largest sample that a depth holds.
+double full_scale(io::WavDepth depth) {
+  return depth >= io::WavDepth::float32 ? 1 : 1 - std::ldexp(1, -7 - 8 * static_cast<int>(depth));
+}
+
+/// A bank numbers its outputs after their one input.
+std::vector<std::string> names_for(const std::vector<std::string>& names, std::int64_t channels) {
+  if (names.size() != 1 || channels == 1) return names;
+  std::vector<std::string> numbered(channels);
+  for (std::int64_t row = 0; row < channels; ++row) numbered[row] = fmt::format("{}_{}", names.front(), row);
+  return numbered;
+}
+
+}  // namespace
+
+View BlockSink::next(std::int64_t samples) {
+  if (block_.shape().rows < samples) block_ = Array({samples, block_.shape().columns}, block_.dtype());
+  return transposed(crop_rows(block_.view(), 0, samples));
+}
+
+void PeakSink::take(const ConstView& block) {
+  visit_dtype(block.dtype, [&]<class Sample>(Sample) {
+    for (const double sample : std::span(static_cast<const Sample*>(block.data), block.shape.samples())) {
+      if (std::isfinite(sample)) peak_ = std::max(peak_, std::abs(sample));
+    }
+  });
+}
+
+bool SignalOutput::is_wav() const { return has_extension(path, ".wav"); }
+
+DType SignalOutput::natural_dtype(const SignalInput& input) const {
+  return input.dtype() == DType::float64 || dtype == DType::float64 ? DType::float64 : DType::float32;
+}
+
+std::unique_ptr<SignalSink> SignalOutput::open(const SignalInput& input, Shape shape,
+                                               std::optional<double> rate, double peak) const {
+  if (!is_wav()) {
+    if (input.wav() != nullptr && dtype && !is_float(*dtype) && !normalize) {
+      fail("WAV samples lie in [-1, 1), which {} would round away; add --normalize, or keep floats",
+           name_of(*dtype));
+    }
+    io::WriteOptions options{.dtype = dtype, .normalize = normalize};
+    options.column_names = names_for(input.table().column_names, shape.rows);
+    options.one_dimensional = input.table().one_dimensional;
+    return std::make_unique<TableSink>(path, shape, natural_dtype(input), std::move(options));
+  }
+
+  if (!rate) fail("a WAV file needs a rate: give --rate");
+  if (*rate != std::floor(*rate) || *rate > 1e15) {
+    fail(
+        "the output's rate would be {} Hz, but WAV holds only whole numbers; use .npy, or another --decimate",
+        *rate);
+  }
+  const bool counts = input.dtype() == DType::int16;
+  io::WavFormat format = input.wav() != nullptr
+                             ? *input.wav()
+                             : io::WavFormat{.depth = counts ? io::WavDepth::pcm16 : io::WavDepth::float32};
+  format.rate = static_cast<std::int64_t>(*rate);
+  format.channels = shape.rows;
+  format.frames = shape.columns;
+  if (dtype) format.depth = wav_depth_for(*dtype);
+  const double gain = normalize && peak > 0 ? full_scale(format.depth) / peak : counts ? 0x1p-15 : 1;
+  return std::make_unique<WavSink>(path, format, natural_dtype(input), gain);
+}
+
+}  // namespace halokit::app

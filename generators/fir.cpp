@@ -1,0 +1,68 @@
+#include "fir/schedule.h"
+#include "source_generator.h"
+
+namespace halokit::generators {
+
+/// Signals and outputs are indexed (time, channel), or (channel, time) for a variant with `across_channels`.
+class Fir : public SourceGenerator<Fir> {
+ public:
+  Input<Buffer<void, 2>> taps{"taps"};  ///< (tap, channel), backwards in memory from the pass's first tap.
+  Input<int> first{"first"};
+  Input<int> step{"step"};
+  Input<int> phases{"phases"};
+  Input<int> depth{"depth"};
+  Input<int> long_phases{"long_phases"};
+  Input<bool> accumulate{"accumulate"};
+  Input<Buffer<void, 2>> earlier{"earlier"};  ///< The same memory as `out`.
+  Output<Buffer<void, 2>> out{"out"};
+
+  void configure() {
+    taps.set_type(type);
+    earlier.set_type(type);
+    out.set_type(type);
+  }
+
+  void generate() {
+    const auto tuning = schedules::parse_knobs<schedules::FirKnobs>(knobs);
+    const bool gpu = get_target().has_gpu_feature();
+    const int lanes = gpu ? 1 : natural_vector_size(type);
+    auto stages = algorithms::filter_signals(
+        pass(tuning), gpu ? schedules::fir_cuda_form(tuning) : schedules::fir_cpu_form(tuning, lanes));
+    out = stages.output;
+    out.dim(0).set_bounds(0, earlier.width());
+    out.dim(1).set_bounds(0, earlier.height()).set_stride(earlier.dim(1).stride());
+    if (gpu) {
+      out.dim(0).set_stride(earlier.dim(0).stride());
+      schedules::schedule_fir_cuda(stages, tuning);
+    } else {
+      schedules::schedule_fir_cpu(stages, tuning, lanes, step == 1);
+    }
+  }
+
+ private:
+  algorithms::FirPass pass(const schedules::FirKnobs& tuning) {
+    start_at_zero(taps);
+    start_at_zero(earlier);
+    taps.dim(0).set_stride(-1);
+    if (get_target().has_gpu_feature()) allow_any_stride(earlier);
+    const bool turned = tuning.across_channels != 0;
+    const Var m("m"), c("c");
+    Func by_time("earlier_by_time");
+    by_time(m, c) = turned ? earlier(c, m) : earlier(m, c);
+    // A lone phase is never a long one. Saying so lets the compiler drop the tests.
+    const Expr longer = tuning.max_phases > 1 ? select(step == 1, 0, long_phases) : 0;
+    return {{source(type.value().bits() == 64), turned},
+            {first, step, clamp(phases, 1, tuning.max_phases)},
+            taps,
+            taps.width() - 1,
+            clamp(depth, 0, tuning.max_depth),
+            longer,
+            earlier.dim(turned ? 1 : 0).extent(),
+            by_time,
+            accumulate};
+  }
+};
+
+}  // namespace halokit::generators
+
+HALIDE_REGISTER_GENERATOR(halokit::generators::Fir, fir)

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "halokit/array.h"
+#include "halokit/execution.h"
+#include "halokit/view.h"
+
+/// Signals are views with a row for each channel and a column for each sample; `Shape::channels` is 1.
+/// Interleaved samples have a row stride of 1. Taps are one row for all channels, or one row for each.
+namespace halokit {
+
+enum class FirMethod {
+  automatic,  ///< The faster of the next two, by a cost model.
+  direct,     ///< The sum as it is written.
+  fft,        ///< Overlap-save, for up to 2^24 taps. On the GPU it needs cuFFT, and waits for the stream.
+};
+
+struct FirOptions {
+  FirMethod method = FirMethod::automatic;
+  /// Keeps outputs 0, N, 2N and so on, for N up to 65536. The direct method computes no others.
+  std::int64_t decimate = 1;
+  /// Moves the output (taps - 1) / 2 samples earlier. Each row of taps must be of odd length, and symmetric
+  /// to a millionth of its largest tap.
+  bool zero_phase = false;
+  /// Applies every row of taps to the one row of the signals.
+  bool bank = false;
+};
+
+/// The shape of the output of `fir`.
+Shape fir_shape(Shape signals, Shape taps, const FirOptions& options = {});
+
+/// out[c, m] = sum over k of taps[c, k] * signals[c, m * decimate + delay - k], with zeros outside the
+/// signals. The delay is 0 without `zero_phase`, and this is then `scipy.signal.lfilter(taps, 1, signals)`.
+///
+/// The signals and the output are both on the host or both on one GPU, and may overlap or have no samples.
+/// Taps are finite; those on the GPU make the call wait for the stream. Sums are in float64 if the signals or
+/// the output are, else in float32. An integer output is rounded half to even and saturated.
+///
+/// With e = 2^-24 or 2^-53 for the type of the sums, and barring underflow, an output is off by at most:
+/// - direct: (taps + 2) * e * sum(|taps| * |signal|), over its window;
+/// - fft: 32 * e * sum(|taps|) * max(|signal|), over its channel, provided that product is under 1e-5 of
+///   overflow.
+///
+/// A NaN or infinity spoils the outputs whose window covers it, and no others. To keep that so, `fft` sums
+/// directly the stretches that hold one, or a sample within 2^32 of overflow.
+void fir(ConstView signals, ConstView taps, View out, const FirOptions& options = {},
+         const Execution& execution = {});
+
+/// Filters an endless signal block by block. The outputs, end to end, are those of one call of `fir`, within
+/// its error bound. The state stays in the memory of the blocks, and once their length has settled nothing is
+/// allocated. Use it from one thread, and one CUDA stream, at a time.
+class FirStream {
+ public:
+  /// The taps are copied. Every block has `channels` rows.
+  FirStream(ConstView taps, std::int64_t channels, const FirOptions& options = {});
+  FirStream(FirStream&&) noexcept;
+  FirStream& operator=(FirStream&&) noexcept;
+  ~FirStream();
+
+  /// The shape of the output of the next block, if that is `samples` long.
+  [[nodiscard]] Shape output_shape(std::int64_t samples) const;
+
+  /// Takes a block of any length, type and strides. A block that is refused leaves the state as it was.
+  void process(ConstView block, View out, const Execution& execution = {});
+
+  /// The samples that `zero_phase` looks ahead; else 0. End a signal with a block of so many zeros.
+  [[nodiscard]] std::int64_t delay() const;
+
+  /// Starts a new signal.
+  void reset();
+
+ private:
+  class State;
+  [[nodiscard]] State& state() const;
+  std::unique_ptr<State> state_;
+};
+
+enum class FirBand { lowpass, highpass, bandpass, bandstop };
+
+struct FirDesign {
+  FirBand band = FirBand::lowpass;
+  double cutoff = 0;        ///< Where the gain is one half: between 0 and half the rate. The lower, of two.
+  double upper_cutoff = 0;  ///< For `bandpass` and `bandstop`.
+  double rate = 2;  ///< Samples a second. The default makes cut-offs fractions of the Nyquist frequency.
+  std::int64_t length = 129;  ///< Up to 2^24, and odd for `highpass` and `bandstop`.
+};
+
+/// One float64 row of Hamming-windowed taps, within 1e-12 of those of `scipy.signal.firwin`.
+Array fir_taps(const FirDesign& design);
+
+}  // namespace halokit
