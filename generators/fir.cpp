@@ -31,8 +31,17 @@ class Fir : public SourceGenerator<Fir> {
     out = stages.output;
     out.dim(0).set_bounds(0, earlier.width());
     out.dim(1).set_bounds(0, earlier.height()).set_stride(earlier.dim(1).stride());
-    if (gpu) {
+    if (gpu && tuning.aligned != 0) {
+      require_adjacent(as_uint8, as_uint16, as_int16, as_float32, as_float64);
+      add_requirement(step == 1, "an aligned variant cannot decimate");
+      out.set_host_alignment(16);
+      out.dim(0).set_extent(earlier.width() / 4 * 4);
+      out.dim(1).set_stride(earlier.dim(1).stride() / 4 * 4);
+    } else if (gpu) {
+      allow_any_stride(earlier);
       out.dim(0).set_stride(earlier.dim(0).stride());
+    }
+    if (gpu) {
       schedules::schedule_fir_cuda(stages, tuning);
     } else {
       schedules::schedule_fir_cpu(stages, tuning, lanes, step == 1);
@@ -40,11 +49,12 @@ class Fir : public SourceGenerator<Fir> {
   }
 
  private:
+  static void require_adjacent(auto&... buffers) { (buffers.dim(0).set_stride(1), ...); }
+
   algorithms::FirPass pass(const schedules::FirKnobs& tuning) {
     start_at_zero(taps);
     start_at_zero(earlier);
     taps.dim(0).set_stride(-1);
-    if (get_target().has_gpu_feature()) allow_any_stride(earlier);
     const bool turned = tuning.across_channels != 0;
     const Var m("m"), c("c");
     Func by_time("earlier_by_time");
@@ -52,7 +62,7 @@ class Fir : public SourceGenerator<Fir> {
     // A lone phase is never a long one. Saying so lets the compiler drop the tests.
     const Expr longer = tuning.max_phases > 1 ? select(step == 1, 0, long_phases) : 0;
     return {{source(type.value().bits() == 64), turned},
-            {first, step, clamp(phases, 1, tuning.max_phases)},
+            {first, tuning.aligned != 0 ? Expr(1) : step, clamp(phases, 1, tuning.max_phases)},
             taps,
             taps.width() - 1,
             clamp(depth, 0, tuning.max_depth),

@@ -41,10 +41,13 @@ TEST_CASE("every FIR variant is right for every length of run, across tiles and 
     for (const auto& variant : variants::fir) {
       if (variant.target != place.target) continue;
       overrides().variant = variant.name;
+      const bool aligned = variant.setting("aligned", 0) != 0;
       const auto check = [&](Shape shape, std::int64_t taps, std::int64_t decimate) {
+        if (aligned) std::tie(shape.columns, decimate) = std::pair(round_up(shape.columns, 4), 1);
         auto drawn = FirCase::random(random, {shape.rows, shape.columns * decimate}, taps, FirMethod::direct);
         drawn.options.decimate = decimate;
         drawn.sum_in(variant.dtype);
+        if (aligned) drawn.layout = drawn.out_layout = {};
         REQUIRE(drawn.check(place).variant == describe(variant));
       };
       const std::int64_t width = variant.setting("tile_width", 0);

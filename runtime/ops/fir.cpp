@@ -1,7 +1,7 @@
 #include "halokit/fir.h"
 
+#include "core/constants.h"
 #include "core/views.h"
-#include "ops/convert.h"
 #include "ops/filter/taps.h"
 #include "ops/fir/arguments.h"
 #include "ops/fir/choice.h"
@@ -38,11 +38,10 @@ void fir(ConstView signals, ConstView taps, View out, const FirOptions& options,
 
     const Taps checked(call, taps, false, sums, false);
     job.first += checked_delay(checked.view(), options);
-    std::optional<Scratch> uploaded, copy;
-    if (call.on_gpu())
-      convert(call.unreported(), checked.view(), uploaded.emplace(call, taps.shape, sums).view());
-    job.taps = reversed(uploaded ? ConstView(uploaded->view()) : checked.view());
+    const Constants placed(call, checked.view());
+    job.taps = reversed(placed.view());
     scope.timed([&] {
+      std::optional<Scratch> copy;
       job.signals = apart_from(call, signals, out, copy);
       apply_fir(call, job, options.method);
     });

@@ -21,6 +21,7 @@ void sum_in_registers(algorithms::FirStages& stages, const algorithms::FirForm& 
     return stage.reorder(lane, stages.m, stages.c).vectorize(lane).unroll(stages.m).never_partition_all();
   };
   bound_to_tile(stages.sum, form.group, form.tiling.rows);
+  if (form.tiling.rows > 1) stages.sum.reorder_storage(stages.c, stages.m);
   unroll(stages.sum);
   for (int update = 0; update < std::ssize(stages.runs); ++update) {
     const Halide::RDom& taps = stages.runs[update].taps;

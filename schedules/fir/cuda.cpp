@@ -83,6 +83,25 @@ void stage_in_shared(algorithms::FirStages& stages, const algorithms::FirForm& f
   block.spread(taps.update(), thread, taps.args()[2]);
 }
 
+// The sums turn through shared memory, so that a warp stores adjacent outputs.
+void store_through_shared(algorithms::FirStages& stages, const algorithms::FirForm& form, const FirBlock& block, const Var& at) {
+  const Var &m = stages.m, &c = stages.c;
+  const Var thread("thread");
+  stages.output.split(m, m, thread, block.threads).reorder(m, thread, c).unroll(m);
+  block.spread(stages.output, thread, c);
+
+  Halide::Func turned = stages.sum.in();
+  bound_to_tile(turned, form.tiling.width, form.tiling.rows)
+      .compute_at(stages.output, at)
+      .store_in(MemoryType::GPUShared)
+      .bound_storage(m, block.pitch(form.tiling.width))
+      .split(m, thread, m, form.group, TailStrategy::RoundUp)
+      .vectorize(m, 4)
+      .unroll(m);
+  block.spread(turned, thread, c);
+  stages.sum.compute_at(turned, block.across_channels ? c : thread);
+}
+
 }  // namespace
 
 algorithms::FirForm fir_cuda_form(const FirKnobs& knobs) {
@@ -96,33 +115,26 @@ algorithms::FirForm fir_cuda_form(const FirKnobs& knobs) {
           round_up(knobs.max_depth + 1 + knobs.band, 4)};
 }
 
-// The sums turn through shared memory, so that a warp stores adjacent outputs.
 void schedule_fir_cuda(algorithms::FirStages& stages, const FirKnobs& knobs) {
   const algorithms::FirForm form = fir_cuda_form(knobs);
   const FirBlock block{form.tiling.width / form.group, knobs.across_channels != 0};
   const Var &m = stages.m, &c = stages.c;
-  const Var block_m("block_m"), block_c("block_c"), index("grid_block"), thread("thread");
-  stages.output
-      .tile(m, c, block_m, block_c, m, c, form.tiling.width, form.tiling.rows, TailStrategy::GuardWithIf)
-      .split(m, m, thread, block.threads)
-      .reorder(m, thread, c, block_c, block_m)
-      .fuse(block_c, block_m, index)
-      .unroll(m)
-      .gpu_blocks(index);
-  block.spread(stages.output, thread, c);
-
-  Halide::Func turned = stages.sum.in();
-  bound_to_tile(turned, form.tiling.width, form.tiling.rows)
-      .compute_at(stages.output, index)
-      .store_in(MemoryType::GPUShared)
-      .bound_storage(m, block.pitch(form.tiling.width))
-      .split(m, thread, m, form.group, TailStrategy::RoundUp)
-      .vectorize(m, 4)
-      .unroll(m);
-  block.spread(turned, thread, c);
-  stages.sum.compute_at(turned, block.across_channels ? c : thread);
+  const Var block_m("block_m"), block_c("block_c"), thread("thread");
+  Halide::Func& output = stages.output;
+  output.tile(m, c, block_m, block_c, m, c, form.tiling.width, form.tiling.rows, TailStrategy::GuardWithIf);
+  if (knobs.aligned != 0) {
+    output.split(m, thread, m, form.group).vectorize(m, 4).unroll(m).gpu_blocks(block_m, block_c);
+    block.spread(output, thread, c);
+    stages.sum.compute_at(output, thread);
+  } else {
+    // One dimension of blocks, because the others end at 65535.
+    output.reorder(block_c, block_m)
+        .fuse(block_c, block_m, block_m)
+        .gpu_blocks(block_m);
+    store_through_shared(stages, form, block, block_m);
+  }
   sum_in_registers(stages, form.group);
-  stage_in_shared(stages, form, block, index);
+  stage_in_shared(stages, form, block, block_m);
 }
 
 }  // namespace halokit::schedules

@@ -8,6 +8,8 @@ namespace halokit::schedules {
 struct FirKnobs {
   /// 0: vectors or warps run along time. 1, for interleaved signals: across the channels.
   int across_channels = 0;
+  /// CUDA, along time: 1 for adjacent samples, no decimation, and output rows that are whole 16-byte vectors.
+  int aligned = 0;
   /// Taps in an unrolled run; above 4, rounded up to a multiple of 4. Each sample is loaded once for all of
   /// them.
   int band = 4;
@@ -25,7 +27,8 @@ struct FirKnobs {
 
   static std::vector<Knob<FirKnobs>> ranges() {
     return {{"across_channels", &FirKnobs::across_channels, 0, 1},
-            {"band", &FirKnobs::band, 1, 128},
+            {"aligned", &FirKnobs::aligned, 0, 1},
+{"band", &FirKnobs::band, 1, 128},
             {"accumulators", &FirKnobs::accumulators, 1, 64},
             {"tile_width", &FirKnobs::tile_width, 16, 8192},
             {"tile_channels", &FirKnobs::tile_channels, 1, 256},

@@ -44,7 +44,7 @@ def gpu_peers(signals: Any, taps: Any) -> dict[str, Run]:
 
     def by_npp() -> Any:
         source, destination = (npp.pointer(padded), padded.strides[0]), (npp.pointer(out), out.strides[0])
-        row = (npp.pointer(taps), taps.size, taps.size - 1)
+        row = (npp.pointer(taps), taps.size, 0)
         npp.call("nppif", "nppiFilterRow_32f_C1R", *source, *destination, npp.size(out), *row)
         return out
 

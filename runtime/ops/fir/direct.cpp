@@ -10,12 +10,21 @@
 namespace halokit {
 namespace {
 
+/// What a variant with `aligned` takes. It has a grid of blocks, which ends at 65535 in y.
+bool is_aligned(const FirJob& job) {
+  const ConstView out = job.out;
+  return job.step == 1 && sample_stride(job.signals) == 1 && sample_stride(out) == 1 && out.shape.rows <= 65535 &&
+         reinterpret_cast<std::uintptr_t>(out.data) % 16 == 0 && out.shape.columns % 4 == 0 &&
+         (out.shape.rows == 1 || out.strides.row % 4 == 0);
+}
+
 /// Tests the conditions under which schedules/tuned lists a variant.
 bool suits(const VariantInfo& variant, const FirJob& job, bool may_interleave) {
   constexpr int any = std::numeric_limits<int>::max();
   const bool interleaved =
       may_interleave && is_interleaved(job.signals.shape.rows > 1 ? job.signals : job.out);
   return (interleaved || variant.setting("across_channels", 0) == 0) &&
+         (variant.setting("aligned", 0) == 0 || is_aligned(job)) &&
          job.out.shape.rows >= variant.setting("if_channels_at_least", 0) &&
          job.out.shape.columns <= variant.setting("if_outputs_at_most", any) &&
          std::min(job.step, job.taps.shape.columns) <= variant.setting("if_phases_at_most", any);
@@ -35,6 +44,12 @@ DirectFir::DirectFir(const Call& call, const FirJob& job, bool may_interleave)
 }
 
 void DirectFir::run(const Call& call, const FirJob& job) const {
+  // A piece of an aligned job need not be aligned itself.
+  const bool fits = variant_.setting("aligned", 0) == 0 || is_aligned(job);
+  (fits ? *this : DirectFir(call, job)).run_passes(call, job);
+}
+
+void DirectFir::run_passes(const Call& call, const FirJob& job) const {
   const std::int64_t channels = job.out.shape.rows;
   const std::int64_t length = job.taps.shape.columns;
   const ConstView taps = for_every_channel(job.taps, channels);

@@ -18,6 +18,8 @@ class DirectFir final : public FirFilter {
   void describe(const FirJob& job, Report& report) const override;
 
  private:
+  void run_passes(const Call& call, const FirJob& job) const;
+
   const variants::fir_variant& variant_;
 };
 
