@@ -1,31 +1,20 @@
 #include <array>
 
-#include "command.h"
 #include "core/fail.h"
 #include "core/views.h"
-#include "image_output.h"
+#include "image_command.h"
 
 namespace halokit::app {
 namespace {
 
-Array load_kernel(const std::string& name, const io::ReadLimits& limits) {
-  if (std::optional<Array> named = named_kernel(name)) return std::move(*named);
-  if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
-    fail("kernel '{}' is neither a file nor a name that `halokit convolve --help` lists", name);
-  }
-  return io::read_image(name, limits).pixels;
-}
-
-class Convolve : public Command {
+class Convolve : public ImageCommand {
  public:
   explicit Convolve(CLI::App& parent)
-      : Command(parent, "convolve", "Convolve or correlate an image with a kernel",
-                "halokit convolve photo.png blurred.png --kernel gaussian:2 --border reflect") {
-    parser_.add_option("IN", input_, "Image to read")->required();
-    parser_.add_option("OUT", output_.path, "Image to write; the extension picks the format")->required();
+      : ImageCommand(parent, "convolve", "Convolve or correlate an image with a kernel",
+                     "halokit convolve photo.png blurred.png --kernel gaussian:2 --border reflect") {
     parser_
         .add_option(
-            "--kernel", kernel_,
+            "--kernel", kernel_name_,
             "A text, NPY or image file, or: identity, edge, laplacian, sobel-x, sobel-y, sharpen, emboss, "
             "box:N, gaussian:SIGMA, disk:RADIUS")
         ->required();
@@ -44,8 +33,8 @@ class Convolve : public Command {
     parser_.add_option("--origin", origin_, "Moves the kernel's anchor, as in scipy.ndimage")
         ->delimiter(',')
         ->type_name("X,Y");
-    add_dtype(output_.dtype, "The output's type (default: float, or the input's depth for a picture)");
-    parser_.add_flag("--normalize", output_.normalize,
+    add_dtype(dtype_, "The output's type (default: float, or the input's depth for a picture)");
+    parser_.add_flag("--normalize", normalize_,
                      "Stretch the result over the output's range instead of clipping");
     parser_
         .add_option("--save-matrix", matrix_file_,
@@ -55,31 +44,41 @@ class Convolve : public Command {
                      "Filter opacity like any other channel, instead of keeping it");
   }
 
-  void run() override {
-    const Array kernel = load_kernel(kernel_, limits());
-    const io::Image input = io::read_image(input_, limits());
+  void prepare() override {
+    kernel_ = load_kernel(kernel_name_);
+    options_.origin = {origin_[0], origin_[1]};
+    if (!matrix_file_.empty()) add_side_output(matrix_file_);
+  }
+
+  void process(const io::Image& input) override {
     const DType natural = input.pixels.dtype() == DType::float64 ? DType::float64 : DType::float32;
     Array result =
-        output_.allocate(convolve_shape(input.pixels.shape(), kernel.shape(), options_.mode), natural, input);
-    options_.origin = {origin_[0], origin_[1]};
+        allocate(convolve_shape(input.pixels.shape(), kernel_.shape(), options_.mode), natural, input);
     finish_reading();
 
-    (correlate_ ? correlate : convolve)(input.pixels.view(), kernel.view(), result.view(), options_,
+    (correlate_ ? correlate : convolve)(input.pixels.view(), kernel_.view(), result.view(), options_,
                                         execution());
-    if (input.has_alpha && !filter_alpha_) keep_alpha(input.pixels.view(), kernel.shape(), result.view());
+    if (input.has_alpha && !filter_alpha_) keep_alpha(input.pixels.view(), kernel_.shape(), result.view());
     finish_computing(dense_bytes(input.pixels.shape(), input.pixels.dtype()) +
                      dense_bytes(result.shape(), result.dtype()));
 
     if (!matrix_file_.empty()) {
       const Operation operation = correlate_ ? Operation::correlate : Operation::convolve;
       io::write_matrix(matrix_file_,
-                       convolution_matrix(input.pixels.shape(), kernel.view(), options_, operation));
+                       convolution_matrix(input.pixels.shape(), kernel_.view(), options_, operation));
     }
-    output_.write(result, input);
-    finish_writing();
+    write(result, input);
   }
 
  private:
+  Array load_kernel(const std::string& name) {
+    if (std::optional<Array> named = named_kernel(name)) return std::move(*named);
+    if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
+      fail("kernel {:?} is neither a file nor a name that `halokit convolve --help` lists", name);
+    }
+    return read_operand(name).pixels;
+  }
+
   /// An edge kernel sums to zero, and would make an opaque picture invisible.
   void keep_alpha(const ConstView& image, Shape kernel, const View& result) {
     const std::int64_t alpha = image.shape.channels - 1;
@@ -104,10 +103,9 @@ class Convolve : public Command {
              {Device::cpu});
   }
 
-  std::filesystem::path input_;
-  ImageOutput output_;
   std::filesystem::path matrix_file_;
-  std::string kernel_;
+  std::string kernel_name_;
+  Array kernel_;
   bool correlate_ = false;
   bool filter_alpha_ = false;
   std::array<std::int64_t, 2> origin_{};

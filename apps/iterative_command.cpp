@@ -1,10 +1,12 @@
 #include "iterative_command.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <csignal>
 #include <limits>
+#include <stdexcept>
 
-#include "core/fail.h"
 #include "core/views.h"
 
 namespace halokit::app {
@@ -25,7 +27,6 @@ DType arithmetic_for(DType samples) {
 }
 
 CLI::Option* IterativeCommand::add_iteration_options() {
-  parser_.add_option("OUT", output_.path, "Image to write; the extension picks the format")->required();
   CLI::Option* iterations =
       parser_.add_option("--iterations", iterations_, "Steps to take; the most, with --tolerance")
           ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""));
@@ -36,17 +37,18 @@ CLI::Option* IterativeCommand::add_iteration_options() {
       .add_option("--steps-per-pass", steps_per_pass_,
                   "The most steps in a pass over memory; 1 is the plain loop")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
-  add_dtype(output_.dtype, "The output's type (default: float, or the input's depth for a picture)");
-  parser_.add_flag("--normalize", output_.normalize,
+  add_dtype(dtype_, "The output's type (default: float, or the input's depth for a picture)");
+  parser_.add_flag("--normalize", normalize_,
                    "Stretch the result over the output's range instead of clipping");
   return iterations;
 }
 
-Array IterativeCommand::allocate(const io::Image& input, const std::optional<io::Image>& other) const {
+Array IterativeCommand::allocate_iterate(const io::Image& input,
+                                         const std::optional<io::Image>& other) const {
   const DType natural =
       std::max({arithmetic_for(input.pixels.dtype()), arithmetic_for((other ? *other : input).pixels.dtype()),
-                arithmetic_for(output_.dtype.value_or(DType::float32))});
-  return output_.allocate(input.pixels.shape(), natural, input);
+                arithmetic_for(dtype_.value_or(DType::float32))});
+  return allocate(input.pixels.shape(), natural, input);
 }
 
 Progress IterativeCommand::watch() {
@@ -55,8 +57,8 @@ Progress IterativeCommand::watch() {
     silence += stopwatch.lap();
     if (silence >= 1) {
       silence = 0;
-      fmt::print(stderr, "step {}{}, residual {:.3g}\n", now.iterations,
-                 iterations_ ? fmt::format(" of {}", *iterations_) : "", now.residual);
+      remark(fmt::format("step {}{}, residual {:.3g}", now.iterations,
+                         iterations_ ? fmt::format(" of {}", *iterations_) : "", now.residual));
     }
     return interrupted == 0;
   };
@@ -68,19 +70,20 @@ void IterativeCommand::conclude(const Convergence& outcome, const Array& result,
       outcome.iterations > 0 || iterations_
           ? fmt::format("residual {:.3g} after {} steps", outcome.residual, outcome.iterations)
           : fmt::format("residual {:.3g}", outcome.residual);
-  if (interrupted != 0) fail("interrupted at {}; nothing was written", state);
+  if (interrupted != 0)
+    throw std::runtime_error(fmt::format("interrupted at {}; the result was not written", state));
   const std::int64_t step_bytes = images_per_step * dense_bytes(result.shape(), result.dtype());
   finish_computing(step_bytes);
-  output_.write(result, input);
-  finish_writing();
+  write(result, input);
   if (const Report* report = execution().report; report != nullptr && outcome.iterations > 0) {
     const double steps_per_second = static_cast<double>(outcome.iterations) / report->compute_seconds;
     fmt::print(stderr, "{:.3g} cell updates/s, effective bandwidth {:.1f} GB/s\n",
                steps_per_second * static_cast<double>(result.shape().samples()),
                steps_per_second * static_cast<double>(step_bytes) * 1e-9);
   }
-  if (!outcome.converged) fail("not converged: {}, but the tolerance is {:g}", state, *tolerance_);
-  fmt::print(stderr, "{}\n", state);
+  if (!outcome.converged)
+    return fall_short(fmt::format("not converged: {}, but the tolerance is {:g}", state, *tolerance_));
+  remark(state);
 }
 
 }  // namespace halokit::app

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "command.h"
-#include "image_output.h"
+#include "image_command.h"
 
 namespace halokit::app {
 
@@ -9,28 +8,26 @@ namespace halokit::app {
 DType arithmetic_for(DType samples);
 
 /// What the subcommands that iterate share: options, progress, Ctrl-C and the final word on convergence.
-class IterativeCommand : public Command {
+class IterativeCommand : public ImageCommand {
  protected:
-  using Command::Command;
+  using ImageCommand::ImageCommand;
 
-  /// OUT and the options that steer a run. Returns `--iterations`.
+  /// The options that steer a run. Returns `--iterations`.
   CLI::Option* add_iteration_options();
 
   /// The array for the result.
-  [[nodiscard]] Array allocate(const io::Image& input, const std::optional<io::Image>& other) const;
+  [[nodiscard]] Array allocate_iterate(const io::Image& input, const std::optional<io::Image>& other) const;
 
   /// Shows progress on standard error, and ends the run on Ctrl-C.
   [[nodiscard]] Progress watch();
 
-  /// Writes the result and reports the residual. Throws if the run was interrupted or did not converge.
+  /// Writes the result and reports the residual. A run that did not converge fails its file, and one that was
+  /// interrupted ends the batch.
   void conclude(const Convergence& outcome, const Array& result, const io::Image& input, int images_per_step);
 
   std::optional<std::int64_t> iterations_;
   std::optional<double> tolerance_;
   int steps_per_pass_ = 0;
-
- private:
-  ImageOutput output_;
 };
 
 }  // namespace halokit::app

@@ -1,19 +1,16 @@
 #include <array>
 
-#include "command.h"
 #include "core/views.h"
-#include "image_output.h"
+#include "image_command.h"
 
 namespace halokit::app {
 namespace {
 
-class Rotate : public Command {
+class Rotate : public ImageCommand {
  public:
   explicit Rotate(CLI::App& parent)
-      : Command(parent, "rotate", "Rotate an image by any angle",
-                "halokit rotate photo.png turned.png --angle 30 --interpolation cubic --expand") {
-    parser_.add_option("IN", input_, "Image to read")->required();
-    parser_.add_option("OUT", output_.path, "Image to write; the extension picks the format")->required();
+      : ImageCommand(parent, "rotate", "Rotate an image by any angle",
+                     "halokit rotate photo.png turned.png --angle 30 --interpolation cubic --expand") {
     parser_.add_option("--angle", degrees_, "Degrees anticlockwise")->required();
     add_choice("--interpolation", options_.interpolation,
                {{"nearest", Interpolation::nearest},
@@ -32,29 +29,25 @@ class Rotate : public Command {
         ->delimiter(',')
         ->type_name("X,Y");
     parser_.add_option("--fill", options_.fill, "The value outside the image; may be nan (default: 0)");
-    add_dtype(output_.dtype, "The output's type (default: the input's)");
+    add_dtype(dtype_, "The output's type (default: the input's)");
   }
 
-  void run() override {
-    const io::Image input = io::read_image(input_, limits());
+  void process(const io::Image& input) override {
     const Array& image = input.pixels;
     options_.has_alpha = input.has_alpha;
     // Another integer type may have room for what the input's would saturate.
-    const bool widened = output_.dtype && *output_.dtype != image.dtype() && image.dtype() != DType::float64;
-    Array result = output_.allocate(rotate_shape(image.shape(), degrees_, options_),
-                                    widened ? DType::float32 : image.dtype(), input);
+    const bool widened = dtype_ && *dtype_ != image.dtype() && image.dtype() != DType::float64;
+    Array result = allocate(rotate_shape(image.shape(), degrees_, options_),
+                            widened ? DType::float32 : image.dtype(), input);
     finish_reading();
 
     rotate(image.view(), degrees_, result.view(), options_, execution());
     finish_computing(dense_bytes(image.shape(), image.dtype()) + dense_bytes(result.shape(), result.dtype()));
 
-    output_.write(result, input);
-    finish_writing();
+    write(result, input);
   }
 
  private:
-  std::filesystem::path input_;
-  ImageOutput output_;
   double degrees_ = 0;
   RotateOptions options_;
 };

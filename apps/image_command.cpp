@@ -1,0 +1,152 @@
+#include "image_command.h"
+
+#include "core/dtypes.h"
+#include "io/formats.h"
+#include "io/messages.h"
+
+namespace halokit::app {
+
+ImageCommand::ImageCommand(CLI::App& parent, const std::string& name, const std::string& summary,
+                           const std::string& example)
+    : Command(parent, name, summary, example) {
+  parser_
+      .add_option("FILES", files_,
+                  "IN OUT, where OUT's extension picks the format; or several files or folders, and last the "
+                  "folder to write to")
+      ->required()
+      ->type_name("");
+  parser_
+      .add_option("--format", format_,
+                  "The extension of the files in an output folder (default: the input's, or png)")
+      ->type_name("EXT");
+  parser_.final_callback([this] {
+    if (format_.starts_with('.')) format_.erase(0, 1);
+    check_usage();
+  });
+}
+
+bool ImageCommand::is_batch() const {
+  std::error_code unknown;
+  return files_.size() > 2 || !files_.back().has_filename() ||
+         std::filesystem::is_directory(files_.front(), unknown) ||
+         std::filesystem::is_directory(files_.back(), unknown);
+}
+
+void ImageCommand::check_usage() const {
+  if (files_.size() < 2 || files_.back().empty()) throw CLI::RequiredError("OUT");
+  const std::filesystem::path& last = files_.back();
+  std::error_code unknown;
+  const bool names_file = std::filesystem::exists(last, unknown) || io::find_output_format(last) != nullptr;
+  if (is_batch() && names_file && !std::filesystem::is_directory(last, unknown)) {
+    throw CLI::ValidationError(fmt::format("several images need a folder as OUT, not {:?}", last.string()));
+  }
+  if (format_.empty()) return;
+  if (!is_batch()) throw CLI::ValidationError("--format is for an output folder; end OUT with / to make one");
+  if (io::find_output_format("name." + format_) == nullptr) {
+    throw CLI::ValidationError("--format must be one of " + io::list_output_extensions());
+  }
+}
+
+std::vector<Job> ImageCommand::plan() const {
+  std::vector<Job> jobs = is_batch() ? plan_batch({files_.begin(), files_.end() - 1}, files_.back(), format_)
+                                     : std::vector<Job>{{files_.front(), files_.back()}};
+  std::vector<std::filesystem::path> inputs = operands_;
+  std::vector<std::filesystem::path> outputs = side_outputs_;
+  for (const Job& job : jobs) {
+    inputs.push_back(job.input);
+    outputs.push_back(job.output);
+  }
+  check_inputs_survive(inputs, outputs);
+  if (jobs.size() > 1 && !side_outputs_.empty())
+    io::fail_on_file("write", side_outputs_.front(), "it is for one image only");
+  return jobs;
+}
+
+void ImageCommand::run() {
+  prepare();
+  const std::vector<Job> jobs = plan();
+  if (is_batch())
+    io::naming_file("make the folder", files_.back(),
+                    [&] { std::filesystem::create_directories(files_.back()); });
+  if (jobs.size() == 1) return run_job(jobs.front());
+
+  progress_.emplace("files", std::ssize(jobs));
+  std::int64_t failures = 0;
+  for (const Job& job : jobs) {
+    try {
+      run_job(job);
+    } catch (const Error& error) {
+      progress_->clear();
+      fmt::print(stderr, "halokit: {}\n", error.what());
+      ++failures;
+    }
+    progress_->advance();
+  }
+  if (failures > 0) fail("{} of {} files failed", failures, jobs.size());
+}
+
+void ImageCommand::run_job(const Job& job) {
+  const io::Frames pages = io::Frames::pages_of(job.input, limits());
+  if (pages.size() > 1 && !side_outputs_.empty())
+    io::fail_on_file("write", side_outputs_.front(), "it is for one image only");
+  output_ = job.output;
+  writer_.emplace(output_, pages.size());
+  shortfall_.clear();
+  const bool counts_pages = !progress_ && pages.size() > 1;
+  if (counts_pages) progress_.emplace("pages", pages.size());
+  for (std::int64_t page = 0; page < pages.size(); ++page) {
+    const io::Image input = pages.read(page);
+    label_ = progress_ ? fmt::format("{:?}: ", pages.name(page)) : "";
+    try {
+      process(input);
+    } catch (const Error& error) {
+      fail("{}{}", label_, error.what());
+    }
+    if (counts_pages) progress_->advance();
+  }
+  if (!shortfall_.empty()) fail("{}", shortfall_);
+}
+
+io::Image ImageCommand::read_operand(const std::filesystem::path& path) {
+  return io::read_image(operands_.emplace_back(path), limits());
+}
+
+/// Pictures keep the input's depth unless told otherwise.
+io::WriteOptions ImageCommand::write_options(const io::Image& input) const {
+  const DType depth = input.pixels.dtype();
+  const bool deep = depth == DType::uint16 || depth == DType::int16;
+  io::WriteOptions options{dtype_, dtype_ ? 0 : input.maxval, normalize_, input.has_alpha};
+  if (!options.dtype && io::is_picture(output_)) options.dtype = deep ? DType::uint16 : DType::uint8;
+  return options;
+}
+
+Array ImageCommand::allocate(Shape shape, DType natural, const io::Image& input) const {
+  io::check_writable(output_, shape, write_options(input));
+  // Integers are made while writing, which can count what it clips and stretch the range first.
+  return {shape, dtype_ && is_float(*dtype_) ? *dtype_ : natural};
+}
+
+void ImageCommand::write(const Array& result, const io::Image& input) {
+  if (const std::int64_t clipped = writer_->write(result.view(), write_options(input)).clipped; clipped > 0) {
+    remark(fmt::format(
+        "{} of {} samples were clipped; --normalize, or a float .tif or .npy output, keeps the range",
+        clipped, result.shape().samples()));
+  }
+  if (progress_ && execution().report != nullptr) remark("timing");
+  finish_writing();
+}
+
+void ImageCommand::remark(const std::string& text) {
+  if (progress_) progress_->clear();
+  fmt::print(stderr, "{}{}\n", label_, text);
+}
+
+void ImageCommand::fall_short(const std::string& cause) {
+  if (!shortfall_.empty()) {
+    remark(cause);
+  } else {
+    shortfall_ = label_ + cause;
+  }
+}
+
+}  // namespace halokit::app

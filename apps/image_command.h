@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+
+#include "batch.h"
+#include "command.h"
+#include "progress.h"
+
+namespace halokit::app {
+
+/// A subcommand that makes an image from an image: for one file or a batch, and for each page of each file.
+class ImageCommand : public Command {
+ public:
+  void run() final;
+
+ protected:
+  ImageCommand(CLI::App& parent, const std::string& name, const std::string& summary,
+               const std::string& example);
+
+  /// Reads what all images share.
+  virtual void prepare() {}
+  /// Ends with a call of `write`. An `Error` ends this file, but not the batch.
+  virtual void process(const io::Image& input) = 0;
+
+  /// Reads a file beside the inputs, such as a kernel, and keeps outputs from replacing it.
+  [[nodiscard]] io::Image read_operand(const std::filesystem::path& path);
+  /// Names a file that is written beside the one output.
+  void add_side_output(const std::filesystem::path& path) { side_outputs_.push_back(path); }
+
+  /// The array for a result whose own type is `natural`. Throws now if it could not be written later.
+  [[nodiscard]] Array allocate(Shape shape, DType natural, const io::Image& input) const;
+  /// Writes the result, and reports clipped samples and the times.
+  void write(const Array& result, const io::Image& input);
+
+  /// A line on standard error, which names the image if there are several.
+  void remark(const std::string& text);
+  /// Fails the current file, but only after all its pages are written.
+  void fall_short(const std::string& cause);
+
+  std::optional<DType> dtype_;
+  bool normalize_ = false;
+
+ private:
+  [[nodiscard]] bool is_batch() const;
+  void check_usage() const;
+  [[nodiscard]] std::vector<Job> plan() const;
+  void run_job(const Job& job);
+  [[nodiscard]] io::WriteOptions write_options(const io::Image& input) const;
+
+  std::vector<std::filesystem::path> files_;
+  std::string format_;
+  std::vector<std::filesystem::path> operands_;
+  std::vector<std::filesystem::path> side_outputs_;
+
+  std::optional<ProgressMeter> progress_;
+  std::filesystem::path output_;
+  std::optional<io::PageWriter> writer_;
+  std::string label_;
+  std::string shortfall_;
+};
+
+}  // namespace halokit::app
