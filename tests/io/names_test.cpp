@@ -22,6 +22,7 @@ TEST_CASE("A header row gives the names of the columns") {
       {"  \"a b\"   c\n1 2\n", {"a b", "c"}},
       {"\"a, \"\"b\"\" #1\",\"two\r\nlines\"\r\n1,2\r\n", {"a, \"b\" #1", "two\r\nlines"}},
       {"Channel 1\n0,05\n", {"Channel 1"}},
+      {"Scope\ntime,CH1\ns,V\n1,2\n", {"time", "CH1"}},
       {"A title\n1,2,3\n", {}},
       {"sep=,\n1,2\n", {}},
       {"1,2\n3,4\n", {}},

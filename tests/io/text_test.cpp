@@ -72,6 +72,9 @@ TEST_CASE("Bad text is refused with its line") {
   check_refused("1,2\n3\n", "line 2: ragged");
   check_refused("[1 2 3\n4 5]", "line 2: ragged");
   check_refused("1,2,3\n4,,6\n", "line 2: value 2 is empty");
+  check_refused(",2,1\n", "line 1: value 1 is empty");
+  check_refused("a,b,c\n1,2,\n3,4,\n", "line 1: column \"c\" has no values");
+  check_refused("a;b;c\n;1;2\n;3;4\n", "line 1: column \"a\" has no values");
   check_refused("1\t\t3\n4\t\t6\n", "line 1: value 2 is empty");
   check_refused("[1,,3]", "line 1: a value between");
   check_refused("1 2\n3 x\n", "line 2: \"x\" is not a number");

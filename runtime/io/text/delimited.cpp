@@ -114,6 +114,35 @@ void check_heading(const Line& line, char delimiter, std::ptrdiff_t columns) {
        excerpt(trim(line.text)));
 }
 
+/// Refuses a table whose header shows that it has a column more, or one less, than it seems to.
+void check_names(const Line& header, const Line& row, char delimiter, std::ptrdiff_t margin,
+                 std::ptrdiff_t columns) {
+  if (is_marked_as_text(header)) return;
+  const Cells names = split(header, delimiter);
+  if (leading_gaps(names) == margin + 1 && std::ssize(names) == margin + columns) {
+    fail("line {}: the first column has no name, so it may be an index; name it or leave it out",
+         header.number);
+  }
+  const std::ptrdiff_t cells_in_row = std::count(row.text.begin(), row.text.end(), delimiter) + 1;
+  if (delimiter != ' ' && std::ssize(names) == cells_in_row && cells_in_row - leading_gaps(names) > columns) {
+    fail("line {}: column {} has no values; fill it or leave it out", header.number,
+         excerpt(leading_gaps(names) < margin ? names[leading_gaps(names)] : names.back()));
+  }
+}
+
+std::optional<HeaderRow> find_header(Lines headings, char delimiter, std::ptrdiff_t margin,
+                                     std::ptrdiff_t columns) {
+  auto header = std::find_if_not(headings.rbegin(), headings.rend(), is_underline);
+  if (header == headings.rend() || header->text.starts_with("sep=")) return std::nullopt;
+  // Instruments write a row of units under the names.
+  const auto above = std::next(header);
+  if (delimiter != ' ' && columns > 1 && above != headings.rend() && above->number + 1 == header->number &&
+      std::ssize(split(*above, delimiter)) == margin + columns) {
+    header = above;
+  }
+  return HeaderRow{header->number, delimiter, margin};
+}
+
 /// Holds all cells to one decimal mark, and to commas that cannot be separators of thousands.
 class DecimalMarks {
  public:
@@ -151,8 +180,10 @@ Table read_delimited(const std::vector<Line>& lines) {
   const auto first_row = std::find_if(
       lines.begin(), lines.end(), [](const Line& line) { return !has_words(line) && !is_underline(line); });
   if (first_row == lines.end()) {
-    fail("line {}: {} has text in it, as has every line before; rows must hold only numbers",
-         lines.back().number, excerpt(trim(lines.back().text)));
+    fail(
+        "line {}: {} has text in it, as has every line before; rows must hold only numbers, so leave out any "
+        "column of text",
+        lines.back().number, excerpt(trim(lines.back().text)));
   }
   const Lines headings = Lines(lines).first(first_row - lines.begin());
   const Lines rows = Lines(lines).subspan(headings.size());
@@ -167,17 +198,9 @@ Table read_delimited(const std::vector<Line>& lines) {
   }
   const std::ptrdiff_t columns = std::ssize(split(*first_row, delimiter)) - margin;
   for (const Line& heading : headings) check_heading(heading, delimiter, columns);
-  if (!headings.empty() && !is_marked_as_text(headings.back())) {
-    const Cells names = split(headings.back(), delimiter);
-    if (leading_gaps(names) == margin + 1 && std::ssize(names) == margin + columns) {
-      fail("line {}: the first column has no name, so it may be an index; name it or leave it out",
-           headings.back().number);
-    }
-  }
-
-  const auto header = std::find_if_not(headings.rbegin(), headings.rend(), is_underline);
-  if (header != headings.rend() && !header->text.starts_with("sep="))
-    table.header = {header->number, delimiter, margin};
+  if (headings.empty() && rows.size() == 1 && margin > 0) margin = 0;  // Nothing shows that it is not a gap.
+  if (!headings.empty()) check_names(headings.back(), *first_row, delimiter, margin, columns);
+  table.header = find_header(headings, delimiter, margin, columns);
 
   DecimalMarks marks;
   for (const Line& row : rows) {
