@@ -2,6 +2,9 @@
 
 PACKAGES := g++ binutils python3-venv libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
 LINT_PACKAGES := clang-format-14 clang-tidy-14 git
+FUZZ_PACKAGES := clang-14 libclang-rt-14-dev
+FUZZ_SECONDS ?= 600
+PARSERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.cpp)))
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
 
@@ -9,7 +12,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 HALOKIT := build/bin/halokit
 DEMO := build/demo
 
-.PHONY: demo test build lint format bench configure packages lint-packages clean
+.PHONY: demo test sanitize fuzz build lint format bench configure packages lint-packages clean
 .NOTPARALLEL:
 
 demo: configure
@@ -22,10 +25,22 @@ demo: configure
 	for steps in 10 1000 100000; do \
 	  $(HALOKIT) reconstruct $(DEMO)/camera-edges.npy $(DEMO)/rebuilt-$$steps.png --iterations $$steps --normalize || exit; done
 	$(HALOKIT) reconstruct $(DEMO)/camera-edges.npy $(DEMO)/rebuilt-exactly.png --timing
+	$(HALOKIT) convolve $(DEMO)/edges.png $(DEMO)/rotated.png $(DEMO)/blurred/ --kernel gaussian:2 --format jpg
 	@echo "The pictures are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
 
 test: .venv/dev.stamp build
 	ctest --preset default -j $(JOBS)
+
+sanitize: .venv/dev.stamp configure
+	cmake --build --preset sanitize -j $(JOBS)
+	ctest --preset sanitize -j $(JOBS)
+
+fuzz: packages .venv/build.stamp .venv/dev.stamp
+	@.ci/install-packages $(FUZZ_PACKAGES)
+	cmake -S tests/fuzz -B build/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-14
+	cmake --build build/fuzz -j $(JOBS)
+	python tests/fuzz/seeds.py build/fuzz/corpus
+	tests/fuzz/run $(FUZZ_SECONDS) $(PARSERS)
 
 build: configure
 	cmake --build --preset default -j $(JOBS)

@@ -20,3 +20,5 @@ add_subdirectory(io)
 
 add_test(NAME apps COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/apps)
 set_tests_properties(apps PROPERTIES ENVIRONMENT HALOKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+add_subdirectory(sanitized)

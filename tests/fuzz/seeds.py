@@ -1,0 +1,74 @@
+"""Writes small valid files for each fuzzer to start from, into the folder given."""
+
+import io
+import struct
+import sys
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from PIL import Image
+
+RGB = np.random.default_rng(0).integers(0, 256, (5, 7, 3), np.uint8)
+GREY = RGB[..., 0]
+
+
+def saved(write, *arguments, **options):
+    file = io.BytesIO()
+    write(file, *arguments, **options)
+    return file.getvalue()
+
+
+def pictures(kind, modes, **options):
+    return [saved(Image.fromarray(RGB).convert(mode).save, kind, **options) for mode in modes]
+
+
+def bmp(bits, compression, table, data):
+    header = struct.pack("<IiiHHI20x", 40, 4, 2, 1, bits, compression) + table
+    return struct.pack("<2s8xI", b"BM", 14 + len(header)) + header + data
+
+
+def turned():
+    exif = Image.Exif()
+    exif[0x112] = 6
+    return exif
+
+
+SEEDS = {
+    "pnm": [*pictures("ppm", ["1", "L", "RGB"]), b"P1 3 1 010", b"P2\n# a\n2 1 999\n7 998", b"P3 1 1 9 1 2 3"],
+    "npy": [
+        saved(np.save, order(RGB.astype(kind)))
+        for kind in ["?", "u1", ">i2", "f2", "<f8"]
+        for order in (np.array, np.transpose)
+    ],
+    "text": [
+        b"1 -0.5 3\n0.25 0 1/9 # note\n",
+        b'\xef\xbb\xbfTitle\r\n"a, ""b""";\'=c\r\n0,25;1e-3\r\n',
+        b"x\ty\n---\n1\t\xe2\x88\x922\nnan\tinf\n",
+        b"k = [1 2 ...\n 3; 4 5 6]; % taps",
+        b"np.array([[1, 2],\n [3, 4]], dtype=float32)",
+    ],
+    "bmp": [
+        *pictures("bmp", ["1", "P", "RGB", "RGBA"]),
+        bmp(8, 1, bytes(range(16)), b"\1\1\0\3\1\2\3\0\0\0\0\2\1\0\0\1"),
+        bmp(4, 2, bytes(range(16)), b"\4\x12\0\0\0\3\x12\x30\0\1"),
+        bmp(16, 3, struct.pack("<3I", 0xF800, 0x7E0, 0x1F), bytes(16)),
+    ],
+    "tiff": [
+        *pictures("tiff", ["1", "LA", "CMYK", "YCbCr"], compression="packbits"),
+        *pictures("tiff", ["F", "RGB"], compression="tiff_lzw", exif=turned()),
+        *pictures("tiff", ["RGB"], compression="jpeg"),
+        *pictures("tiff", ["P"]),
+        saved(tifffile.imwrite, RGB.T, tile=(16, 16), planarconfig="separate", photometric="rgb", compression="zlib"),
+        saved(tifffile.imwrite, np.int32([GREY, GREY]), bigtiff=True, byteorder=">", photometric="miniswhite"),
+        saved(tifffile.imwrite, np.uint16([GREY, GREY]), imagej=True, truncate=True),
+        saved(tifffile.imwrite, np.dstack([RGB, GREY]), photometric="rgb", extrasamples=["assocalpha"]),
+    ],
+    "jpeg": [*pictures("jpeg", ["L", "RGB", "CMYK"], exif=turned()), *pictures("jpeg", ["RGB"], progressive=True)],
+}
+
+for parser, seeds in SEEDS.items():
+    folder = Path(sys.argv[1], parser)
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds):
+        (folder / f"seed-{number}").write_bytes(seed)
