@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "batch.h"
 #include "command.h"
 #include "core/fail.h"
 #include "core/views.h"
@@ -34,6 +35,7 @@ class Fir : public Command {
   }
 
   void run() override {
+    check_inputs_survive({input_, taps_.text}, {output_.path});
     SignalInput input(input_, limits());
     if (input.wav() != nullptr) {
       const auto rate = static_cast<double>(input.wav()->rate);

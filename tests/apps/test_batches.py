@@ -103,6 +103,14 @@ def test_what_could_lose_a_file_is_refused_before_any_work(halokit, images, argu
     assert everything() == before
 
 
+@pytest.mark.parametrize("output", ["signal.csv", "taps.csv"])
+def test_fir_does_not_replace_what_it_reads(halokit, output):
+    for name in ["signal.csv", "taps.csv"]:
+        Path(name).write_text("1\n2\n")
+    assert "also an input" in halokit("fir", "signal.csv", output, "--taps", "taps.csv", status=1).stderr
+    assert Path(output).read_text() == "1\n2\n"
+
+
 def test_a_limit_can_be_raised(halokit):
     cube = np.arange(2 * 5000, dtype=np.float32).reshape(1, 2, 5000)
     np.save("in.npy", cube)

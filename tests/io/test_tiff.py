@@ -71,6 +71,13 @@ def test_packed_samples(reader, bits):
     reader.check("a.tif", image if bits > 8 else np.uint8(image * (255 // (2**bits - 1))))
 
 
+@pytest.mark.parametrize(("byteorder", "samples"), [("<", [3, 2, 1, 0, 0, 255]), (">", [1, 2, 3, 255, 0, 0])])
+def test_samples_of_three_bytes(reader, byteorder, samples):
+    tifffile.imwrite("a.tif", np.uint8([samples]), metadata=None, byteorder=byteorder)
+    patch_tags("a.tif", ImageWidth=2, BitsPerSample=24)
+    reader.check("a.tif", np.float64([[0x010203, 0xFF0000]]))
+
+
 @pytest.mark.parametrize(("dtype", "white"), [(np.uint8, 255), (np.uint16, 65535), (np.int16, -1), (np.float32, 1)])
 def test_white_is_zero_is_inverted_at_full_depth(reader, dtype, white):
     image = noise((5, 7), dtype)
@@ -115,6 +122,14 @@ def test_an_imagej_stack(reader, one_directory):
     stack = noise((5, 20, 30), np.uint16)
     tifffile.imwrite("a.tif", stack, imagej=True, truncate=one_directory, byteorder=">")
     reader.check("a.tif", *stack)
+    Path("a.tif").write_bytes(Path("a.tif").read_bytes()[:4000])
+    reader.refuses("a.tif", "truncated")
+
+
+def test_one_page_that_kept_the_description_of_its_stack(reader):
+    image = noise((20, 30))
+    Image.fromarray(image).save("a.tif", description="ImageJ=1.54\nimages=5\n")
+    reader.check("a.tif", image)
 
 
 @pytest.mark.parametrize("options", [{}, {"compression": "zlib"}, {"tile": (16, 16)}])

@@ -61,9 +61,12 @@ Stack open_tiff(std::string_view bytes, const ReadLimits& limits, const Release&
     const std::int64_t size = checked_tiff_shape(chain, bytes, limits).samples() *
                               chain.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8;
     // Programs that save one page of a stack often keep its description.
-    if (size > 0 && std::ssize(bytes) / size >= imagej_page_count(chain)) {
+    const auto first_strip = std::min<std::uint64_t>(TIFFGetStrileOffset(chain, 0), bytes.size());
+    const std::int64_t present = size > 0 ? std::ssize(bytes.substr(first_strip)) / size : 0;
+    if (present > 1) {
       count = imagej_page_count(chain);
       page_bytes = size;
+      if (present < count) fail("it is truncated: {} of its {} pages are there", present, count);
     }
   }
   return {count, [=](std::int64_t page) {
