@@ -41,7 +41,7 @@ TEST_CASE("Content decides the input format") {
   check_refused("MM\0+...."s, "TIFF");
   check_refused("\xff\xd8\xff\xe0", "JPEG");
   check_refused("BM" + std::string(30, '\0'), "broken BMP");
-  check_refused("RIFF....WAVEfmt ", "WAV files are not supported");
+  check_refused("RIFF....WAVEfmt ", "WAV is read only as a signal");
   check_refused("GIF89a\1\0"s, "unknown format");
 }
 

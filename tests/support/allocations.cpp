@@ -9,9 +9,14 @@ thread_local std::int64_t count = 0;
 
 std::int64_t halokit::test::allocations() { return count; }
 
-void* operator new(std::size_t bytes) {
+// A sanitizer has its own of this form, whose memory would not suit `free`.
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   ++count;
-  if (void* const memory = std::malloc(bytes == 0 ? 1 : bytes)) return memory;
+  return std::malloc(bytes == 0 ? 1 : bytes);
+}
+
+void* operator new(std::size_t bytes) {
+  if (void* const memory = operator new(bytes, std::nothrow)) return memory;
   throw std::bad_alloc();
 }
 
