@@ -106,8 +106,8 @@ def test_f3_only_integer_wav_saturates_and_says_so(halokit):
     wavfile.write("float.wav", 8000, samples)
     wavfile.write("short.wav", 8000, (samples * 32768).astype(np.int16))
     wavfile.write("taps.wav", 8000, np.ones(2, np.float32))
-    assert not halokit("fir", "float.wav", "float.wav", "--taps", "taps.wav").stderr
-    assert scaled("float.wav")[1].tolist() == [[0.75, 1.5, 0, -1.5]]
+    assert not halokit("fir", "float.wav", "out.wav", "--taps", "taps.wav").stderr
+    assert scaled("out.wav")[1].tolist() == [[0.75, 1.5, 0, -1.5]]
     assert "2 of 4 samples were clipped" in halokit("fir", "short.wav", "out.wav", "--taps", "taps.wav").stderr
     assert wavfile.read("out.wav")[1].tolist() == [24576, 32767, 0, -32768]
     assert not halokit("fir", "short.wav", "out.wav", "--taps", "taps.wav", "--normalize").stderr
