@@ -26,6 +26,9 @@ demo: configure
 	  $(HALOKIT) reconstruct $(DEMO)/camera-edges.npy $(DEMO)/rebuilt-$$steps.png --iterations $$steps --normalize || exit; done
 	$(HALOKIT) reconstruct $(DEMO)/camera-edges.npy $(DEMO)/rebuilt-exactly.png --timing
 	$(HALOKIT) convolve $(DEMO)/edges.png $(DEMO)/rotated.png $(DEMO)/blurred/ --kernel gaussian:2 --format jpg
+	python apps/samples/phantom.py $(DEMO)/phantom
+	$(HALOKIT) track $(DEMO)/phantom/frames.npy --templates $(DEMO)/phantom/templates.csv --center 96,96 --search 6,11 \
+	  --out $(DEMO)/track.csv --preview $(DEMO)/tracked --timing
 	@echo "The pictures are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
 
 test: .venv/dev.stamp build

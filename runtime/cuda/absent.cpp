@@ -37,6 +37,9 @@ void wait_for(void*) { refuse(); }
 bool has_passed(void*) noexcept { return false; }
 double seconds_between(void*, void*) { refuse(); }
 void run_as_graph(Queue, const std::string&, const std::function<void(Queue)>&) { refuse(); }
+void run_side_by_side(Queue, const std::function<void(Queue)>&, const std::function<void(Queue)>&) {
+  refuse();
+}
 void begin_kernel(Queue, const VariantInfo&) { refuse(); }
 void end_kernel() noexcept {}
 const halide_device_interface_t* halide_interface() { refuse(); }

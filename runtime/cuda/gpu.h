@@ -69,6 +69,10 @@ double seconds_between(void* first_event, void* second_event);
 /// brings the same `key`, they go as one graph. The key must hold all that the launches depend on.
 void run_as_graph(Queue queue, const std::string& key, const std::function<void(Queue)>& work);
 
+/// Queues two independent pieces of work. In a graph they may overlap; otherwise one follows the other.
+void run_side_by_side(Queue queue, const std::function<void(Queue)>& first,
+                      const std::function<void(Queue)>& second);
+
 // Between these two, Halide's runtime on this thread uses the queue, and the variant's cubins.
 void begin_kernel(Queue queue, const VariantInfo& variant);
 void end_kernel() noexcept;

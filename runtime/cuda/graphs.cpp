@@ -12,6 +12,7 @@ constexpr std::size_t max_kept_graphs = 16;
 
 struct Destroy {
   void operator()(CUstream stream) const { HALOKIT_DRIVER(cuStreamDestroy, stream); }
+  void operator()(CUevent event) const { HALOKIT_DRIVER(cuEventDestroy, event); }
   void operator()(CUgraph graph) const { HALOKIT_DRIVER(cuGraphDestroy, graph); }
   void operator()(CUgraphExec graph) const { HALOKIT_DRIVER(cuGraphExecDestroy, graph); }
 };
@@ -63,6 +64,28 @@ void run_as_graph(Queue queue, const std::string& key, const std::function<void(
   if (found->graph == nullptr) found->graph = capture(*queue.gpu, work);
   check(HALOKIT_DRIVER(cuGraphLaunch, found->graph.get(), static_cast<CUstream>(queue.stream)),
         "launching a graph");
+}
+
+void run_side_by_side(Queue queue, const std::function<void(Queue)>& first,
+                      const std::function<void(Queue)>& second) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  check(HALOKIT_DRIVER(cuStreamIsCapturing, static_cast<CUstream>(queue.stream), &status), "queueing work");
+  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) {
+    first(queue);
+    return second(queue);
+  }
+  const Owned<CUstream> stream(static_cast<CUstream>(create_stream()));
+  const Owned<CUevent> event(static_cast<CUevent>(create_event()));
+  const Queue side{queue.gpu, stream.get()};
+  const auto wait = [&](Queue waiting, Queue awaited) {
+    record(awaited, event.get());
+    check(HALOKIT_DRIVER(cuStreamWaitEvent, static_cast<CUstream>(waiting.stream), event.get(), 0U),
+          "capturing a graph");
+  };
+  wait(side, queue);
+  first(queue);
+  second(side);
+  wait(queue, side);
 }
 
 }  // namespace halokit::cuda

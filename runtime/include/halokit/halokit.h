@@ -8,6 +8,8 @@
 #include "halokit/fir.h"
 #include "halokit/kernels.h"
 #include "halokit/machine.h"
+#include "halokit/match.h"
 #include "halokit/noise.h"
 #include "halokit/rotate.h"
 #include "halokit/stencil.h"
+#include "halokit/track.h"

@@ -1,0 +1,124 @@
+"""Template matching: the best score of a frame for each tracking set, and one whole map."""
+
+import ctypes
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from peers.bridge import View, view
+from peers.rows import Contest, Machine, Row, Run, Target
+
+# Templates, their rows and columns, and the search in rows and columns.
+SETS = [
+    (12, 53, 54, 18, 9),
+    (13, 23, 21, 11, 5),
+    (10, 76, 45, 9, 4),
+    (11, 156, 116, 9, 3),
+    (12, 86, 78, 11, 6),
+    (14, 141, 107, 9, 2),
+]
+
+
+def cpu_trackers(region: Any, templates: Any) -> dict[str, Run]:
+    import cv2
+
+    cores = len(os.sched_getaffinity(0))
+    cv2.setNumThreads(cores)
+    pool = ThreadPoolExecutor(cores)
+
+    def best_of(image: Any, patterns: Any) -> float:
+        return max(cv2.minMaxLoc(cv2.matchTemplate(image, one, cv2.TM_CCOEFF_NORMED))[1] for one in patterns)
+
+    def in_turn(image: Any, patterns: Any) -> Any:
+        return np.array([best_of(image, patterns)])
+
+    def on_threads(image: Any, patterns: Any) -> Any:
+        shares = np.array_split(patterns, min(cores, len(patterns)))
+        return np.array([max(pool.map(partial(best_of, image), shares))])
+
+    return {
+        f"OpenCV matchTemplate, {dtype}, {name}": partial(way, region.astype(dtype), templates.astype(dtype))
+        for name, way in [("templates on threads", on_threads), ("in turn", in_turn)]
+        for dtype in ["uint8", "float32"]
+    }
+
+
+class OnDevice:
+    """A tensor that comes to the host only to be checked, so that the peer pays for no transfer."""
+
+    def __init__(self, tensor: Any) -> None:
+        self.tensor = tensor
+
+    def __getitem__(self, _: object) -> Any:
+        return self.tensor.cpu().numpy()
+
+
+def gpu_trackers(region: Any, templates: Any) -> dict[str, Run]:
+    import torch
+
+    image, patterns = (torch.from_numpy(array.astype("float32")).cuda() for array in (region, templates))
+    rows, columns = templates.shape[1:]
+    patterns -= patterns.mean((1, 2), keepdim=True)
+    patterns /= patterns.square().sum((1, 2), keepdim=True).sqrt()
+    size = [1 << (side - 1).bit_length() for side in region.shape]
+    # A box among the templates gives the window sums in the same transforms.
+    spectra = torch.fft.rfft2(torch.cat([patterns, torch.ones_like(patterns[:1])]), size).conj().resolve_conj()
+    valid = (..., slice(region.shape[0] - rows + 1), slice(region.shape[1] - columns + 1))
+
+    def by_fft() -> Any:
+        centred = image - image.mean()
+        sums = torch.fft.irfft2(torch.fft.rfft2(centred, size) * spectra, size)[valid]
+        squares = torch.fft.irfft2(torch.fft.rfft2(centred.square(), size) * spectra[-1], size)[valid]
+        scores = sums[:-1] * (squares - sums[-1].square() / (rows * columns)).rsqrt()
+        return OnDevice(scores.flatten().max(0, keepdim=True).values)
+
+    return {"PyTorch FFT": by_fft}
+
+
+def tracking(machine: Machine, count: int, rows: int, columns: int, dy: int, dx: int) -> Contest:
+    random = np.random.default_rng(1)
+    frame = random.integers(0, 256, (768, 1024), np.uint8)
+    region = frame[300 - dy : 300 + rows + dy, 400 - dx : 400 + columns + dx]
+    noise = random.integers(0, 128, (count, rows, columns), np.uint8)
+    templates = frame[301 : 301 + rows, 399 : 399 + columns] // 2 + noise
+
+    views = (View * count)(*(view(one).contents for one in templates))
+    center = (ctypes.c_double * 2)(400 + (columns - 1) / 2, 300 + (rows - 1) / 2)
+    machine.bridge.call("start_tracking", views, count, center, (ctypes.c_int64 * 2)(dx, dy), machine.on_gpu)
+    score = np.zeros(1)
+    arguments = (view(frame), ctypes.c_void_p(score.ctypes.data))
+
+    def ours() -> Any:
+        machine.bridge.call("track", *arguments)
+        return score
+
+    peers = (gpu_trackers if machine.on_gpu else cpu_trackers)(region, templates)
+    return Contest(ours, peers, region.nbytes, 2 * templates.size * (2 * dy + 1) * (2 * dx + 1), 1e-4)
+
+
+def whole_map(machine: Machine, dtype: str) -> Contest:
+    import cv2
+
+    cv2.setNumThreads(len(os.sched_getaffinity(0)))
+    image = machine.random((2048, 2048), dtype)
+    pattern = image[700:764, 900:964].copy()
+    out, theirs = np.empty((2, 1985, 1985), np.float32)
+    views = (view(image), view(pattern), view(out))
+
+    def ours() -> Any:
+        machine.bridge.call("match", *views)
+        return out
+
+    peer = partial(cv2.matchTemplate, image, pattern, cv2.TM_CCOEFF_NORMED, theirs)
+    return Contest(ours, {"OpenCV matchTemplate": peer}, image.nbytes + out.nbytes, tolerance=1e-4)
+
+
+def rows(machine: Machine) -> list[Row]:
+    # On the CPU, the geometric mean of the six ratios must also reach 3.
+    required, goal = (Target(8), Target(20)) if machine.on_gpu else (Target(1.5), Target(8))
+    sets = [Row(f"track-{i + 1}", partial(tracking, machine, *sizes), required, goal) for i, sizes in enumerate(SETS)]
+    types = [] if machine.on_gpu else ["uint8", "float32"]
+    return sets + [Row(f"match-64x64-{one}", partial(whole_map, machine, one), Target(2), Target(4)) for one in types]

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "halokit/execution.h"
+#include "halokit/view.h"
+
+namespace halokit {
+
+/// Pearson's correlation of all the samples of two images of one shape, to within 1e-6:
+/// sum((a - mean a) * (b - mean b)) / sqrt(sum((a - mean a)^2) * sum((b - mean b)^2)).
+///
+/// It is NaN if either image is flat or has a sample that is not finite. Both are on the host or both on one
+/// GPU, where the call waits for the stream.
+double corr2(ConstView a, ConstView b, const Execution& execution = {});
+
+enum class MatchMethod {
+  automatic,  ///< The faster of the next two, by a cost model.
+  direct,     ///< The sums as they are written.
+  fft,        ///< Products of spectra. With a mask, it refuses an image that is not of an integer type.
+};
+
+struct MatchOptions {
+  MatchMethod method = MatchMethod::automatic;
+  /// Only the pixels where this is not zero count. It has the shape of every template.
+  std::optional<ConstView> mask = {};
+};
+
+/// The shape of a map of `match`: one score for each place where the template lies wholly inside the image.
+Shape match_shape(Shape image, Shape pattern);
+
+/// maps[t][y, x] = `corr2` of templates[t] and the window of the image whose top-left pixel is (x, y), to
+/// within 1e-4. Sums are redone in float64 wherever float32 could miss that.
+///
+/// All have one channel. The maps are float32 or float64, lie in the image's memory and do not overlap it.
+/// Templates may differ in size and lie anywhere; one that is flat or not finite is an error. On a GPU the
+/// call waits for the stream.
+///
+/// A flat window scores 0. In a float image, so may one whose standard deviation is under 1e-5 of the image's
+/// range. A NaN or infinity gives NaN for the windows that hold it, and for no others.
+void match(ConstView image, std::span<const ConstView> templates, std::span<const View> maps,
+           const MatchOptions& options = {}, const Execution& execution = {});
+
+/// The same for one template.
+void match(ConstView image, ConstView pattern, View map, const MatchOptions& options = {},
+           const Execution& execution = {});
+
+struct Hit {
+  double x = 0;  ///< Of the template's top-left pixel: the summit of a quadratic through the 3x3 scores.
+  double y = 0;
+  double score = 0;  ///< The map's own value at the peak.
+};
+
+/// Up to `count` peaks of a map that `match` made with a template of shape `pattern`, best first. No hit lies
+/// within half the template, in both x and y, of a better one. Flat and NaN windows are never hits.
+std::vector<Hit> find_hits(ConstView map, Shape pattern, int count = 1, const Execution& execution = {});
+
+}  // namespace halokit

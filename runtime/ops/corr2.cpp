@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "halokit/match.h"
+#include "ops/match/centred.h"
+#include "ops/match/resident.h"
+#include "ops/match/tiled_products.h"
+
+namespace halokit {
+namespace {
+
+/// Channels are just more samples of a row.
+ConstView as_one_channel(ConstView image) {
+  image.strides.column = sample_stride(image);
+  image.shape = {image.shape.rows, image.shape.columns * image.shape.channels};
+  return image;
+}
+
+double total_of(const Call& call, const ConstView& parts) {
+  std::vector<double> values(parts.shape.samples());
+  convert(call.unreported(), parts, view(values.data(), parts.shape));
+  return std::reduce(values.begin(), values.end());
+}
+
+/// One of the two images, which goes through in bands, and its sums so far.
+struct Side {
+  ConstView image;
+  CentredImage band;
+  double sum = 0;
+  double squares = 0;
+
+  void add_band(const Call& call, const WindowSums& sums, std::int64_t top, std::int64_t rows) {
+    band.load(call, image, 0, top, band.view().shape);
+    sums.run(call, band.view(), {rows, image.shape.columns}, {1, 1});
+    const ConstView first = crop_columns(crop_rows(sums.view(), 0, 1), 0, 1);
+    sum += total_of(call, channel_of(first, 0));
+    squares += total_of(call, channel_of(first, 1));
+  }
+
+  /// Samples are centred on one of themselves, so a flat image gives exactly 0.
+  [[nodiscard]] double deviation() const {
+    return sum > WindowSums::spoiled
+               ? NAN
+               : std::sqrt(squares - sum * sum / static_cast<double>(image.shape.samples()));
+  }
+};
+
+/// Each band of `b` is a template with one position in `a`.
+double correlation(const Call& call, const ConstView& a, const ConstView& b) {
+  const Shape shape = a.shape;
+  const std::int64_t usual = call.on_gpu() ? 128 << 20 : 2 << 20;
+  const std::int64_t bytes = overrides().band_bytes > 0 ? overrides().band_bytes : usual;
+  const std::int64_t wanted_rows = std::max<std::int64_t>(bytes / 8 / padded(shape).columns, 48);
+  const TemplateTiling tiling(call, DType::float64, {std::min(wanted_rows, shape.rows), shape.columns}, 1,
+                              {1, 1});
+  const Shape band = tiling.padded_shape();
+  Side first{a, {call, {band.rows + tiling.row_unit() - 1, band.columns}, DType::float64}};
+  Side second{b, {call, band, DType::float64}};
+  const WindowSums sums(call, shape, {1, 1});
+  const Scratch slabs(call, {tiling.slabs, tiling.row_unit()}, DType::float64);
+  const View numerators{
+      slabs.data(), DType::float64, {1, 1, tiling.slabs}, {1, 1, tiling.row_unit()}, call.memory()};
+
+  double products = 0;
+  for (std::int64_t top = 0; top < shape.rows; top += band.rows) {
+    for (Side* side : {&first, &second})
+      side->add_band(call, sums, top, std::min(band.rows, shape.rows - top));
+    tiling.run(call, first.band.view(), second.band.view(), numerators);
+    products += total_of(call, crop_columns(slabs.view(), 0, 1));
+  }
+  const auto count = static_cast<double>(shape.samples());
+  if (call.report != nullptr) {
+    call.report->method = "direct";
+    call.report->variant = describe(*tiling.variant);
+    call.report->flops = 8 * count;
+  }
+  if (!(first.deviation() > 0 && second.deviation() > 0)) return NAN;
+  return std::clamp((products - first.sum * second.sum / count) / first.deviation() / second.deviation(),
+                    -1.0, 1.0);
+}
+
+}  // namespace
+
+double corr2(ConstView a, ConstView b, const Execution& execution) {
+  return as_operation("corr2", [&] {
+    check_input(a, "first image");
+    check_input(b, "second image");
+    if (a.shape != b.shape)
+      fail("the images differ in size: {} and {}", describe(a.shape), describe(b.shape));
+    // Reading the images is all the work, so sending them to a GPU never pays.
+    const CallScope scope(execution, a, false);
+    scope.check_beside_input(b, "second image");
+    double result = 0;
+    scope.timed([&] {
+      const Resident first(scope.call(), a), second(scope.call(), b);
+      result = correlation(scope.call(), as_one_channel(first.view()), as_one_channel(second.view()));
+    });
+    return result;
+  });
+}
+
+}  // namespace halokit

@@ -1,0 +1,101 @@
+#include "ops/match/patterns.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/fail.h"
+#include "core/views.h"
+#include "halokit/copy.h"
+
+namespace halokit {
+namespace {
+
+std::vector<double> unit_weights(const Samples& pattern, const PatternGroup& group, const std::string& name) {
+  std::vector<double> weights = pattern.values;
+  const auto for_each_used = [&](auto body) {
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      if (group.mask.empty() || group.mask[i] != 0) {
+        body(weights[i]);
+      } else {
+        weights[i] = 0;
+      }
+    }
+  };
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for_each_used([&](const double& value) {
+    const std::int64_t at = &value - weights.data();
+    if (!std::isfinite(value))
+      fail("the {} is not finite at {},{}", name, at % pattern.shape.columns, at / pattern.shape.columns);
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  });
+  if (lowest == highest) fail("the {} is flat (every pixel is {}), so it matches nothing", name, lowest);
+
+  double sum = 0;
+  for_each_used([&](double& value) { sum += value = (value - lowest) / (highest - lowest); });
+  const double mean = sum / group.used_pixels();
+  for_each_used([&](double& value) { value -= mean; });
+  const double norm = std::sqrt(std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0));
+  for (double& value : weights) value /= norm;
+  return weights;
+}
+
+std::vector<double> zeros_and_ones(const Samples& mask) {
+  std::vector<double> used(mask.values.size());
+  std::transform(mask.values.begin(), mask.values.end(), used.begin(),
+                 [](double value) { return value != 0; });
+  if (std::find(used.begin(), used.end(), 1.0) == used.end()) fail("the mask is zero everywhere");
+  return used;
+}
+
+}  // namespace
+
+void check_plane(const ConstView& image, std::string_view what) {
+  check_input(image, what);
+  if (image.shape.channels != 1)
+    fail("the {} has {} channels, but must have one", what, image.shape.channels);
+}
+
+Samples fetch_plane(const ConstView& image, std::string_view what, const Execution& execution) {
+  check_plane(image, what);
+  Samples samples{image.shape, std::vector<double>(image.shape.samples())};
+  copy(image, view(samples.values.data(), image.shape),
+       {Device::automatic, execution.threads, execution.stream});
+  return samples;
+}
+
+std::string template_name(std::size_t index, std::size_t count) {
+  return count == 1 ? "template" : fmt::format("template (number {} of {})", index + 1, count);
+}
+
+double PatternGroup::used_pixels() const {
+  return mask.empty() ? static_cast<double>(shape.samples()) : std::reduce(mask.begin(), mask.end());
+}
+
+Offset PatternGroup::last() const {
+  Offset most;
+  for (const Pattern& member : members)
+    most = {std::max(most.x, member.first.x), std::max(most.y, member.first.y)};
+  return most;
+}
+
+std::vector<PatternGroup> group_templates(const std::vector<Samples>& templates, const Samples* mask) {
+  if (templates.empty()) fail("there are no templates");
+  std::vector<PatternGroup> groups;
+  for (std::size_t index = 0; index < templates.size(); ++index) {
+    const Shape shape = templates[index].shape;
+    const std::string name = template_name(index, templates.size());
+    if (mask != nullptr && mask->shape != shape)
+      fail("the mask is {}, but the {} is {}", describe(mask->shape), name, describe(shape));
+    auto group =
+        std::find_if(groups.begin(), groups.end(), [&](const auto& other) { return other.shape == shape; });
+    if (group == groups.end())
+      group = groups.insert(group, {shape, mask != nullptr ? zeros_and_ones(*mask) : std::vector<double>()});
+    group->members.push_back({index, unit_weights(templates[index], *group, name)});
+  }
+  return groups;
+}
+
+}  // namespace halokit

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "halokit/convolve.h"
+
+namespace halokit {
+
+/// A view's samples on the host, row by row.
+struct Samples {
+  Shape shape;
+  std::vector<double> values;
+
+  [[nodiscard]] ConstView view() const { return halokit::view(values.data(), shape); }
+};
+
+/// Throws unless `image` is a valid view of one channel. `what` names it.
+void check_plane(const ConstView& image, std::string_view what);
+
+/// Takes a view of one channel from any memory.
+Samples fetch_plane(const ConstView& image, std::string_view what, const Execution& execution);
+
+/// How messages name template `index` of `count`.
+std::string template_name(std::size_t index, std::size_t count);
+
+/// A template's own terms of the correlation.
+struct Pattern {
+  std::size_t index;            ///< In the caller's list.
+  std::vector<double> weights;  ///< They sum to 0, their squares sum to 1, and they are 0 outside the mask.
+  Offset first = {};            ///< Its first window, among those of its group.
+};
+
+/// Templates of one size, which share their window sums.
+struct PatternGroup {
+  Shape shape;
+  std::vector<double> mask;  ///< 0 or 1; empty if every pixel counts.
+  std::vector<Pattern> members = {};
+
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(members.size()); }
+  [[nodiscard]] double used_pixels() const;
+
+  /// The largest `first` on each axis.
+  [[nodiscard]] Offset last() const;
+};
+
+/// Throws for a template that is flat or not finite, or whose shape is not the mask's. `mask` may be null.
+std::vector<PatternGroup> group_templates(const std::vector<Samples>& templates, const Samples* mask);
+
+}  // namespace halokit

@@ -1,0 +1,169 @@
+#include "ops/match/products.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "core/views.h"
+#include "fft/fft.h"
+#include "ops/convert.h"
+#include "ops/filter/cost_model.h"
+#include "ops/match/tiled_products.h"
+
+namespace halokit {
+namespace {
+
+/// The direct filter keeps one sum for all the taps, which in float32 is too coarse beyond this many.
+constexpr std::int64_t max_float32_filter_taps = 512;
+
+/// Roundings mostly cancel, but those of a sum of like terms do not.
+double roundings_of_sum(std::int64_t terms) { return 4 + static_cast<double>(terms) / 8; }
+
+/// The windows of all the group's patterns at one position.
+Shape covered_by(const PatternGroup& group) {
+  const Offset last = group.last();
+  return {group.shape.rows + last.y, group.shape.columns + last.x};
+}
+
+/// All patterns in one launch, for few positions. Each lies at its own offset amid zeros.
+class TiledProducts final : public Products {
+ public:
+  TiledProducts(const Call& call, const ProductsProblem& problem)
+      : tiling_(call, problem.dtype, covered_by(problem.group), problem.group.size(), problem.positions),
+        patterns_(call, {problem.group.size() * tiling_.padded_shape().rows, tiling_.columns},
+                  problem.dtype) {
+    const PatternGroup& group = problem.group;
+    std::vector<double> packed(patterns_.view().shape.samples());
+    for (std::int64_t t = 0; t < group.size(); ++t) {
+      const Pattern& member = group.members[t];
+      for (std::int64_t y = 0; y < group.shape.rows; ++y) {
+        const std::int64_t row = t * tiling_.padded_shape().rows + member.first.y + y;
+        std::copy_n(&member.weights[y * group.shape.columns], group.shape.columns,
+                    &packed[row * tiling_.columns + member.first.x]);
+      }
+    }
+    convert(call.unreported(), view(packed.data(), patterns_.view().shape), patterns_.view());
+    traits_ = {MatchMethod::direct,
+               describe(*tiling_.variant),
+               tiling_.slabs,
+               tiling_.row_unit(),
+               {tiling_.row_unit(), 1},
+               roundings_of_sum(tiling_.chain()),
+               2 * static_cast<double>(group.shape.samples() * group.size())};
+  }
+
+  void run(const Call& call, const ConstView& image, const View& out) const override {
+    tiling_.run(call, image, patterns_.view(), out);
+  }
+
+  [[nodiscard]] Shape reach(Shape positions) const override {
+    return {round_up(positions.rows, tiling_.row_unit()) + tiling_.padded_shape().rows - 1,
+            positions.columns + tiling_.columns - 1};
+  }
+
+ private:
+  TemplateTiling tiling_;
+  Scratch patterns_;
+};
+
+/// One of convolution's filters for each pattern, for many positions.
+class FilteredProducts final : public Products {
+ public:
+  FilteredProducts(const Call& call, const ProductsProblem& problem, const Choice& choice)
+      : covered_(covered_by(problem.group)) {
+    const bool by_fft = choice.method == ConvolveMethod::fft;
+    for (const Pattern& member : problem.group.members) {
+      const Taps& taps = taps_.emplace_back(call, view(member.weights.data(), problem.group.shape), false,
+                                            problem.dtype, false);
+      filters_.push_back(
+          {by_fft ? fft_filter(call, taps, choice.tiling, true) : direct_filter(call, taps.view(), 1),
+           member.first});
+    }
+    const Filter& filter = *filters_.front().first;
+    const Shape fft_step{choice.tiling.rows - filter.taps().rows + 1,
+                         choice.tiling.columns - filter.taps().columns + 1};
+    traits_ = {by_fft ? MatchMethod::fft : MatchMethod::direct,
+               filter.variant(),
+               1,
+               1,
+               by_fft ? fft_step : Shape{filter.row_unit(), 64},
+               by_fft ? 8 : roundings_of_sum(problem.group.shape.samples()),
+               filter.flops(problem.positions) * static_cast<double>(filters_.size()) /
+                   static_cast<double>(problem.positions.samples())};
+  }
+
+  void run(const Call& call, const ConstView& image, const View& out) const override {
+    for (std::int64_t t = 0; t < out.shape.channels; ++t) {
+      const auto& [filter, first] = filters_[t];
+      const ConstView rows = crop_rows(image, first.y, out.shape.rows + filter->taps().rows - 1);
+      filter->run(call, {crop_columns(rows, first.x, out.shape.columns + filter->taps().columns - 1),
+                         channel_of(out, t)});
+    }
+  }
+
+  [[nodiscard]] Shape reach(Shape positions) const override {
+    return {positions.rows + covered_.rows - 1, positions.columns + covered_.columns - 1};
+  }
+
+ private:
+  Shape covered_;
+  std::deque<Taps> taps_;
+  std::vector<std::pair<std::unique_ptr<Filter>, Offset>> filters_;
+};
+
+double tiled_seconds(const Call& call, const Rates& rates, const ProductsProblem& problem) {
+  const TemplateTiling tiling(call, problem.dtype, covered_by(problem.group), problem.group.size(),
+                              problem.positions);
+  // Adding up the lanes of a slab costs as much as this many taps.
+  const std::int64_t taps = tiling.padded_shape().samples() + tiling.slabs * (call.on_gpu() ? 256 : 64);
+  const std::int64_t sums =
+      round_up(problem.positions.rows, tiling.row_unit()) * problem.positions.columns * problem.group.size();
+  return rates.launch +
+         static_cast<double>(sums) * static_cast<double>(taps) * rates.tap * (call.on_gpu() ? 3 : 1.2);
+}
+
+/// `automatic` stands for the tiled kernel.
+Choice choose_products(const Call& call, const ProductsProblem& problem) {
+  const Rates rates = call.on_gpu() ? Rates::cuda(&call.queue.gpu->info, problem.dtype)
+                                    : Rates::cpu(call.target, call.threads, problem.dtype);
+  const Shape taps = problem.group.shape;
+  const auto count = static_cast<double>(problem.group.size());
+  FilterJob job;
+  job.image.shape = {problem.positions.rows + taps.rows - 1, problem.positions.columns + taps.columns - 1};
+  job.out.shape = problem.positions;
+
+  Choice best{ConvolveMethod::automatic, HUGE_VAL};
+  const auto consider = [&](ConvolveMethod method) {
+    Choice choice = choose_method(call, {job, taps, problem.dtype, method, false, problem.repeated});
+    choice.seconds *= count;
+    if (choice.seconds < best.seconds) best = choice;
+  };
+  if (problem.method != MatchMethod::fft) {
+    if (!problem.whole_sums) best.seconds = tiled_seconds(call, rates, problem);
+    if (problem.dtype == DType::float64 || taps.samples() <= max_float32_filter_taps)
+      consider(ConvolveMethod::direct);
+  }
+  // Asking for cuFFT loads it, so first see whether a transform could win at all.
+  const double least_fft =
+      count * (static_cast<double>(job.image.shape.samples()) * rates.fft_point + 8 * rates.launch);
+  if (problem.method == MatchMethod::fft ||
+      (problem.method == MatchMethod::automatic && least_fft < best.seconds &&
+       (!call.on_gpu() || fft::cuda_problem().empty()))) {
+    consider(ConvolveMethod::fft);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::unique_ptr<Products> make_products(const Call& call, const ProductsProblem& problem) {
+  const Choice choice = choose_products(call, problem);
+  if (choice.method == ConvolveMethod::automatic) return std::make_unique<TiledProducts>(call, problem);
+  return std::make_unique<FilteredProducts>(call, problem, choice);
+}
+
+double products_seconds(const Call& call, const ProductsProblem& problem) {
+  return choose_products(call, problem).seconds;
+}
+
+}  // namespace halokit

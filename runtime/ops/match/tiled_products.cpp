@@ -1,0 +1,60 @@
+#include "ops/match/tiled_products.h"
+
+#include <algorithm>
+
+#include "core/launch.h"
+#include "core/views.h"
+
+namespace halokit {
+namespace {
+
+/// Slabs that are made only to fill the device. The kernel that adds them up takes them one by one.
+constexpr std::int64_t max_extra_slabs = 16;
+
+std::int64_t lanes_of(const VariantInfo& variant) {
+  return std::int64_t{variant.setting("tile_width", 1)} * variant.setting("warps", 1);
+}
+
+}  // namespace
+
+TemplateTiling::TemplateTiling(const Call& call, DType dtype, Shape pattern, std::int64_t templates,
+                               Shape positions)
+    : variant(&call.choose(
+          variants::corr2, dtype,
+          [&](const VariantInfo& candidate) {
+            const std::int64_t spare =
+                round_up(positions.rows, candidate.setting("accumulators", 1)) - positions.rows;
+            return 100 * spare <= positions.rows * candidate.setting("if_spare_rows_percent_at_most", 10000);
+          })),
+      columns(round_up(pattern.columns, variant->setting("tile_width", 1))) {
+  const std::int64_t longest_chain = dtype == DType::float32 ? 256 : 1024;
+  const std::int64_t for_accuracy = ceil_div(pattern.rows * columns, longest_chain * lanes_of(*variant));
+  const std::int64_t tasks =
+      templates * ceil_div(positions.rows, row_unit()) * (call.on_gpu() ? positions.columns : 1);
+  const std::int64_t wanted = call.on_gpu() ? 8 * call.queue.gpu->info.multiprocessors : 4 * call.threads - 3;
+  const std::int64_t count = std::max(for_accuracy, std::min(ceil_div(wanted, tasks), max_extra_slabs));
+  slab_rows = round_up(ceil_div(pattern.rows, count),
+                       std::int64_t{variant->setting("tile_height", 1)} * variant->setting("warps", 1));
+  slabs = ceil_div(pattern.rows, slab_rows);
+}
+
+std::int64_t TemplateTiling::chain() const {
+  return slab_rows * columns / lanes_of(*variant) + variant->setting("tile_width", 1);
+}
+
+void TemplateTiling::run(const Call& call, const ConstView& image, const ConstView& templates,
+                         const View& out) const {
+  const std::int64_t rows = slabs * slab_rows;
+  const std::int64_t count = templates.shape.rows / rows;
+  launch(call, *variant, Buffer(image),
+         Buffer(templates.data, templates.dtype, templates.memory,
+                {{columns, 1}, {rows, templates.strides.row}, {count, rows * templates.strides.row}}),
+         static_cast<int>(slab_rows),
+         Buffer(out.data, out.dtype, out.memory,
+                {{out.shape.columns, 1},
+                 {round_up(out.shape.rows, row_unit()), out.strides.row},
+                 {count, out.strides.channel},
+                 {slabs, count * out.strides.channel}}));
+}
+
+}  // namespace halokit

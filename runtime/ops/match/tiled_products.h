@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/scratch.h"
+#include "corr2_variants.h"
+
+namespace halokit {
+
+/// How the corr2 kernel cuts up templates: into tiles, and into slabs of rows that are summed apart. More
+/// slabs give a device more to share out when there are few positions, and keep each float32 sum short.
+struct TemplateTiling {
+  const variants::corr2_variant* variant;
+  std::int64_t columns;  ///< Padded to whole tiles.
+  std::int64_t slab_rows;
+  std::int64_t slabs;
+
+  TemplateTiling(const Call& call, DType dtype, Shape pattern, std::int64_t templates, Shape positions);
+
+  /// A template, padded with zeros.
+  [[nodiscard]] Shape padded_shape() const { return {slabs * slab_rows, columns}; }
+
+  /// Rows of positions are computed this many at a time.
+  [[nodiscard]] std::int64_t row_unit() const { return variant->setting("accumulators", 1); }
+
+  /// The terms of the longest sum.
+  [[nodiscard]] std::int64_t chain() const;
+
+  /// `templates` holds them one under the other. `out` has a map for each template of each slab, as channels.
+  void run(const Call& call, const ConstView& image, const ConstView& templates, const View& out) const;
+};
+
+}  // namespace halokit

@@ -1,0 +1,29 @@
+#include "corr2/schedule.h"
+
+namespace halokit::schedules {
+
+// A task takes one slab of one template, which stays in the cache, along a strip of positions.
+void schedule_corr2_cpu(algorithms::Corr2Stages& stages, const Corr2Knobs& knobs) {
+  const std::vector<Halide::Var> args = stages.output.args();
+  const Halide::Var &x = args[0], &y = args[1];
+  const Halide::Var strip("strip"), lane("lane"), task("task");
+  stages.output.split(y, strip, y, knobs.accumulators, Halide::TailStrategy::RoundUp)
+      .reorder(y, x, strip)
+      .fuse(strip, args[2], task)
+      .fuse(task, args[3], task)
+      .parallel(task)
+      .unroll(y);
+
+  const TemplateTiles tiles;
+  Halide::Func lanes = tiles.split(stages, knobs).rfactor(tiles.column, lane);
+  lanes.compute_at(stages.output, x).reorder_storage(lane, x, y, args[2], args[3]).vectorize(lane).unroll(y);
+  lanes.update()
+      .reorder(lane, tiles.row, y, tiles.across, tiles.down)
+      .vectorize(lane)
+      .unroll(tiles.row)
+      .unroll(y);
+  stages.products.compute_at(stages.output, x).unroll(y);
+  stages.products.update().atomic().vectorize(tiles.column).unroll(y);
+}
+
+}  // namespace halokit::schedules
