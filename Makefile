@@ -29,6 +29,8 @@ demo: configure
 	python apps/samples/phantom.py $(DEMO)/phantom
 	$(HALOKIT) track $(DEMO)/phantom/frames.npy --templates $(DEMO)/phantom/templates.csv --center 96,96 --search 6,11 \
 	  --out $(DEMO)/track.csv --preview $(DEMO)/tracked --timing
+	python apps/bench/peers/particles.py $(DEMO)/particles
+	$(HALOKIT) piv $(DEMO)/particles/a.npy $(DEMO)/particles/b.npy --out $(DEMO)/vortex.csv --preview $(DEMO)/vortex.png --timing
 	@echo "The pictures are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
 
 test: .venv/dev.stamp build

@@ -80,6 +80,6 @@ class Command {
 using CommandMaker = std::unique_ptr<Command>(CLI::App&);
 CommandMaker info_command, noise_command, convolve_command, rotate_command, edges_command,
     reconstruct_command, stencil_command, fir_command, corr2_command, match_command, track_command,
-    bench_command;
+    piv_command, bench_command;
 
 }  // namespace halokit::app

@@ -18,9 +18,9 @@ int run(int argc, char** argv) {
   parser.set_version_flag("--version", halokit::version());
   parser.require_subcommand(0, 1);
   std::vector<std::unique_ptr<Command>> commands;
-  for (CommandMaker* make :
-       {info_command, noise_command, convolve_command, rotate_command, edges_command, reconstruct_command,
-        stencil_command, fir_command, corr2_command, match_command, track_command, bench_command})
+  for (CommandMaker* make : {info_command, noise_command, convolve_command, rotate_command, edges_command,
+                             reconstruct_command, stencil_command, fir_command, corr2_command, match_command,
+                             track_command, piv_command, bench_command})
     commands.push_back(make(parser));
 
   try {

@@ -63,7 +63,7 @@ class Track : public Command {
       finish_reading();
       const TrackResult result =
           as_operation(frames.name(index), [&] { return tracker.update(frame.view(), execution()); });
-      finish_computing(0);
+      finish_computing(template_bytes_);
       if (out_.empty()) progress.clear();
       rows.write((index == 0 ? header() : "") + row(index, result));
       if (!preview_.empty())
@@ -97,7 +97,8 @@ class Track : public Command {
   }
 
   Tracker tracker_of(const std::vector<ConstView>& templates, Point center) {
-    for (const ConstView& pattern : templates) shapes_.push_back(pattern.shape);
+    for (const ConstView& pattern : templates)
+      template_bytes_ += dense_bytes(shapes_.emplace_back(pattern.shape), DType::float32);
     return {templates, center, {search_[0], search_[1]}, options_, execution()};
   }
 
@@ -141,6 +142,7 @@ class Track : public Command {
   std::filesystem::path out_;
   std::filesystem::path preview_;
   std::vector<Shape> shapes_;
+  std::int64_t template_bytes_ = 0;
 };
 
 }  // namespace

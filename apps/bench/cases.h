@@ -24,6 +24,7 @@ struct Case {
 
 std::vector<Case> convolve_cases();
 std::vector<Case> match_cases();
+std::vector<Case> piv_cases();
 std::vector<Case> rotate_cases();
 std::vector<Case> stencil_cases();
 std::vector<Case> fir_cases();

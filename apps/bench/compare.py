@@ -11,11 +11,11 @@ import os
 import sys
 from pathlib import Path
 
-from peers import convolve, fir, jacobi, match, rotate
+from peers import convolve, fir, jacobi, match, piv, rotate
 from peers.bridge import Bridge
 from peers.rows import Machine, measure
 
-ROW_SOURCES = [convolve.rows, rotate.rows, jacobi.rows, fir.rows, match.rows]
+ROW_SOURCES = [convolve.rows, rotate.rows, jacobi.rows, fir.rows, match.rows, piv.rows]
 
 
 def versions(device: str) -> dict[str, str]:

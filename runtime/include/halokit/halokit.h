@@ -10,6 +10,7 @@
 #include "halokit/machine.h"
 #include "halokit/match.h"
 #include "halokit/noise.h"
+#include "halokit/piv.h"
 #include "halokit/rotate.h"
 #include "halokit/stencil.h"
 #include "halokit/track.h"

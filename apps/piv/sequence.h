@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <future>
+#include <vector>
+
+#include "grey.h"
+
+namespace halokit::app {
+
+enum class Pairing { disjoint, consecutive };
+
+/// The first frame of each pair; the second is the next one. Throws if a frame would be left over.
+std::vector<std::int64_t> first_frames(const io::Frames& frames, Pairing pairing);
+
+/// Throws if the numbers in the frames' names show that one is missing.
+void check_numbering(const io::Frames& frames);
+
+/// Reads frames ahead on other threads, a few at a time.
+class FrameQueue {
+ public:
+  /// `order` is the frames that will be asked for. All must have the shape `shape`.
+  FrameQueue(io::Frames frames, std::vector<std::int64_t> order, Shape shape, int threads);
+
+  /// Throws what reading the frame did.
+  std::shared_ptr<const Grey> next();
+
+ private:
+  void read_ahead();
+
+  io::Frames frames_;
+  std::vector<std::int64_t> order_;
+  Shape shape_;
+  std::size_t depth_;
+  std::size_t started_ = 0;
+  std::deque<std::shared_future<std::shared_ptr<const Grey>>> coming_;
+};
+
+/// The pairs that start at `firsts`, one after the other.
+class PairQueue {
+ public:
+  PairQueue(const io::Frames& frames, const std::vector<std::int64_t>& firsts, Shape shape, int threads);
+
+  /// Valid until the next call.
+  std::array<ConstView, 2> next();
+
+ private:
+  FrameQueue queue_;
+  std::array<std::shared_ptr<const Grey>, 2> held_;
+};
+
+/// Each pixel's least value in any frame, as float32. NaN is passed over.
+Array minimum_of(const io::Frames& frames, Shape shape, int threads);
+
+}  // namespace halokit::app

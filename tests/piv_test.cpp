@@ -1,0 +1,242 @@
+#include "reference/piv.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "catch.h"
+#include "ops/piv/field.h"
+#include "support/places.h"
+#include "support/scenes.h"
+
+using namespace halokit;
+using namespace halokit::test;
+
+namespace {
+
+using Flow = std::function<Point(Point)>;
+
+constexpr Point drift{2.3, -1.6};
+Point drifting(Point /*at*/) { return drift; }
+
+/// Two frames, between which what is at a place halfway has moved by `flow` of it.
+std::array<Grid, 2> pair_of(const Particles& particles, const Flow& flow) {
+  const auto at = [&](double share) {
+    return particles.draw([&](Point place) { return Point{share * flow(place).x, share * flow(place).y}; });
+  };
+  return {at(-0.5), at(0.5)};
+}
+
+PivField field_of(const Place& place, const std::array<Grid, 2>& frames, const PivOptions& options = {},
+                  DType dtype = DType::float32, Layout layout = {}) {
+  return piv(Operand(frames[0], dtype, place.memory, layout).view(),
+             Operand(frames[1], dtype, place.memory).view(), options, place.execution);
+}
+
+double error_of(const PivVector& vector, const Flow& flow) {
+  const Point truth = flow({vector.x, vector.y});
+  return std::hypot(vector.u - truth.x, vector.v - truth.y);
+}
+
+std::int64_t count_of(const PivField& field, PivStatus status) {
+  return std::count_if(field.vectors.begin(), field.vectors.end(),
+                       [&](const PivVector& vector) { return vector.status == status; });
+}
+
+double median_of(const PivField& field, double PivVector::*component) {
+  std::vector<double> values;
+  values.reserve(field.vectors.size());
+  for (const PivVector& vector : field.vectors) values.push_back(vector.*component);
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+const Particles seeding(3, {128, 128}, 0.043, 1);
+
+}  // namespace
+
+TEST_CASE("one pass matches plain sums", "[devices][piv]") {
+  auto frames = pair_of(Particles(1, {70, 93}, 0.06, 0.8), drifting);
+  for (Grid& frame : frames) {
+    for (double& value : frame.values) value = std::round(60000 + 100 * value);
+  }
+  Random random(1);
+  const Grid mask = integers(random, frames[0].shape, 0, 20);
+  const Grid background = integers(random, frames[0].shape, 0, 9);
+  auto seen = frames;
+  for (std::size_t i = 0; i < mask.values.size(); ++i) {
+    for (Grid& frame : seen)
+      frame.values[i] = mask.values[i] == 0 ? NAN : frame.values[i] - background.values[i];
+  }
+  for (const auto& sizes :
+       {std::array<Shape, 2>{{{32, 32}, {32, 32}}}, {{{31, 17}, {32, 32}}}, {{{16, 33}, {16, 48}}}}) {
+    const Shape window = sizes[0];
+    const Offset step{19, 13};
+    const Shape count{(70 - window.rows) / step.y + 1, (93 - window.columns) / step.x + 1};
+    std::vector<PivVector> expected;
+    for (std::int64_t i = 0; i < count.samples(); ++i)
+      expected.push_back(reference::interrogate(
+          seen[0], seen[1], {i % count.columns * step.x, i / count.columns * step.y}, window, sizes[1]));
+    for_each_place([&](const Place& place) {
+      overrides().band_bytes = random.pick({0, 1, 200000});
+      const PivOptions options{
+          {window}, step, view(mask.values.data(), mask.shape), view(background.values.data(), mask.shape)};
+      const PivField field = field_of(place, frames, options, random.pick({DType::uint16, DType::float64}),
+                                      Layout::random(random));
+      REQUIRE((field.rows == count.rows && field.columns == count.columns));
+      REQUIRE(count_of(field, PivStatus::ok) > count.samples() * 3 / 4);
+      for (std::int64_t i = 0; i < count.samples(); ++i) {
+        const PivVector& vector = field.vectors[i];
+        CAPTURE(i, window.rows, vector.u, vector.v, expected[i].u, expected[i].v);
+        REQUIRE(2 * vector.x == 2 * (i % count.columns) * step.x + window.columns - 1);
+        REQUIRE(2 * vector.y == 2 * (i / count.columns) * step.y + window.rows - 1);
+        REQUIRE(std::abs(vector.quality / expected[i].quality - 1) < 1e-3);
+        if (vector.status == PivStatus::ok)
+          REQUIRE(std::hypot(vector.u - expected[i].u, vector.v - expected[i].v) < 1e-3);
+      }
+    });
+  }
+}
+
+TEST_CASE("P1: odd windows do not shift the vectors", "[devices][piv]") {
+  const std::array frames{seeding.draw(), seeding.draw(drift)};
+  for_each_place([&](const Place& place) {
+    for (const Shape window : {Shape{31, 31}, {32, 32}, {33, 33}, {24, 41}}) {
+      for (const int passes : {1, 3}) {
+        const PivField field = field_of(place, frames, {std::vector(passes, window), {16, 16}});
+        CAPTURE(window.rows, passes);
+        REQUIRE(std::hypot(median_of(field, &PivVector::u) - drift.x,
+                           median_of(field, &PivVector::v) - drift.y) < (passes == 1 ? 0.05 : 0.01));
+      }
+    }
+  });
+}
+
+TEST_CASE("deformation follows a strong shear to the rim, alike on every device", "[devices][piv]") {
+  const Flow shear = [](Point at) { return Point{9 + 0.06 * (at.y - 100), 3 * std::sin(at.x / 60)}; };
+  const auto frames = pair_of(Particles(2, {203, 277}, 0.05, 0.75), shear);
+  const PivField on_cpu = field_of({"", Target::baseline, Memory::host, {Device::cpu}}, frames);
+  for_each_place([&](const Place& place) {
+    const PivField field = field_of(place, frames);
+    REQUIRE(count_of(field, PivStatus::ok) == 11 * 16);
+    for (std::size_t i = 0; i < field.vectors.size(); ++i) {
+      const PivVector& vector = field.vectors[i];
+      CAPTURE(vector.x, vector.y);
+      REQUIRE(error_of(vector, shear) < 0.1);
+      REQUIRE(std::hypot(vector.u - on_cpu.vectors[i].u, vector.v - on_cpu.vectors[i].v) < 0.01);
+    }
+  });
+}
+
+TEST_CASE("P3: blank and masked windows are flagged, and disturb no others", "[devices][piv]") {
+  for_each_place([](const Place& place) {
+    // Blank; not finite; and a bright object that stands still, under a mask.
+    for (const double level : {0.0, double{NAN}, 50.0}) {
+      std::array frames{seeding.draw(), seeding.draw(drift)};
+      Grid mask(frames[0].shape, 1);
+      if (level > 0) fill(mask, 0, 0, {64, 64}, 0);
+      for (Grid& frame : frames) fill(frame, 0, 0, {64, 64}, level);
+      const PivField field = field_of(place, frames, {.mask = view(mask.values.data(), mask.shape)});
+      for (const PivVector& vector : field.vectors) {
+        CAPTURE(level, vector.x, vector.y, vector.u, vector.v);
+        if (vector.x < 48 && vector.y < 48) {
+          REQUIRE(vector.status == (level == 0 ? PivStatus::blank : PivStatus::masked));
+          REQUIRE((std::isnan(vector.u) && std::isnan(vector.v) && std::isnan(vector.quality)));
+        } else {
+          const bool straddles = vector.x < 79 && vector.y < 79;
+          REQUIRE((straddles || vector.status == PivStatus::ok));
+          REQUIRE(error_of(vector, drifting) < (straddles && level == 0 ? 0.3 : 0.06));
+        }
+      }
+    }
+    const Grid grey({64, 70, 1}, 0.1);
+    REQUIRE(count_of(field_of(place, {grey, grey}), PivStatus::blank) == 9);
+  });
+}
+
+TEST_CASE("an outlier is flagged and takes its neighbours' value", "[devices][piv]") {
+  const Particles particles(4, {160, 160}, 0.05, 0.8);
+  std::array frames{particles.draw(), particles.draw(drift)};
+  const Grid astray = particles.draw({-5, 4});
+  for (std::int64_t y = 64; y < 96; ++y) std::copy_n(&astray.values[y * 160 + 64], 32, &frames[1].at(y, 64));
+  for_each_place([&](const Place& place) {
+    const PivField field = field_of(place, frames, {{{32, 32}}, {32, 32}});
+    REQUIRE(count_of(field, PivStatus::outlier) == 1);
+    REQUIRE(field.vectors[12].status == PivStatus::outlier);
+    REQUIRE(error_of(field.vectors[12], drifting) < 0.1);
+  });
+}
+
+TEST_CASE("the median test matches its definition, and spares a gradient at the rim", "[piv]") {
+  const auto median = [](std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return (values[3] + values[4]) / 2;
+  };
+  for_each_place([&](const Place& /*place*/) {
+    const Call call;
+    Random random(5);
+    Field noisy{{{20, 37}, {1, 1}, {1, 1}}, {}, std::vector(740, PivStatus::ok), {}};
+    Field slope = noisy;
+    for (int y = 0; y < 20; ++y) {
+      for (int x = 0; x < 37; ++x) {
+        noisy.shifts.push_back(
+            {static_cast<float>(std::pow(random.real(-1, 1), 3)), static_cast<float>(random.real(0, 1))});
+        slope.shifts.push_back({static_cast<float>(2 * y + x), static_cast<float>(-x)});
+      }
+    }
+    reject_outliers(call, noisy);
+    reject_outliers(call, slope);
+    for (int y = 0; y < 20; ++y) {
+      for (int x = 0; x < 37; ++x) {
+        CAPTURE(x, y);
+        REQUIRE(slope.status[y * 37 + x] == PivStatus::ok);
+        if (y % 19 == 0 || x % 36 == 0) continue;
+        double squares = 0;
+        for (const auto component : {&Shift::x, &Shift::y}) {
+          std::vector<double> near;
+          for (const int offset : {-38, -37, -36, -1, 1, 36, 37, 38})
+            near.push_back(noisy.shifts[y * 37 + x + offset].*component);
+          const double middle = median(near);
+          for (double& value : near) value = std::abs(value - middle);
+          squares += std::pow((noisy.shifts[y * 37 + x].*component - middle) / (median(near) + 0.1), 2);
+        }
+        REQUIRE((noisy.status[y * 37 + x] == PivStatus::outlier) == (squares > 4));
+      }
+    }
+  });
+}
+
+TEST_CASE("an ensemble measures a flow too sparse for one pair", "[devices][piv]") {
+  for_each_place([](const Place& place) {
+    std::deque<Operand> frames;
+    for (unsigned seed = 0; seed < 40; ++seed) {
+      for (const Grid& frame : pair_of(Particles(seed, {64, 80}, 0.002, 0.8), drifting))
+        frames.emplace_back(frame, DType::float32, place.memory);
+    }
+    PivPlan plan({64, 80}, {{{32, 32}, {16, 16}, {16, 16}}}, 1, place.execution);
+    REQUIRE(count_of(plan.run(frames[0].view(), frames[1].view()), PivStatus::ok) < 50);
+    const PivField field = plan.ensemble(40, [&](std::int64_t i) {
+      return std::array<ConstView, 2>{frames[2 * i].view(), frames[2 * i + 1].view()};
+    });
+    REQUIRE(count_of(field, PivStatus::ok) == 63);
+    for (const PivVector& vector : field.vectors) REQUIRE(error_of(vector, drifting) < 0.05);
+  });
+}
+
+TEST_CASE("piv gives units and y upward, and names what is wrong", "[piv]") {
+  const Place place{"", Target::baseline, Memory::host, {}};
+  const std::array frames{seeding.draw(), seeding.draw(drift)};
+  const PivVector plain = field_of(place, frames).vectors[8];
+  const PivVector scaled = field_of(place, frames, {.y_up = true, .scale = 0.5, .dt = 0.125}).vectors[8];
+  REQUIRE((scaled.x == 15.75 && scaled.y == 47.75 && scaled.u == 4 * plain.u && scaled.v == -4 * plain.v));
+
+  const Grid small({40, 50, 1});
+  REQUIRE_THROWS_WITH(field_of(place, {frames[0], small}),
+                      has_text("piv: the frames differ in size: 128x128 and 50x40"));
+  REQUIRE_THROWS_WITH(field_of(place, {small, small}),
+                      has_text("the 64x64 window is larger than the 50x40 frame"));
+  REQUIRE_THROWS_WITH(field_of(place, frames, {{{4, 4}}}), has_text("sides must be from 8"));
+  REQUIRE_THROWS_WITH(field_of(place, frames, {.mask = view(small.values.data(), small.shape)}),
+                      has_text("the mask is 50x40"));
+  REQUIRE_THROWS_WITH(field_of(place, frames, {.dt = 0}), has_text("dt must be positive"));
+}
