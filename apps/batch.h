@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "halokit/io.h"
+
 namespace halokit::app {
 
 struct Job {
@@ -19,6 +21,10 @@ std::vector<Job> plan_batch(const std::vector<std::filesystem::path>& inputs,
 
 /// Throws if writing an output would replace an input, under whatever name or link.
 void check_inputs_survive(const std::vector<std::filesystem::path>& inputs,
+                          const std::vector<std::filesystem::path>& outputs);
+
+/// The same for frames that came from `given`, which may name folders. `given` may list other inputs too.
+void check_inputs_survive(const io::Frames& frames, std::vector<std::filesystem::path> given,
                           const std::vector<std::filesystem::path>& outputs);
 
 }  // namespace halokit::app

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "batch.h"
 #include "command.h"
 #include "core/fail.h"
 #include "core/views.h"
@@ -26,6 +27,9 @@ class Match : public Command {
   }
 
   void run() override {
+    std::vector<std::filesystem::path> inputs = templates_;
+    inputs.insert(inputs.end(), {image_, mask_});
+    check_inputs_survive(inputs, {map_, out_});
     io::RowWriter rows(out_);
     const Grey image(image_, limits());
     std::optional<Grey> mask;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "batch.h"
 #include "canvas.h"
 #include "command.h"
 #include "core/call.h"
@@ -100,6 +101,7 @@ class Piv : public Command {
     static_cast<void>(PivPlan(shape_, options_));
 
     preview_is_folder_ = !preview_.empty() && (several || names_folder(preview_));
+    check_outputs(frames, firsts);
     if (preview_is_folder_) make_folder(preview_);
     if (!preview_.empty() && !preview_is_folder_)
       io::check_writable(preview_, {shape_.rows, shape_.columns, 3});
@@ -113,6 +115,17 @@ class Piv : public Command {
 
  private:
   [[nodiscard]] int threads() { return threads_of(execution()); }
+
+  void check_outputs(const io::Frames& frames, const std::vector<std::int64_t>& firsts) const {
+    std::vector<fs::path> inputs = paths_;
+    inputs.insert(inputs.end(), {mask_, background_});
+    std::vector<fs::path> outputs{out_, preview_};
+    for (const std::int64_t first : firsts) {
+      if (!out_.empty()) outputs.push_back(out_ / (frames.stem(first) + ".csv"));
+      if (preview_is_folder_) outputs.push_back(preview_ / (frames.stem(first) + ".png"));
+    }
+    check_inputs_survive(frames, inputs, outputs);
+  }
 
   PivPlan make_plan(const io::Frames& frames, std::size_t pairs) {
     PivOptions options = options_;

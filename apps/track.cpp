@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "batch.h"
 #include "canvas.h"
 #include "command.h"
 #include "core/call.h"
@@ -56,6 +57,10 @@ class Track : public Command {
     const io::Frames frames(paths_, limits());
     Grey frame(frames, 0);
     Tracker tracker = list_.empty() ? tracker_from_box(frame.view()) : tracker_from_list();
+    std::vector<std::filesystem::path> outputs{out_};
+    for (std::int64_t index = 0; index < frames.size() && !preview_.empty(); ++index)
+      outputs.push_back(preview_of(frames, index));
+    check_inputs_survive(frames, paths_, outputs);
     if (!preview_.empty()) make_folder(preview_);
     ProgressMeter progress("frames", frames.size());
     for (std::int64_t index = 0; index < frames.size(); ++index, progress.advance()) {
@@ -66,9 +71,7 @@ class Track : public Command {
       finish_computing(template_bytes_);
       if (out_.empty()) progress.clear();
       rows.write((index == 0 ? header() : "") + row(index, result));
-      if (!preview_.empty())
-        draw(frame.view(), result,
-             preview_ / fmt::format("frame_{:0{}}.png", index, std::to_string(frames.size() - 1).size()));
+      if (!preview_.empty()) draw(frame.view(), result, preview_of(frames, index));
       pause_writing();
     }
     progress.clear();
@@ -92,6 +95,7 @@ class Track : public Command {
     for (const ListedTemplate& listed : read_template_list(list_)) {
       views.push_back(templates.emplace_back(listed.file, limits()).view());
       options_.targets.push_back(listed.target);
+      check_inputs_survive({list_, listed.file}, {out_});
     }
     return tracker_of(views, {center_[0], center_[1]});
   }
@@ -100,6 +104,10 @@ class Track : public Command {
     for (const ConstView& pattern : templates)
       template_bytes_ += dense_bytes(shapes_.emplace_back(pattern.shape), DType::float32);
     return {templates, center, {search_[0], search_[1]}, options_, execution()};
+  }
+
+  [[nodiscard]] std::filesystem::path preview_of(const io::Frames& frames, std::int64_t index) const {
+    return preview_ / fmt::format("frame_{:0{}}.png", index, std::to_string(frames.size() - 1).size());
   }
 
   [[nodiscard]] std::string header() const {

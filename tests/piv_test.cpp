@@ -89,7 +89,8 @@ TEST_CASE("one pass matches plain sums", "[devices][piv]") {
         const PivVector& vector = field.vectors[i];
         CAPTURE(i, window.rows, vector.u, vector.v, expected[i].u, expected[i].v);
         REQUIRE(2 * vector.x == 2 * (i % count.columns) * step.x + window.columns - 1);
-        REQUIRE(2 * vector.y == 2 * (i / count.columns) * step.y + window.rows - 1);
+        const std::int64_t row = i / count.columns;
+        REQUIRE(2 * vector.y == 2 * row * step.y + window.rows - 1);
         REQUIRE(std::abs(vector.quality / expected[i].quality - 1) < 1e-3);
         if (vector.status == PivStatus::ok)
           REQUIRE(std::hypot(vector.u - expected[i].u, vector.v - expected[i].v) < 1e-3);
@@ -118,7 +119,7 @@ TEST_CASE("deformation follows a strong shear to the rim, alike on every device"
   const PivField on_cpu = field_of({"", Target::baseline, Memory::host, {Device::cpu}}, frames);
   for_each_place([&](const Place& place) {
     const PivField field = field_of(place, frames);
-    REQUIRE(count_of(field, PivStatus::ok) == 11 * 16);
+    REQUIRE(count_of(field, PivStatus::ok) == 176);
     for (std::size_t i = 0; i < field.vectors.size(); ++i) {
       const PivVector& vector = field.vectors[i];
       CAPTURE(vector.x, vector.y);

@@ -19,7 +19,7 @@ constexpr std::int64_t max_window = 1024;
 constexpr std::int64_t max_pixels = 1 << 28;
 constexpr std::int64_t max_side = 65535;
 
-/// For each point of a correlation plane, with all that leads to it, on one Zen 3 core.
+/// For each point of a correlation plane, with all that leads to it, on one Xeon core.
 constexpr double cpu_point_seconds = 7e-9;
 
 std::vector<WindowGrid> grids_of(Shape frame, const PivOptions& options) {

@@ -103,6 +103,12 @@ def test_track_follows_in_numeric_order_with_units_and_previews(halokit, driftin
     assert Image.open("seen/frame_11.png").getpixel((40, 11)) == (0, 255, 0)
 
 
+def test_no_output_replaces_an_input(halokit, drifting):
+    assert "also an input" in halokit(*drifting, "--out", "frames/f5.png", status=1).stderr
+    match = ["match", "frames/f1.png", "frames/f2.png", "--map", "frames/f1.png"]
+    assert "also an input" in halokit(*match, status=1).stderr
+
+
 def test_a_search_that_stays_reports_its_limit_and_then_the_loss(halokit, drifting):
     rows = rows_of(halokit(*drifting, "--min-score", 0.7).stdout)
     assert [row["status"] for row in rows] == ["ok"] * 3 + ["limit"] + ["lost"] * 8

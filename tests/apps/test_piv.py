@@ -140,4 +140,5 @@ def test_bad_input_is_named(halokit, film):
     assert "the 128x128 window is larger than the 96x96 frame" in halokit(*film, "--windows", 128, status=1).stderr
     assert "not N or WxH" in halokit(*film, "--windows", "32,x", status=2).stderr
     assert "at least two frames" in halokit("piv", "film/f7.png", status=1).stderr
+    assert "also an input" in halokit(*film, "--preview", "film", status=1).stderr
     assert not Path("out").exists()

@@ -117,7 +117,7 @@ Scorer::Scorer(const Call& call, const PatternGroup& group, const Search& search
 }
 
 double Scorer::seconds(const Call& call, const PatternGroup& group, const Search& search) {
-  // Measured on one Zen 3 core, for each position: the window sums, and each pattern's score.
+  // Roughly, on one core and for each position: the window sums, and each pattern's score.
   const double rest = (8e-9 + 2e-9 * static_cast<double>(group.size())) / call.threads;
   return products_seconds(call, problem_of(group, search, first_dtype(group, search))) *
              (group.mask.empty() ? 1 : 3) +
