@@ -15,6 +15,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 include(generators/cmake/toolchains.cmake)
+include(generators/cmake/add_kernel.cmake)
 
 add_library(halokit_warnings INTERFACE)
 target_compile_options(halokit_warnings INTERFACE -Wall -Wextra -Wshadow $<$<BOOL:${HALOKIT_WERROR}>:-Werror>)

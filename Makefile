@@ -1,6 +1,6 @@
 # A front door to the CMake presets that first installs what is missing.
 
-PACKAGES := g++ binutils python3-venv libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
+PACKAGES := g++ binutils python3-venv zlib1g-dev libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
 LINT_PACKAGES := clang-format-14 clang-tidy-14 git
 FUZZ_PACKAGES := clang-14 libclang-rt-14-dev
 FUZZ_SECONDS ?= 600
@@ -26,12 +26,14 @@ demo: configure
 	  $(HALOKIT) reconstruct $(DEMO)/camera-edges.npy $(DEMO)/rebuilt-$$steps.png --iterations $$steps --normalize || exit; done
 	$(HALOKIT) reconstruct $(DEMO)/camera-edges.npy $(DEMO)/rebuilt-exactly.png --timing
 	$(HALOKIT) convolve $(DEMO)/edges.png $(DEMO)/rotated.png $(DEMO)/blurred/ --kernel gaussian:2 --format jpg
+	python apps/samples/hum.py $(DEMO)/hum.wav
+	$(HALOKIT) fir $(DEMO)/hum.wav $(DEMO)/hum-removed.wav --taps highpass:150 --length 1025 --zero-phase --timing
 	python apps/samples/phantom.py $(DEMO)/phantom
 	$(HALOKIT) track $(DEMO)/phantom/frames.npy --templates $(DEMO)/phantom/templates.csv --center 96,96 --search 6,11 \
 	  --out $(DEMO)/track.csv --preview $(DEMO)/tracked --timing
 	python apps/bench/peers/particles.py $(DEMO)/particles
 	$(HALOKIT) piv $(DEMO)/particles/a.npy $(DEMO)/particles/b.npy --out $(DEMO)/vortex.csv --preview $(DEMO)/vortex.png --timing
-	@echo "The pictures are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
+	@echo "The results are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
 
 test: .venv/dev.stamp build
 	ctest --preset default -j $(JOBS)

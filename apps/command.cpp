@@ -32,16 +32,20 @@ Command::Command(CLI::App& parent, const std::string& name, const std::string& s
   add_limit("--max-text-bytes", limits_.max_text_bytes, "Size of a text file");
 }
 
+Shape parse_size(const std::string& text, const std::string& option) {
+  Shape shape;
+  std::istringstream stream(text);
+  char times = 0;
+  stream >> shape.columns >> times >> shape.rows;
+  if (stream.fail() || !stream.eof() || (times != 'x' && times != 'X') || shape.columns < 1 ||
+      shape.rows < 1) {
+    throw CLI::ValidationError(option, "'" + text + "' is not WxH, such as 1920x1080");
+  }
+  return shape;
+}
+
 CLI::Option* Command::add_size(Shape& shape, const std::string& help) {
-  const auto assign = [&shape](const std::string& text) {
-    std::istringstream stream(text);
-    char times = 0;
-    stream >> shape.columns >> times >> shape.rows;
-    if (stream.fail() || !stream.eof() || (times != 'x' && times != 'X') || shape.columns < 1 ||
-        shape.rows < 1) {
-      throw CLI::ValidationError("--size", "'" + text + "' is not WxH, such as 1920x1080");
-    }
-  };
+  const auto assign = [&shape](const std::string& text) { shape = parse_size(text, "--size"); };
   return parser_.add_option_function<std::string>("--size", assign, help)->type_name("WxH");
 }
 

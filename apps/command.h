@@ -15,6 +15,9 @@
 
 namespace halokit::app {
 
+/// "WxH". Anything else is a usage error of `option`.
+Shape parse_size(const std::string& text, const std::string& option);
+
 /// The options that every subcommand takes, and the timing that `--timing` prints.
 class Command {
  public:
@@ -80,6 +83,6 @@ class Command {
 using CommandMaker = std::unique_ptr<Command>(CLI::App&);
 CommandMaker info_command, noise_command, convolve_command, rotate_command, edges_command,
     reconstruct_command, stencil_command, fir_command, corr2_command, match_command, track_command,
-    piv_command, bench_command;
+    piv_command, explore_command, specialize_command, cache_command, bench_command;
 
 }  // namespace halokit::app

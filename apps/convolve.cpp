@@ -3,6 +3,7 @@
 #include "core/fail.h"
 #include "core/views.h"
 #include "image_command.h"
+#include "load_kernel.h"
 
 namespace halokit::app {
 namespace {
@@ -45,7 +46,7 @@ class Convolve : public ImageCommand {
   }
 
   void prepare() override {
-    kernel_ = load_kernel(kernel_name_);
+    kernel_ = load_kernel(kernel_name_, [this](const auto& path) { return read_operand(path); });
     options_.origin = {origin_[0], origin_[1]};
     if (!matrix_file_.empty()) add_side_output(matrix_file_);
   }
@@ -71,14 +72,6 @@ class Convolve : public ImageCommand {
   }
 
  private:
-  Array load_kernel(const std::string& name) {
-    if (std::optional<Array> named = named_kernel(name)) return std::move(*named);
-    if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
-      fail("kernel {:?} is neither a file nor a name that `halokit convolve --help` lists", name);
-    }
-    return read_operand(name).pixels;
-  }
-
   /// An edge kernel sums to zero, and would make an opaque picture invisible.
   void keep_alpha(const ConstView& image, Shape kernel, const View& result) {
     const std::int64_t alpha = image.shape.channels - 1;

@@ -46,6 +46,8 @@ class Track : public Command {
         ->check(CLI::Range(-1.0, 1.0));
     parser_.add_option("--blur", options_.blur, "Smooth templates and frames by a Gaussian of this sigma")
         ->check(CLI::Range(0.0, 1000.0));
+    parser_.add_flag("--specialize", options_.specialize,
+                     "First compile a kernel for these sizes, unless the cache has one");
     units_.add_options(parser_, "adds x_scaled and y_scaled", "adds time");
     parser_.add_option("--out", out_,
                        "Write frame,x,y,score,template,votes,status here (default: standard output)");

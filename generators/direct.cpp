@@ -5,6 +5,7 @@ namespace halokit::generators {
 
 class Direct : public FilterGenerator<Direct> {
  public:
+  GeneratorParam<std::string> coefficients{"coefficients", ""};  ///< The whole kernel, in one pass.
   Input<Buffer<void, 2>> taps{"taps"};  ///< (row, column), or (column, row) for a variant with `along_u`.
   Input<int> taps_along{"taps_along"};
 
@@ -20,7 +21,8 @@ class Direct : public FilterGenerator<Direct> {
                                       tuning.band, tuning.max_along > tuning.band};
     const Expr along = clamp(taps_along, 1, tuning.max_along);
     auto stages = algorithms::correlate_directly(pass(schedules::direct_tiling(tuning, along)),
-                                                 {taps, along, taps.height(), channels}, banding);
+                                                 {taps, along, taps.height(), channels}, banding,
+                                                 algorithms::parse_constant_taps(coefficients));
     set_output(stages.output);
     if (get_target().has_gpu_feature()) {
       schedules::schedule_direct_cuda(stages, tuning);

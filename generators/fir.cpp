@@ -6,6 +6,7 @@ namespace halokit::generators {
 /// Signals and outputs are indexed (time, channel), or (channel, time) for a variant with `across_channels`.
 class Fir : public SourceGenerator<Fir> {
  public:
+  GeneratorParam<std::string> coefficients{"coefficients", ""};  ///< One row, in one pass and one phase.
   Input<Buffer<void, 2>> taps{"taps"};  ///< (tap, channel), backwards in memory from the pass's first tap.
   Input<int> first{"first"};
   Input<int> step{"step"};
@@ -27,7 +28,8 @@ class Fir : public SourceGenerator<Fir> {
     const bool gpu = get_target().has_gpu_feature();
     const int lanes = gpu ? 1 : natural_vector_size(type);
     auto stages = algorithms::filter_signals(
-        pass(tuning), gpu ? schedules::fir_cuda_form(tuning) : schedules::fir_cpu_form(tuning, lanes));
+        pass(tuning), gpu ? schedules::fir_cuda_form(tuning) : schedules::fir_cpu_form(tuning, lanes),
+        algorithms::parse_constant_taps(coefficients));
     out = stages.output;
     out.dim(0).set_bounds(0, earlier.width());
     out.dim(1).set_bounds(0, earlier.height()).set_stride(earlier.dim(1).stride());

@@ -3,8 +3,17 @@ add_library(halokit_internal INTERFACE)
 target_include_directories(halokit_internal INTERFACE .)
 target_link_libraries(halokit_internal INTERFACE fmt::fmt halokit_warnings)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp ops/*.cpp)
-add_library(halokit STATIC ${sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp ops/*.cpp tailored/*.cpp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ../generators/*.cpp ../generators/*.h ../schedules/*.cpp ../schedules/*.h)
+add_custom_command(
+  OUTPUT kernel_build.cc
+  COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} "-DSOURCES=${kernel_sources}" -DOUTPUT=kernel_build.cc
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/tailored/kernel_build.cmake
+  DEPENDS ${kernel_sources}
+  VERBATIM)
+add_library(halokit STATIC ${sources} kernel_build.cc)
+# An emitted library holds a private copy of this one, and unique symbols cannot be made private.
+target_compile_options(halokit PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 add_library(halokit::halokit ALIAS halokit)
 target_include_directories(halokit PUBLIC include)
 target_compile_features(halokit PUBLIC cxx_std_20)

@@ -1,8 +1,7 @@
 #include "bench/results.h"
 
-#include <fstream>
-
 #include "core/call.h"
+#include "core/cpu.h"
 #include "halokit/io.h"
 #include "halokit/machine.h"
 
@@ -10,14 +9,6 @@ namespace halokit::bench {
 namespace {
 
 constexpr int format_version = 1;
-
-std::string processor_name() {
-  std::ifstream description("/proc/cpuinfo");
-  for (std::string line; std::getline(description, line);) {
-    if (line.starts_with("model name")) return line.substr(std::min(line.find(':') + 2, line.size()));
-  }
-  return "unknown";
-}
 
 }  // namespace
 

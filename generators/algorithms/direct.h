@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algorithms/constant_taps.h"
 #include "algorithms/pass.h"
 
 namespace halokit::algorithms {
@@ -8,10 +9,13 @@ struct DirectStages : PassStages {
   BandedSum products;
 };
 
-/// output(u, y) = sum over (i, j) of tap(i, j) * extended(left + u + i * channels, top + y + j).
-inline DirectStages correlate_directly(const Pass& pass, const Taps& taps, Banding banding) {
+/// output(u, y) = sum over (i, j) of tap(i, j) * extended(left + u + i * channels, top + y + j). Any
+/// `constants` take the place of the taps' values.
+inline DirectStages correlate_directly(const Pass& pass, const Taps& taps, Banding banding,
+                                       const ConstantTaps& constants) {
   DirectStages stages{{pass, taps.values.type()}, {}};
-  stages.products = banded_sum("sum", stages.image, taps, banding);
+  stages.products = constants.empty() ? banded_sum("sum", stages.image, taps, banding)
+                                      : constant_sum("sum", stages.image, constants, taps.channels);
   stages.finish(pass, stages.products.sum);
   return stages;
 }

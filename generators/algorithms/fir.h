@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "algorithms/constant_taps.h"
 #include "algorithms/signal_tiles.h"
 
 namespace halokit::algorithms {
@@ -39,7 +40,7 @@ struct FirStages {
   struct Run {
     Halide::RDom taps;     ///< x: along the run; y: which comb; z: which run; w: phase.
     Halide::Func window;   ///< The samples under it, along its first dimension.
-    Halide::Func weights;  ///< Its taps, likewise.
+    Halide::Func weights;  ///< Its taps, likewise; undefined if they are constants.
   };
 
   Source source;
@@ -62,6 +63,42 @@ inline std::vector<int> run_lengths(int band) {
     if (length < 4 || (length & (length - 1)) == 0) lengths.push_back(length);
   }
   return lengths;
+}
+
+inline Halide::Expr row_in_tile(const Halide::Var& channel, const FirForm& form) {
+  return unsafe_promise_clamped(channel - Halide::Var("tile_c") * form.tiling.rows, 0, form.tiling.rows - 1);
+}
+
+/// The samples of a phase from `start` on, which may depend on the variables comb, run and phase.
+inline Halide::Func window_from(const FirStages& stages, const FirForm& form, const Halide::Expr& start) {
+  const Halide::Var comb("comb"), run("run"), phase("phase"), tile_m("tile_m"), tile_c("tile_c");
+  Halide::Func window("window");
+  window(stages.m, stages.c, tile_m, tile_c, comb, run, phase) = stages.tiles.samples(
+      unsafe_promise_clamped(stages.m - tile_m * form.tiling.width + start, 0, form.span() - 1), phase,
+      row_in_tile(stages.c, form), tile_m, tile_c);
+  return window;
+}
+
+/// Adds a run for each band of each comb, in which taps that are zero do not appear.
+inline void add_constant_runs(FirStages& stages, const FirForm& form, const std::vector<double>& taps) {
+  const Halide::Var tile_m("tile_m"), tile_c("tile_c");
+  const Halide::Var &m = stages.m, &c = stages.c;
+  const int stretch = form.band * form.spacing;
+  for (int start = 0; start < std::ssize(taps); ++start) {
+    if (start % stretch >= form.spacing) continue;
+    const Halide::RDom r(0, 1, 0, 1, 0, 1, 0, 1, "constant_run");
+    const Halide::Func window = window_from(stages, form, start);
+    Halide::Expr total = stages.sum(m, c, tile_m, tile_c);
+    for (int offset = 0; offset < std::min<int>(stretch, static_cast<int>(taps.size()) - start);
+         offset += form.spacing) {
+      // The first is named even if it is zero, which keeps the window aligned.
+      if (taps[start + offset] == 0 && offset > 0) continue;
+      total += Halide::Internal::make_const(total.type(), taps[start + offset]) *
+               window(m + offset + r.x, c, tile_m, tile_c, r.y, r.z, r.w);
+    }
+    stages.sum(m, c, tile_m, tile_c) = total;
+    stages.runs.push_back({r, window, Halide::Func()});
+  }
 }
 
 /// Adds the runs of one length to the sum. Longer runs come first in a comb, so each starts on a multiple
@@ -95,12 +132,10 @@ inline void add_runs(FirStages& stages, const FirPass& pass, const FirForm& form
   const Expr before =
       whole ? run * form.band : taps / form.band * form.band + taps % form.band / longer_runs * longer_runs;
   const Expr start = comb + before * form.spacing;
-  const Expr row = unsafe_promise_clamped(c - tile_c * form.tiling.rows, 0, form.tiling.rows - 1);
 
-  Halide::Func window(name + "_window"), weights(name + "_weights");
-  window(m, c, tile_m, tile_c, comb, run, phase) =
-      stages.tiles.samples(unsafe_promise_clamped(m - tile_m * form.tiling.width + start, 0, form.span() - 1),
-                           phase, row, tile_m, tile_c);
+  const Halide::Func window = window_from(stages, form, start);
+  const Expr row = row_in_tile(c, form);
+  Halide::Func weights(name + "_weights");
   weights(j, c, tile_c, comb, run, phase) = stages.tile_taps(
       unsafe_promise_clamped(start + j * form.spacing, 0, form.reach - 1), phase, row, tile_c);
   stages.sum(m, c, tile_m, tile_c) += weights(r.x, c, tile_c, r.y, r.z, r.w) *
@@ -109,8 +144,8 @@ inline void add_runs(FirStages& stages, const FirPass& pass, const FirForm& form
 }
 
 /// output(m, c) = sum over the pass's taps q of taps(q, c) * signals(first + m * step + q, c). The output's
-/// dimensions are in the order of the signals'.
-inline FirStages filter_signals(const FirPass& pass, const FirForm& form) {
+/// dimensions are in the order of the signals'. Any `constants` take the place of the taps.
+inline FirStages filter_signals(const FirPass& pass, const FirForm& form, const ConstantTaps& constants) {
   using Halide::Expr;
   const Halide::Var i("i"), phase("phase"), row("row"), tile_m("tile_m"), tile_c("tile_c");
   const Halide::Type type = pass.taps.type();
@@ -133,7 +168,11 @@ inline FirStages filter_signals(const FirPass& pass, const FirForm& form) {
                 clamp(tile_c * form.tiling.rows + row, 0, last_channel));
 
   stages.sum(m, c, tile_m, tile_c) = Halide::cast(type, 0);
-  for (const int length : run_lengths(form.band)) add_runs(stages, pass, form, length);
+  if (constants.empty()) {
+    for (const int length : run_lengths(form.band)) add_runs(stages, pass, form, length);
+  } else {
+    add_constant_runs(stages, form, constants.front());
+  }
   const Halide::RDom once(0, select(pass.accumulate, 1, 0), "once");
   stages.sum(m, c, tile_m, tile_c) +=
       pass.earlier(clamp(m + once, 0, pass.outputs - 1), clamp(c, 0, last_channel));

@@ -46,7 +46,8 @@ class Store {
 const void* stored_copy(const cuda::Gpu& gpu, std::string_view bytes) {
   if (std::ssize(bytes) > max_stored_bytes) return nullptr;
   static std::mutex mutex;
-  static auto& stores = *new std::map<const cuda::Gpu*, Store>;  // The driver may be gone before a destructor would run.
+  static auto& stores =
+      *new std::map<const cuda::Gpu*, Store>;  // The driver may be gone before a destructor would run.
   const std::lock_guard lock(mutex);
   return stores[&gpu].find_or_add(gpu, bytes);
 }

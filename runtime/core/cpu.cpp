@@ -77,6 +77,17 @@ Target cpu_level() {
   return std::min(level, overrides().cpu_level.value_or(level));
 }
 
+const std::string& processor_name() {
+  static const std::string name = [] {
+    std::ifstream description("/proc/cpuinfo");
+    for (std::string line; std::getline(description, line);) {
+      if (line.starts_with("model name")) return line.substr(std::min(line.find(':') + 2, line.size()));
+    }
+    return std::string("unknown");
+  }();
+  return name;
+}
+
 int default_threads() {
   static const int quota = static_cast<int>(std::ceil(quota_processors()));
   return std::max(1, std::min(affinity_threads(), quota));

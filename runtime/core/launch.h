@@ -3,11 +3,13 @@
 #include <HalideRuntime.h>
 
 #include <array>
+#include <bit>
 #include <initializer_list>
 #include <mutex>
 #include <string>
 
 #include "core/call.h"
+#include "tailored/tailored.h"
 
 namespace halokit {
 
@@ -57,8 +59,43 @@ class Launch {
   std::string error_;
 };
 
+/// The arguments of a launch, flattened.
+class Words {
+ public:
+  void add(int value) { words_.at(size_++) = {value, false}; }
+  template <class Wide>
+  requires(std::is_arithmetic_v<Wide> && sizeof(Wide) == 8) void add(Wide value) {
+    words_.at(size_++) = {std::bit_cast<std::int64_t>(value), true};
+  }
+  void add(const halide_buffer_t* buffer) {
+    for (const halide_dimension_t& axis : std::span(buffer->dim, buffer->dimensions)) {
+      add(axis.extent);
+      add(axis.stride);
+    }
+  }
+
+  [[nodiscard]] std::span<const Word> all() const { return {words_.data(), size_}; }
+
+ private:
+  std::array<Word, 64> words_;
+  std::size_t size_ = 0;
+};
+
+template <class Context, class... Parameters>
+void launch_tailored(const Call& call, const Variant<int(Context, Parameters...)>& variant,
+                     std::type_identity_t<Parameters>... arguments) {
+  Words words;
+  (words.add(arguments), ...);
+  const auto* const kernel = variant.tailored->kernel_for(words.all());
+  if (kernel == nullptr) return;
+  Launch context(call, *kernel);
+  context.check(reinterpret_cast<decltype(variant.function)>(kernel->function)(&context, arguments...));
+}
+
 template <class Function, class... Arguments>
 void launch(const Call& call, const Variant<Function>& variant, Arguments&&... arguments) {
+  if (variant.tailored != nullptr)
+    return launch_tailored(call, variant, std::forward<Arguments>(arguments)...);
   Launch context(call, variant);
   context.check(variant.function(&context, std::forward<Arguments>(arguments)...));
 }

@@ -1,10 +1,12 @@
 #include "halokit/convolve.h"
 
 #include "core/cpu.h"
+#include "core/names.h"
 #include "core/views.h"
 #include "ops/filter/choice.h"
 #include "ops/filter/geometry.h"
 #include "ops/filter/matrix.h"
+#include "tailored/tailored.h"
 
 namespace halokit {
 namespace {
@@ -69,7 +71,12 @@ class Prepared {
 
     Call call = scope->call();
     call.lasting = lasting;
-    const Choice choice = choose_method(call, problem);
+    tailored_ = find_tailored(call, [&] { return key_of(problem); });
+    const Choice choice =
+        tailored_ == nullptr
+            ? choose_method(call, problem)
+            : Choice{tailored_->algorithm == "separable" ? ConvolveMethod::separable : ConvolveMethod::direct,
+                     0};
     if (choice.method != ConvolveMethod::fft && !taps_->on_host())
       taps_.emplace(call, kernel, flip, sums, false);
     method_ = choice.method;
@@ -91,17 +98,26 @@ class Prepared {
   }
 
  private:
+  [[nodiscard]] ProblemKey key_of(const FilterProblem& problem) const {
+    return {
+        fmt::format("convolve {} {} by {}{} to {} {}, border {}, method {}", describe(job_.image.shape),
+                    name_of(job_.image.dtype), problem.rank_one ? "separable " : "", describe(problem.taps),
+                    describe(job_.out.shape), name_of(problem.dtype), name_of(job_.border),
+                    problem.method == ConvolveMethod::automatic ? "auto" : name_of(problem.method)),
+        coefficients_of(taps_->view())};
+  }
+
   void build_filter(const Call& call, const Choice& choice, const std::optional<Factors>& factors,
                     bool automatic) {
     const std::int64_t channels = job_.image.shape.channels;
     Stopwatch setup;
     switch (choice.method) {
       case ConvolveMethod::separable:
-        filter_ = separable_filter(call, *factors, taps_->dtype(), channels);
+        filter_ = separable_filter(call, *factors, taps_->dtype(), channels, false, tailored_);
         break;
       case ConvolveMethod::fft: filter_ = fft_filter(call, *taps_, choice.tiling, automatic); break;
       case ConvolveMethod::matrix: filter_ = matrix_filter(call, taps_->view()); break;
-      default: filter_ = direct_filter(call, taps_->view(), channels);
+      default: filter_ = direct_filter(call, taps_->view(), channels, tailored_);
     }
     if (call.on_gpu() && (call.lasting || call.report != nullptr)) cuda::synchronize(call.queue);
     if (call.report != nullptr) call.report->startup_seconds += setup.lap();
@@ -109,6 +125,7 @@ class Prepared {
 
   FilterJob job_;
   std::optional<Taps> taps_;
+  const Tailored* tailored_;
   ConvolveMethod method_;
   std::unique_ptr<Filter> filter_;
 };

@@ -73,7 +73,7 @@ double correlation(const Call& call, const ConstView& a, const ConstView& b) {
   const auto count = static_cast<double>(shape.samples());
   if (call.report != nullptr) {
     call.report->method = "direct";
-    call.report->variant = describe(*tiling.variant);
+    call.report->variant = describe(tiling.variant);
     call.report->flops = 8 * count;
   }
   if (!(first.deviation() > 0 && second.deviation() > 0)) return NAN;

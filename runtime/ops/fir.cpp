@@ -43,7 +43,7 @@ void fir(ConstView signals, ConstView taps, View out, const FirOptions& options,
     scope.timed([&] {
       std::optional<Scratch> copy;
       job.signals = apart_from(call, signals, out, copy);
-      apply_fir(call, job, options.method);
+      apply_fir(call, job, options.method, reversed(checked.view()));
     });
   });
 }

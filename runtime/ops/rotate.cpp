@@ -42,7 +42,7 @@ DType working_type(DType image, DType out, bool premultiplied) {
   return image == DType::float64 || out == DType::float64 ? DType::float64 : DType::float32;
 }
 
-using Kernel = std::function<const VariantInfo&(const Call&, const View& image, const View& out)>;
+using Kernel = std::function<VariantInfo(const Call&, const View& image, const View& out)>;
 
 /// Runs `kernel` on views of one type in the call's memory, which are copies where the caller's will not do.
 /// With `premultiplied` they always are, and the kernel may overwrite its image.
@@ -78,7 +78,7 @@ void move_pixels(const Method& method, const ConstView& image, const View& out, 
   }
   const View result = usable(out) ? out : stand_in(out_copy, out.shape);
   finish(&Report::copy_in_seconds);
-  const VariantInfo& variant = kernel(untimed, source, result);
+  const VariantInfo variant = kernel(untimed, source, result);
   finish(&Report::compute_seconds);
   if (out_copy) convert(untimed, result, out);
   finish(&Report::copy_out_seconds);
@@ -96,7 +96,7 @@ void warp_image(const ConstView& image, const Affine& to_source, const View& out
   const Method method = method_of(is_integral(to_source) ? Interpolation::nearest : options.interpolation);
   const bool premultiplied = options.has_alpha && method.taps > 1;
   move_pixels(method, image, out, premultiplied, execution,
-              [&](const Call& call, const View& source, const View& result) -> const VariantInfo& {
+              [&](const Call& call, const View& source, const View& result) -> VariantInfo {
                 const WarpJob job{source, result, to_source, method.taps, options.fill};
                 return premultiplied ? warp_premultiplied(call, source, job) : warp(call, job);
               });
@@ -140,7 +140,7 @@ void rotate(ConstView image, double degrees, View out, const RotateOptions& opti
                         {options.interpolation, options.fill, options.has_alpha}, execution);
     }
     move_pixels(method_of(Interpolation::scatter), image, out, false, execution,
-                [&](const Call& call, const View& source, const View& result) -> const VariantInfo& {
+                [&](const Call& call, const View& source, const View& result) -> VariantInfo {
                   return scatter(call, source, degrees, result);
                 });
   });

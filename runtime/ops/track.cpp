@@ -13,6 +13,7 @@
 #include "core/views.h"
 #include "ops/match/region.h"
 #include "ops/match/scorer.h"
+#include "ops/match/specialize.h"
 #include "ops/match/vote.h"
 
 namespace halokit {
@@ -194,8 +195,10 @@ class Tracker::State {
     run_.reset();
     call.lasting = true;
     std::unique_ptr<Run> run(new Run{call, frame.dtype, frame.memory, {call, frame, region_, taps_}});
-    for (const PatternGroup& group : groups_)
+    for (const PatternGroup& group : groups_) {
+      if (options_.specialize) specialize_tracking(call, group, search_, run->feed.dtype());
       run->scorers.emplace_back(call, group, search_for(run->feed.dtype()));
+    }
     run->summaries =
         call.on_gpu()
             ? cuda::allocate_pinned(*call.queue.gpu, std::ssize(looks_) * std::int64_t{sizeof(StripSummary)})

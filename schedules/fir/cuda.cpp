@@ -45,7 +45,7 @@ void sum_in_registers(algorithms::FirStages& stages, int group) {
         .unroll(taps.x)
         .never_partition_all();
     load_four_at_a_time(window, sum, taps.y);
-    load_four_at_a_time(weights, sum, taps.y);
+    if (weights.defined()) load_four_at_a_time(weights, sum, taps.y);
   }
   const auto last = static_cast<int>(stages.runs.size());
   sum.update(last).reorder(stages.m, sum.rvars(last)[0]).unroll(stages.m).never_partition_all();
@@ -84,7 +84,8 @@ void stage_in_shared(algorithms::FirStages& stages, const algorithms::FirForm& f
 }
 
 // The sums turn through shared memory, so that a warp stores adjacent outputs.
-void store_through_shared(algorithms::FirStages& stages, const algorithms::FirForm& form, const FirBlock& block, const Var& at) {
+void store_through_shared(algorithms::FirStages& stages, const algorithms::FirForm& form,
+                          const FirBlock& block, const Var& at) {
   const Var &m = stages.m, &c = stages.c;
   const Var thread("thread");
   stages.output.split(m, m, thread, block.threads).reorder(m, thread, c).unroll(m);
@@ -128,9 +129,7 @@ void schedule_fir_cuda(algorithms::FirStages& stages, const FirKnobs& knobs) {
     stages.sum.compute_at(output, thread);
   } else {
     // One dimension of blocks, because the others end at 65535.
-    output.reorder(block_c, block_m)
-        .fuse(block_c, block_m, block_m)
-        .gpu_blocks(block_m);
+    output.reorder(block_c, block_m).fuse(block_c, block_m, block_m).gpu_blocks(block_m);
     store_through_shared(stages, form, block, block_m);
   }
   sum_in_registers(stages, form.group);

@@ -28,7 +28,7 @@ struct FirKnobs {
   static std::vector<Knob<FirKnobs>> ranges() {
     return {{"across_channels", &FirKnobs::across_channels, 0, 1},
             {"aligned", &FirKnobs::aligned, 0, 1},
-{"band", &FirKnobs::band, 1, 128},
+            {"band", &FirKnobs::band, 1, 128},
             {"accumulators", &FirKnobs::accumulators, 1, 64},
             {"tile_width", &FirKnobs::tile_width, 16, 8192},
             {"tile_channels", &FirKnobs::tile_channels, 1, 256},

@@ -36,7 +36,7 @@ void schedule_warp_cuda(algorithms::WarpStages& stages, const WarpKnobs& knobs,
 
   Halide::Func& output = stages.output;
   output.tile(x, y, tile_x, tile_y, x, y, knobs.tile_width, knobs.tile_height, TailStrategy::GuardWithIf)
-      .tile(x, y, lane, yi, 32, knobs.strip)
+      .tile(x, y, lane, yi, std::min(knobs.tile_width, 32), knobs.strip)
       .fuse(x, y, warp)
       .reorder(yi, lane, warp, stages.channel, tile_x, tile_y)
       .unroll(yi)

@@ -31,8 +31,8 @@ struct WarpKnobs {
 
   static std::vector<Knob<WarpKnobs>> ranges() {
     return {{"taps", &WarpKnobs::taps, 1, 4},
-            {"tile_width", &WarpKnobs::tile_width, 32, 128},
-            {"tile_height", &WarpKnobs::tile_height, 8, 128},
+            {"tile_width", &WarpKnobs::tile_width, 4, 128},
+            {"tile_height", &WarpKnobs::tile_height, 4, 128},
             {"strip", &WarpKnobs::strip, 1, 32},
             {"patch_side", &WarpKnobs::patch_side, 0, 256},
             {"copy_columns", &WarpKnobs::copy_columns, 8, 256},

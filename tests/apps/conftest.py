@@ -6,6 +6,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("HALOKIT_BIN", ROOT / "build" / "bin"))
+os.environ["HALOKIT_CACHE"] = "off"
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ DEFINITION = r"\w\([^()]*\) [-+*/]?= (?!0;|default|delete)"
 )
 def test_sources_keep_to_their_layer(folder, forbidden):
     sources = [path for path in (ROOT / folder).rglob("*") if path.suffix in {".h", ".cpp"}]
+    sources = [path for path in sources if not path.is_relative_to(ROOT / "apps" / "explore" / "compiler")]
     assert sources
     found = [
         f"{path.relative_to(ROOT)}: {line.strip()}"

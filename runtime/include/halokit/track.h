@@ -22,6 +22,10 @@ struct TrackerOptions {
   /// The sigma of a Gaussian that smooths templates and frames, cut off at r = ceil(2 sigma). Nothing is
   /// assumed outside a template, so each loses r pixels on every side.
   double blur = 0;
+  /// Before the first frame, compiles a kernel for these sizes into the user's cache, unless it has one. That
+  /// takes about 20 s for each size of template, and needs the `halokit` command beside this program or in
+  /// PATH.
+  bool specialize = false;
 };
 
 enum class TrackStatus {

@@ -8,6 +8,7 @@
 #include "ops/fir/choice.h"
 #include "ops/fir/direct.h"
 #include "ops/fir/fft.h"
+#include "tailored/tailored.h"
 
 namespace halokit {
 namespace {
@@ -119,12 +120,24 @@ void relay_through_gpu(const Call& call, const FirFilter& filter, const FirJob& 
   run_relay(call, relay);
 }
 
+ProblemKey key_of(const FirJob& job, FirMethod method, const ConstView& host_taps) {
+  return {
+      fmt::format("fir {}{} {} by {} to {} {}, method {}", is_interleaved(job.signals) ? "interleaved " : "",
+                  describe(job.signals.shape), name_of(job.signals.dtype), describe(job.taps.shape),
+                  describe(job.out.shape), name_of(job.taps.dtype),
+                  method == FirMethod::direct ? "direct" : "auto"),
+      job.taps.shape == Shape{1, host_taps.shape.columns} && job.step == 1 ? coefficients_of(host_taps) : ""};
+}
+
 }  // namespace
 
-void apply_fir(const Call& call, const FirJob& whole, FirMethod method) {
+void apply_fir(const Call& call, const FirJob& whole, FirMethod method, const ConstView& host_taps) {
   const FirJob job = whole.trimmed();
-  const std::int64_t transform = choose_fir_transform(call, job, method);
-  const DirectFir direct(call, job);
+  const Tailored* const tailored = method == FirMethod::fft
+                                       ? nullptr
+                                       : find_tailored(call, [&] { return key_of(job, method, host_taps); });
+  const std::int64_t transform = tailored != nullptr ? 0 : choose_fir_transform(call, job, method);
+  const DirectFir direct(call, job, true, tailored);
   const FftFir by_fft(transform);
   const FirFilter& filter = transform == 0 ? static_cast<const FirFilter&>(direct) : by_fft;
   if (call.memory() != job.signals.memory) {

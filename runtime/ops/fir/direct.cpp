@@ -13,9 +13,9 @@ namespace {
 /// What a variant with `aligned` takes. It has a grid of blocks, which ends at 65535 in y.
 bool is_aligned(const FirJob& job) {
   const ConstView out = job.out;
-  return job.step == 1 && sample_stride(job.signals) == 1 && sample_stride(out) == 1 && out.shape.rows <= 65535 &&
-         reinterpret_cast<std::uintptr_t>(out.data) % 16 == 0 && out.shape.columns % 4 == 0 &&
-         (out.shape.rows == 1 || out.strides.row % 4 == 0);
+  return job.step == 1 && sample_stride(job.signals) == 1 && sample_stride(out) == 1 &&
+         out.shape.rows <= 65535 && reinterpret_cast<std::uintptr_t>(out.data) % 16 == 0 &&
+         out.shape.columns % 4 == 0 && (out.shape.rows == 1 || out.strides.row % 4 == 0);
 }
 
 /// Tests the conditions under which schedules/tuned lists a variant.
@@ -38,10 +38,12 @@ ConstView for_every_channel(ConstView view, std::int64_t channels) {
 
 }  // namespace
 
-DirectFir::DirectFir(const Call& call, const FirJob& job, bool may_interleave)
-    : variant_(call.choose(variants::fir, job.taps.dtype,
-                           [&](const VariantInfo& variant) { return suits(variant, job, may_interleave); })) {
-}
+DirectFir::DirectFir(const Call& call, const FirJob& job, bool may_interleave, const Tailored* tailored)
+    : variant_(tailored != nullptr
+                   ? tailored->as<variants::fir_variant>()
+                   : call.choose(variants::fir, job.taps.dtype, [&](const VariantInfo& variant) {
+                       return suits(variant, job, may_interleave);
+                     })) {}
 
 void DirectFir::run(const Call& call, const FirJob& job) const {
   // A piece of an aligned job need not be aligned itself.

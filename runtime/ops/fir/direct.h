@@ -9,7 +9,8 @@ namespace halokit {
 class DirectFir final : public FirFilter {
  public:
   /// Without `may_interleave`, the CPU writes along time whatever the job's layout.
-  DirectFir(const Call& call, const FirJob& job, bool may_interleave = true);
+  DirectFir(const Call& call, const FirJob& job, bool may_interleave = true,
+            const Tailored* tailored = nullptr);
 
   void run(const Call& call, const FirJob& job) const override;
   [[nodiscard]] bool writes_interleaved() const override {
@@ -20,7 +21,7 @@ class DirectFir final : public FirFilter {
  private:
   void run_passes(const Call& call, const FirJob& job) const;
 
-  const variants::fir_variant& variant_;
+  variants::fir_variant variant_;
 };
 
 }  // namespace halokit

@@ -42,6 +42,9 @@ struct PatternGroup {
 
   /// The largest `first` on each axis.
   [[nodiscard]] Offset last() const;
+
+  /// The windows of all the members at one position.
+  [[nodiscard]] Shape covered() const { return {shape.rows + last().y, shape.columns + last().x}; }
 };
 
 /// Throws for a template that is flat or not finite, or whose shape is not the mask's. `mask` may be null.

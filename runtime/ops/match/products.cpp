@@ -19,17 +19,11 @@ constexpr std::int64_t max_float32_filter_taps = 512;
 /// Roundings mostly cancel, but those of a sum of like terms do not.
 double roundings_of_sum(std::int64_t terms) { return 4 + static_cast<double>(terms) / 8; }
 
-/// The windows of all the group's patterns at one position.
-Shape covered_by(const PatternGroup& group) {
-  const Offset last = group.last();
-  return {group.shape.rows + last.y, group.shape.columns + last.x};
-}
-
 /// All patterns in one launch, for few positions. Each lies at its own offset amid zeros.
 class TiledProducts final : public Products {
  public:
   TiledProducts(const Call& call, const ProductsProblem& problem)
-      : tiling_(call, problem.dtype, covered_by(problem.group), problem.group.size(), problem.positions),
+      : tiling_(call, problem.dtype, problem.group.covered(), problem.group.size(), problem.positions),
         patterns_(call, {problem.group.size() * tiling_.padded_shape().rows, tiling_.columns},
                   problem.dtype) {
     const PatternGroup& group = problem.group;
@@ -44,7 +38,7 @@ class TiledProducts final : public Products {
     }
     convert(call.unreported(), view(packed.data(), patterns_.view().shape), patterns_.view());
     traits_ = {MatchMethod::direct,
-               describe(*tiling_.variant),
+               describe(tiling_.variant),
                tiling_.slabs,
                tiling_.row_unit(),
                {tiling_.row_unit(), 1},
@@ -70,7 +64,7 @@ class TiledProducts final : public Products {
 class FilteredProducts final : public Products {
  public:
   FilteredProducts(const Call& call, const ProductsProblem& problem, const Choice& choice)
-      : covered_(covered_by(problem.group)) {
+      : covered_(problem.group.covered()) {
     const bool by_fft = choice.method == ConvolveMethod::fft;
     for (const Pattern& member : problem.group.members) {
       const Taps& taps = taps_.emplace_back(call, view(member.weights.data(), problem.group.shape), false,
@@ -112,20 +106,21 @@ class FilteredProducts final : public Products {
 };
 
 double tiled_seconds(const Call& call, const Rates& rates, const ProductsProblem& problem) {
-  const TemplateTiling tiling(call, problem.dtype, covered_by(problem.group), problem.group.size(),
+  const TemplateTiling tiling(call, problem.dtype, problem.group.covered(), problem.group.size(),
                               problem.positions);
   // Adding up the lanes of a slab costs as much as this many taps.
   const std::int64_t taps = tiling.padded_shape().samples() + tiling.slabs * (call.on_gpu() ? 256 : 64);
   const std::int64_t sums =
       round_up(problem.positions.rows, tiling.row_unit()) * problem.positions.columns * problem.group.size();
+  // A tailored kernel has been measured against the other methods.
+  if (tiling.variant.tailored != nullptr) return rates.launch;
   return rates.launch +
          static_cast<double>(sums) * static_cast<double>(taps) * rates.tap * (call.on_gpu() ? 3 : 1.2);
 }
 
 /// `automatic` stands for the tiled kernel.
 Choice choose_products(const Call& call, const ProductsProblem& problem) {
-  const Rates rates = call.on_gpu() ? Rates::cuda(&call.queue.gpu->info, problem.dtype)
-                                    : Rates::cpu(call.target, call.threads, problem.dtype);
+  const Rates rates = Rates::of(call, problem.dtype);
   const Shape taps = problem.group.shape;
   const auto count = static_cast<double>(problem.group.size());
   FilterJob job;

@@ -2,13 +2,19 @@
 
 #include "core/scratch.h"
 #include "corr2_variants.h"
+#include "tailored/tailored.h"
 
 namespace halokit {
+
+/// Tests the condition under which schedules/tuned lists a variant.
+bool suits_positions(const VariantInfo& variant, Shape positions);
+
+ProblemKey tiling_key(DType dtype, Shape pattern, std::int64_t templates, Shape positions);
 
 /// How the corr2 kernel cuts up templates: into tiles, and into slabs of rows that are summed apart. More
 /// slabs give a device more to share out when there are few positions, and keep each float32 sum short.
 struct TemplateTiling {
-  const variants::corr2_variant* variant;
+  variants::corr2_variant variant;
   std::int64_t columns;  ///< Padded to whole tiles.
   std::int64_t slab_rows;
   std::int64_t slabs;
@@ -19,7 +25,7 @@ struct TemplateTiling {
   [[nodiscard]] Shape padded_shape() const { return {slabs * slab_rows, columns}; }
 
   /// Rows of positions are computed this many at a time.
-  [[nodiscard]] std::int64_t row_unit() const { return variant->setting("accumulators", 1); }
+  [[nodiscard]] std::int64_t row_unit() const { return variant.setting("accumulators", 1); }
 
   /// The terms of the longest sum.
   [[nodiscard]] std::int64_t chain() const;

@@ -2,6 +2,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/names.h"
 #include "ops/stencil/planes.h"
 #include "ops/stencil/solver.h"
 #include "stencil_variants.h"
@@ -42,6 +43,11 @@ class StepSolver final : public Solver {
     // A pass reflects the image only once.
     max_depth_ = std::max<std::int64_t>(std::min(shape_.rows, shape_.columns) - 1, 1);
     if (steps_per_pass > 0) max_depth_ = std::min<std::int64_t>(max_depth_, steps_per_pass);
+    tailored_ = find_tailored(space.call, [&] {
+      return ProblemKey{fmt::format("stencil {} {}, {} taps, border {}", halokit::describe(shape_),
+                                    name_of(space.start.dtype), space.recurrence.taps(),
+                                    name_of(space.recurrence.border))};
+    });
   }
 
   ConstView advance(std::int64_t done, std::int64_t steps) override {
@@ -88,12 +94,15 @@ class StepSolver final : public Solver {
  private:
   /// The table lists the fastest first.
   [[nodiscard]] variants::stencil_variant choose(std::int64_t steps) const {
+    const auto is_correct = [&](const VariantInfo& variant) {
+      return variant.setting("taps", 9) >= space_.recurrence.taps() &&
+             depth_of(variant) <= std::min(steps, max_depth_);
+    };
+    if (tailored_ != nullptr && is_correct(tailored_->general))
+      return tailored_->as<variants::stencil_variant>();
     std::vector<variants::stencil_variant> correct;
     std::copy_if(std::begin(variants::stencil), std::end(variants::stencil), std::back_inserter(correct),
-                 [&](const VariantInfo& variant) {
-                   return variant.setting("taps", 9) >= space_.recurrence.taps() &&
-                          depth_of(variant) <= std::min(steps, max_depth_);
-                 });
+                 is_correct);
     return space_.call.choose(correct, space_.start.dtype, [&](const VariantInfo& variant) {
       return shape_.rows * shape_.columns >= variant.setting("if_samples_at_least", 0);
     });
@@ -134,7 +143,8 @@ class StepSolver final : public Solver {
       (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
     };
     const auto& [weights, border, source_scale] = space_.recurrence;
-    add(stretch.variant.function, stretch.passes, shape_, weights, border, source_scale);
+    add(stretch.variant.function, stretch.variant.tailored, stretch.passes, shape_, weights, border,
+        source_scale);
     for (const ConstView& view : {current_, space_.source, ConstView(next_), ConstView(after_next_)})
       add(view.data, view.strides);
     return key;
@@ -143,6 +153,7 @@ class StepSolver final : public Solver {
   Workspace space_;
   Shape shape_;
   std::int64_t max_depth_;
+  const Tailored* tailored_;
   std::optional<Planes> spare_;
   ConstView current_;
   View next_;  // Where the coming passes write, by turns.

@@ -16,15 +16,15 @@ struct WarpJob {
 };
 
 /// Inverse mapping, at any size. Returns the variant that did it.
-const VariantInfo& warp(const Call& call, WarpJob job);
+VariantInfo warp(const Call& call, WarpJob job);
 
 /// `warp` for float images whose last channel is opacity and whose rows have unit stride. It overwrites
 /// `image`, which is the job's.
-const VariantInfo& warp_premultiplied(const Call& call, const View& image, const WarpJob& job);
+VariantInfo warp_premultiplied(const Call& call, const View& image, const WarpJob& job);
 
 /// Throws if the forward method cannot take the image or the angle.
 void check_scatter(Shape image, double degrees);
-const VariantInfo& scatter(const Call& call, const ConstView& image, double degrees, const View& out);
+VariantInfo scatter(const Call& call, const ConstView& image, double degrees, const View& out);
 
 /// (x, y, channel). The stride of an axis of length 1 may be anything in a view, but is 1 here.
 inline Buffer image_buffer(const ConstView& view) {

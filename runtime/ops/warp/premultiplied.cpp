@@ -19,7 +19,7 @@ void weigh_by_alpha(const Call& call, const View& view, bool undo) {
 
 }  // namespace
 
-const VariantInfo& warp_premultiplied(const Call& call, const View& image, const WarpJob& job) {
+VariantInfo warp_premultiplied(const Call& call, const View& image, const WarpJob& job) {
   weigh_by_alpha(call, image, false);
   warp(call, {colours_of(image), colours_of(job.out), job.to_source, job.taps, job.fill * job.fill});
   const VariantInfo& variant =

@@ -61,7 +61,7 @@ void check_scatter(Shape image, double degrees) {
     fail("scatter computes in float32, which cannot hold the angle {}", degrees);
 }
 
-const VariantInfo& scatter(const Call& call, const ConstView& image, double degrees, const View& out) {
+VariantInfo scatter(const Call& call, const ConstView& image, double degrees, const View& out) {
   const double angle = classic_radians(degrees);
   const auto sine = static_cast<float>(std::sin(angle));
   const auto cosine = static_cast<float>(std::cos(angle));

@@ -42,19 +42,22 @@ double patch_extent(const VariantInfo& variant, const Coordinate& source) {
          variant.setting("taps", 0);
 }
 
-const WarpVariant& choose_variant(const Call& call, const WarpJob& job) {
-  // Not even a forced variant may have other taps, or too small a patch.
+/// Not even a forced variant may have other taps, or too small a patch.
+bool is_able(const VariantInfo& variant, const WarpJob& job) {
+  const int side = variant.setting("patch_side", 0);
+  return variant.setting("taps", 0) == job.taps &&
+         (side == 0 ||
+          std::max(patch_extent(variant, job.to_source[0]), patch_extent(variant, job.to_source[1])) <= side);
+}
+
+WarpVariant choose_variant(const Call& call, const WarpJob& job, const Tailored* tailored) {
+  if (tailored != nullptr && is_able(tailored->general, job)) return tailored->as<WarpVariant>();
   std::vector<WarpVariant> able;
-  for (const WarpVariant& variant : variants::warp) {
-    if (variant.dtype != job.image.dtype || !call.can_run(variant) || variant.setting("taps", 0) != job.taps)
-      continue;
-    const int side = variant.setting("patch_side", 0);
-    if (side == 0 ||
-        std::max(patch_extent(variant, job.to_source[0]), patch_extent(variant, job.to_source[1])) <= side)
-      able.push_back(variant);
-  }
-  const auto function = call.choose(able, job.image.dtype).function;
-  return *std::ranges::find(variants::warp, function, &WarpVariant::function);
+  std::copy_if(std::begin(variants::warp), std::end(variants::warp), std::back_inserter(able),
+               [&](const VariantInfo& variant) {
+                 return variant.dtype == job.image.dtype && call.can_run(variant) && is_able(variant, job);
+               });
+  return call.choose(able, job.image.dtype);
 }
 
 void transpose_source(WarpJob& job) {
@@ -204,12 +207,16 @@ double as_sample(double value, DType dtype) {
 
 }  // namespace
 
-const VariantInfo& warp(const Call& call, WarpJob job) {
+VariantInfo warp(const Call& call, WarpJob job) {
   job.fill = as_sample(job.fill, job.image.dtype);
+  const Tailored* const tailored = find_tailored(call, [&] {
+    return ProblemKey{fmt::format("rotate {} {} to {}, {} taps", describe(job.image.shape),
+                                  name_of(job.image.dtype), describe(job.out.shape), job.taps)};
+  });
   orient_source(job);
   // The CUDA schedule avoids bank conflicts only for output rows that run down and right, or up and left.
   if (call.on_gpu() && job.to_source[0][0] * job.to_source[1][0] < 0) flip_source_rows(job);
-  const WarpVariant& variant = choose_variant(call, job);
+  const WarpVariant variant = choose_variant(call, job, tailored);
 
   // Groups of channels bound a CPU's blocks. Pieces can shrink to one pixel, and kernels must still be able
   // to index its group.

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+
+#include "core/stopwatch.h"
+#include "explore/contest.h"
+#include "explore/explore.h"
+#include "explore/search.h"
+
+namespace halokit::explore {
+
+/// Makes candidates of what a search proposes, and has them built and then measured or packed.
+class Campaign {
+ public:
+  /// Candidates are of the kind "specialized" if `specializing`. The request's log then only gives starts.
+  Campaign(const Request& request, bool specializing);
+
+  /// Whether this machine can run the target.
+  [[nodiscard]] bool can_measure() const;
+
+  /// Searches for `budget` seconds, but tries at least `least` candidates. Prints the table.
+  Contest& measure(double budget, int least);
+
+  /// Writes the baselines and up to `most` others, or with 0 only the starts.
+  void pack(int most);
+
+  /// The next candidate, unmeasured. Nothing when the space is spent.
+  std::optional<Json> next();
+
+  /// A trial with all that building it again takes.
+  [[nodiscard]] Json restored(Json trial) const;
+
+  [[nodiscard]] const Problem& problem() const { return *problem_; }
+  [[nodiscard]] const Builder& builder() const { return builder_; }
+
+ private:
+  void add_baselines();
+  [[nodiscard]] Json arguments_of(const Json& candidate);
+  /// Builds the candidates side by side, and adds what that gives to each.
+  void build(std::vector<Json>& candidates, const std::filesystem::path& folder, bool with_general,
+             double seconds) const;
+
+  const Request& request_;
+  bool specializing_;
+  Stopwatch stopwatch_;
+  std::unique_ptr<Problem> problem_;
+  Builder builder_;
+  Search search_;
+  std::optional<Log> guide_;
+  std::deque<Json> baselines_;
+  std::deque<Referee> observers_;
+  std::optional<Contest> contest_;
+};
+
+/// Where a candidate's kernel is in a folder.
+std::string file_name_of(const Json& candidate);
+
+}  // namespace halokit::explore

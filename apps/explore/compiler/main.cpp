@@ -1,0 +1,126 @@
+// The one program that links the generators, and so libHalide, at run time. `halokit` starts it.
+//
+//   halokit-compile ALGORITHM                     lists the knobs: name, default, least and most
+//   halokit-compile ALGORITHM NAME=VALUE...       writes `out`.o, and `out`.ptx for CUDA
+
+#include <dlfcn.h>
+
+#include <filesystem>
+#include <iostream>
+
+#include "common/filter_knobs.h"
+#include "corr2/schedule.h"
+#include "fir/schedule.h"
+#include "signature.h"
+#include "stencil/schedule.h"
+#include "warp/schedule.h"
+
+namespace halokit::compiler {
+namespace {
+
+using Request = std::map<std::string, std::string>;
+
+template <class Knobs>
+void list_knobs() {
+  for (const auto& knob : Knobs::ranges()) {
+    std::cout << knob.name << ' ' << Knobs{}.*knob.field << ' ' << knob.min << ' ' << knob.max << '\n';
+  }
+}
+
+std::map<std::string, int> knob_values(const std::string& text) {
+  std::map<std::string, int> values;
+  std::istringstream items(text);
+  for (std::string name, value; std::getline(items, name, ':') && std::getline(items, value, ',');)
+    values[name] = std::stoi(value);
+  return values;
+}
+
+void autoschedule(Halide::Pipeline& pipeline, const Halide::Target& target, Request& request) {
+  Dl_info halide{};
+  dladdr(reinterpret_cast<void*>(&Halide::load_plugin), &halide);
+  std::string name = request["schedule"];
+  name.front() = static_cast<char>(std::tolower(name.front()));
+  Halide::load_plugin(
+      std::filesystem::path(halide.dli_fname).replace_filename("libautoschedule_" + name + ".so"));
+  pipeline.apply_autoscheduler(target, {request["schedule"], {{"parallelism", request["parallelism"]}}});
+}
+
+/// The least that runs at all: a GPU needs threads.
+void leave_unscheduled(Halide::Func output, const Halide::Target& target) {
+  if (!target.has_gpu_feature()) return;
+  const Halide::Var x = output.args()[0], y = output.args()[1], thread_x, thread_y;
+  output.gpu_tile(x, y, thread_x, thread_y, 16, 16, Halide::TailStrategy::GuardWithIf);
+  for (int axis = 2; axis < output.dimensions(); ++axis)
+    output.reorder(output.args()[axis], thread_x, thread_y, x, y);
+}
+
+void compile(const std::string& algorithm, Request request) {
+  const Halide::Target target(request["target"] + "-no_runtime-no_bounds_query-user_context");
+  const bool shipped = request["schedule"].empty();
+  const auto generator =
+      Halide::Internal::GeneratorRegistry::create(algorithm, Halide::GeneratorContext(target));
+  generator->set_generatorparam_value("type", request["type"]);
+  if (shipped) generator->set_generatorparam_value("knobs", request["knobs"]);
+  if (!request["coefficients"].empty())
+    generator->set_generatorparam_value("coefficients", request["coefficients"]);
+  Halide::Pipeline pipeline = generator->build_pipeline();
+  Signature signature = signature_of(*generator);
+
+  if (!shipped) {
+    pipeline = plain_pipeline(algorithm, knob_values(request["knobs"]),
+                              parse_words(signature, request["words"]), signature);
+    if (request["schedule"] == "unscheduled") {
+      leave_unscheduled(pipeline.outputs().front(), target);
+    } else {
+      autoschedule(pipeline, target, request);
+    }
+  } else if (!request["words"].empty()) {
+    bind(signature, parse_words(signature, request["words"]));
+  }
+
+  signature.pop_back();
+  std::vector<Halide::Argument> inputs;
+  for (const Halide::Parameter& input : signature) {
+    inputs.emplace_back(input.name(),
+                        input.is_buffer() ? Halide::Argument::InputBuffer : Halide::Argument::InputScalar,
+                        input.type(), input.dimensions(), Halide::ArgumentEstimates{});
+  }
+  std::map<Halide::OutputFileType, std::string> files{
+      {Halide::OutputFileType::object, request["out"] + ".o"}};
+  if (target.has_gpu_feature()) files[Halide::OutputFileType::device_code] = request["out"] + ".ptx";
+  pipeline.compile_to_module(inputs, request["function"], target, Halide::LinkageType::External)
+      .compile(files);
+}
+
+void run(const std::vector<std::string>& words) {
+  if (words.size() > 1) {
+    Request request;
+    for (auto word = words.begin() + 1; word != words.end(); ++word) {
+      request[word->substr(0, word->find('='))] = word->substr(word->find('=') + 1);
+    }
+    return compile(words.front(), request);
+  }
+  using namespace schedules;
+  const std::map<std::string, void (*)()> listers{
+      {"direct", list_knobs<FilterKnobs>}, {"separable", list_knobs<FilterKnobs>},
+      {"warp", list_knobs<WarpKnobs>},     {"stencil", list_knobs<StencilKnobs>},
+      {"fir", list_knobs<FirKnobs>},       {"corr2", list_knobs<Corr2Knobs>}};
+  if (words.empty() || !listers.contains(words.front()))
+    throw std::invalid_argument("run `halokit explore` instead");
+  listers.at(words.front())();
+}
+
+}  // namespace
+}  // namespace halokit::compiler
+
+int main(int argc, char** argv) {
+  try {
+    halokit::compiler::run({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+  } catch (const Halide::Error& error) {
+    std::cerr << error.what() << '\n';
+  }
+  return 1;
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "explore/problem.h"
+#include "halokit/io.h"
+
+namespace halokit::explore {
+
+/// An exploration as JSON Lines: a header, and then a record for each trial and each final.
+class Log {
+ public:
+  /// Throws unless the file is a log. A last line that was cut short is left out.
+  static Log read(const std::filesystem::path& path);
+
+  /// Takes up the file's records if it has the same header, and refuses another. An empty path keeps no file.
+  Log(const std::filesystem::path& path, Json header);
+
+  [[nodiscard]] const Json& header() const { return header_; }
+  [[nodiscard]] const std::vector<Json>& trials() const { return trials_; }
+
+  void add_trial(Json trial);
+  /// Each result has the `kind`, `knobs` and `seconds` of a trial that was timed again.
+  void add_final(const Json& results);
+
+  /// The trial of the same kind and knobs, or null.
+  [[nodiscard]] const Json* find(const Json& candidate) const;
+
+  /// The trials that were right, best first: the last final's with their new times, and then the others.
+  [[nodiscard]] std::vector<Json> ranked(bool by_final = true) const;
+
+ private:
+  Log() = default;
+  void write(const Json& record);
+
+  Json header_;
+  std::vector<Json> trials_;
+  Json final_ = Json::array();
+  std::unique_ptr<io::RowWriter> file_;
+};
+
+/// Whether a trial ran the shipped schedule with knobs of its own.
+inline bool has_knobs(const Json& trial) {
+  return trial.at("kind") == "knobs" || trial.at("kind") == "specialized";
+}
+
+}  // namespace halokit::explore

@@ -1,0 +1,128 @@
+#include "core/names.h"
+#include "core/views.h"
+#include "direct_variants.h"
+#include "explore/problem.h"
+#include "separable_variants.h"
+#include "tailored/tailored.h"
+
+namespace halokit::explore {
+namespace {
+
+class Convolution final : public Problem {
+ public:
+  explicit Convolution(const Json& description)
+      : Problem(description), kernel_(matrix("kernel")), correlates_(description.value("correlate", false)) {
+    using namespace std::string_view_literals;
+    options_.mode = static_cast<Mode>(choice("mode", std::array{"same"sv, "full"sv, "valid"sv}));
+    options_.border = static_cast<Border>(choice("border", border_names));
+    options_.method =
+        static_cast<ConvolveMethod>(choice("method", std::array{"auto"sv, "direct"sv, "separable"sv}));
+    options_.fill = description.value("fill", 0.0);
+
+    // The library's key says whether it finds the kernel separable.
+    const TailoredScope scope([&](const ProblemKey& key) {
+      separable_ =
+          options_.method != ConvolveMethod::direct && key.sizes.find("by separable") != std::string::npos;
+      coefficients_ = key.coefficients;
+      return nullptr;
+    });
+    Array sample(kernel_.shape(), kernel_dtype());
+    const ConvolvePlan plan(sample.view(), kernel_.view(), sample.view(), {.method = options_.method},
+                            {Device::cpu, 1}, correlates_ ? Operation::correlate : Operation::convolve);
+    // Short factors save nothing.
+    separable_ =
+        separable_ && (options_.method == ConvolveMethod::separable || kernel_.shape().samples() > 25);
+  }
+
+  [[nodiscard]] std::string algorithm() const override { return separable_ ? "separable" : "direct"; }
+  [[nodiscard]] std::string key_prefix() const override { return "convolve"; }
+
+  [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
+    const std::map<std::string, std::int64_t> facts{
+        {"rows", rows()}, {"columns", kernel_.shape().columns}, {"reach", reach()}};
+    auto table =
+        separable_ ? suiting(variants::separable, target, facts) : suiting(variants::direct, target, facts);
+    std::erase_if(table, [&](const VariantInfo& variant) {
+      return channels() > 1 && variant.setting("along_u", 0) != 0;
+    });
+    return table;
+  }
+
+  [[nodiscard]] Space space(Target target) const override {
+    if (target == Target::cuda) {
+      return {{"band", {3, 4, 5, 7, 8, 9, 12, 16}},
+              {"tile_width", {32, 64, 128, 256}},
+              {"tile_height", {16, 24, 32, 48, 64, 128}},
+              {"accumulators", {8, 16, 24, 32}}};
+    }
+    return {{"band", {1, 2, 3, 4, 6, 8}},
+            {"tile_width", {256, 512, 1024, 2048, 4096}},
+            {"tile_height", {16, 32, 48, 64, 128}},
+            {"accumulators", {1, 2, 3, 4, 6, 8, 12}},
+            {"vectors", {1, 2, 3, 4, 8}}};
+  }
+
+  bool complete(Knobs& knobs, Target target) const override {
+    knobs["max_along"] = std::max(knobs["max_along"], knobs["band"]);
+    if (target != Target::cuda)
+      return knobs["accumulators"] * knobs["vectors"] <= (target == Target::avx512 ? 28 : 14);
+    return knobs[knobs["along_u"] != 0 ? "tile_width" : "tile_height"] % knobs["accumulators"] == 0;
+  }
+
+  std::string take_coefficients(Knobs& knobs) const override {
+    if (separable_) fail("only the direct method compiles coefficients in: add --method direct");
+    if (coefficients_.empty()) fail("the kernel has too many taps to compile in");
+    knobs["along_u"] = 0;
+    // Bands then matter only to the general function. One value keeps the search from trying equal kernels.
+    knobs["band"] = rows() <= 9 ? rows() : 4;
+    knobs["max_along"] = rows();
+    knobs["max_reach"] = reach();
+    return coefficients_;
+  }
+
+  std::string make_plain(Knobs& knobs, bool /*autoscheduled*/) const override {
+    knobs = {{"max_along", rows()}, {"max_reach", reach()}, {"band", 1}};
+    return "direct";
+  }
+
+  [[nodiscard]] Emission emission() const override {
+    return {fmt::format("{} with a fixed {} kernel, in mode {} with border {}",
+                        correlates_ ? "Correlates" : "Convolves", describe(kernel_.shape()),
+                        description_.value("mode", "same"), name_of(options_.border)),
+            fmt::format("convolve_shape(in.shape, {{{}, {}}}, Mode({}))", rows(), kernel_.shape().columns,
+                        static_cast<int>(options_.mode)),
+            declare("kernel", kernel_) +
+                fmt::format(
+                    "{}(in, kernel, out, {{Mode({}), Border({}), {:.17e}, ConvolveMethod({})}}, execution);",
+                    correlates_ ? "correlate" : "convolve", static_cast<int>(options_.mode),
+                    static_cast<int>(options_.border), options_.fill, static_cast<int>(options_.method))};
+  }
+
+ private:
+  [[nodiscard]] int rows() const { return static_cast<int>(kernel_.shape().rows); }
+  [[nodiscard]] int reach() const { return static_cast<int>((kernel_.shape().columns - 1) * channels()); }
+  [[nodiscard]] Shape out_shape() const override {
+    return convolve_shape(shape_, kernel_.shape(), options_.mode);
+  }
+
+  void run(const ConstView& in, const View& out, const Execution& execution) const override {
+    ConvolveOptions options = options_;
+    // What is separable to float32's rounding need not be to float64's.
+    if (in.dtype != dtype_) options.method = ConvolveMethod::automatic;
+    (correlates_ ? correlate : convolve)(in, kernel_.view(), out, options, execution);
+  }
+
+  Array kernel_;
+  bool correlates_;
+  bool separable_ = false;
+  std::string coefficients_;
+  ConvolveOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> convolve_problem(const Json& description) {
+  return std::make_unique<Convolution>(description);
+}
+
+}  // namespace halokit::explore

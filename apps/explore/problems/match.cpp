@@ -1,0 +1,137 @@
+#include "bench/measure.h"
+#include "core/views.h"
+
+#include "explore/problem.h"
+#include "ops/match/scorer.h"
+#include "ops/match/tiled_products.h"
+
+namespace halokit::explore {
+namespace {
+
+/// `match`, or `track`, whose size is that of the searched region. The maps lie one under the other.
+class Matching final : public Problem {
+ public:
+  explicit Matching(const Json& description)
+      : Problem(description),
+        pattern_{description.at("template").at(1), description.at("template").at(0)},
+        count_(description.value("count", 1)),
+        positions_(match_shape(shape_, pattern_)) {
+    check_shape({count_ * pattern_.rows, pattern_.columns}, "stack of templates");
+    stack_ = bench::random_array({count_ * pattern_.rows, pattern_.columns + 1}, dtype_, Memory::host);
+    for (std::int64_t t = 0; t < count_; ++t) {
+      templates_.push_back(
+          crop_columns(crop_rows(stack_.view(), t * pattern_.rows, pattern_.rows), 1, pattern_.columns));
+    }
+  }
+
+  [[nodiscard]] std::string algorithm() const override { return "corr2"; }
+  [[nodiscard]] DType out_dtype() const override { return DType::float32; }
+  [[nodiscard]] std::string key_prefix() const override {
+    return fmt::format("match {}", name_of(kernel_dtype()));
+  }
+  [[nodiscard]] double tolerance() const override { return 1e-4; }
+
+  [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
+    auto table = suiting(variants::corr2, target, {});
+    std::erase_if(table, [&](const VariantInfo& variant) { return !suits_positions(variant, positions_); });
+    return table;
+  }
+
+  [[nodiscard]] Space space(Target target) const override {
+    // Rows of positions are rounded up to the accumulators, so those that waste least are worth trying.
+    std::vector<int> accumulators;
+    for (std::int64_t strips = ceil_div(positions_.rows, 32);
+         accumulators.size() < 6 && strips <= positions_.rows; ++strips) {
+      const auto rows = static_cast<int>(ceil_div(positions_.rows, strips));
+      if (accumulators.empty() || rows < accumulators.front())
+        accumulators.insert(accumulators.begin(), rows);
+    }
+    if (target == Target::cuda) {
+      return {{"tile_width", {8, 16, 32}},
+              {"tile_height", {2, 3, 4, 6, 8, 12}},
+              {"accumulators", accumulators},
+              {"warps", {1, 2, 4, 8}}};
+    }
+    return {
+        {"tile_width", {4, 8, 16}}, {"tile_height", {1, 2, 3, 4, 5, 6, 8}}, {"accumulators", accumulators}};
+  }
+
+  bool complete(Knobs& knobs, Target target) const override {
+    return target == Target::cuda || knobs["warps"] == 1;
+  }
+
+  std::string take_coefficients(Knobs& /*knobs*/) const override { fail("templates cannot be compiled in"); }
+  std::string make_plain(Knobs& /*knobs*/, bool /*autoscheduled*/) const override { return algorithm(); }
+
+  [[nodiscard]] Workload prepare(Memory memory, bool in_float64) const override {
+    Workload workload = Problem::prepare(memory, in_float64);
+    if (description_.at("operation") != "track") return workload;
+    // Frames come from a camera, so they are on the host for either device.
+    const auto frame = std::make_shared<Array>(bench::random_array(shape_, dtype_, Memory::host));
+    const auto tracker = std::make_shared<std::optional<Tracker>>();
+    const Offset search{positions_.columns / 2, positions_.rows / 2};
+    workload.restart = [=] { tracker->reset(); };
+    workload.run = [=, this](const Execution& execution) {
+      if (!*tracker) {
+        const Point center{static_cast<double>(search.x), static_cast<double>(search.y)};
+        tracker->emplace(templates_, center, search, TrackerOptions{std::vector<Point>(count_)}, execution);
+      }
+      (*tracker)->update(frame->view(), execution);
+    };
+    return workload;
+  }
+
+  [[nodiscard]] Emission emission() const override {
+    const auto [rows, columns, one] = pattern_;
+    return {fmt::format(
+                "Gives Pearson's correlation of each of {} templates of {} with every window that holds it. "
+                "`templates` has them one under the other, unpadded and on the host; so has the output their "
+                "maps",
+                count_, describe(pattern_)),
+            fmt::format("Shape{{{} * match_shape(in.shape, {{{}, {}}}).rows, in.shape.columns - {}}}", count_,
+                        rows, columns, columns - 1),
+            fmt::format("std::vector<ConstView> patterns;\nstd::vector<View> maps;\nconst std::int64_t rows "
+                        "= out.shape.rows / {0};\n"
+                        "for (std::int64_t t = 0; t < {0}; ++t) {{\n  patterns.push_back(view(templates + t "
+                        "* {1} * {2}, {{{1}, {2}}}));\n"
+                        "  maps.push_back(crop_rows(out, t * rows, rows));\n}}\nmatch(in, patterns, maps, "
+                        "{{}}, execution);",
+                        count_, rows, columns),
+            "templates"};
+  }
+
+ private:
+  [[nodiscard]] Shape out_shape() const override { return {count_ * positions_.rows, positions_.columns}; }
+
+  void run(const ConstView& in, const View& out, const Execution& execution) const override {
+    std::vector<View> maps(count_);
+    for (std::int64_t t = 0; t < count_; ++t) maps[t] = crop_rows(out, t * positions_.rows, positions_.rows);
+    if (description_.at("operation") != "track") return match(in, templates_, maps, {}, execution);
+
+    // The maps that a tracker computes but does not show.
+    std::vector<Samples> samples(count_);
+    std::transform(templates_.begin(), templates_.end(), samples.begin(),
+                   [](const ConstView& pattern) { return fetch_plane(pattern, "template", {}); });
+    const PatternGroup group = group_templates(samples, nullptr).front();
+    const CallScope scope(execution, in, false);
+    const Scorer scorer(scope.call(), group, {positions_, in.dtype, MatchMethod::automatic, true});
+    const Scratch summaries(scope.call(), {count_, sizeof(StripSummary)}, DType::uint8);
+    scorer.load(scope.call(), in, 0, 0, positions_);
+    scorer.score(scope.call(), positions_, summaries.data());
+    for (std::int64_t t = 0; t < count_; ++t) copy(scorer.map(t, positions_), maps[t]);
+  }
+
+  Shape pattern_;
+  std::int64_t count_;
+  Shape positions_;
+  Array stack_;
+  std::vector<ConstView> templates_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> match_problem(const Json& description) {
+  return std::make_unique<Matching>(description);
+}
+
+}  // namespace halokit::explore

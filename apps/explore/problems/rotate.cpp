@@ -1,0 +1,89 @@
+#include <cmath>
+
+#include "core/views.h"
+#include "explore/problem.h"
+#include "warp_variants.h"
+
+namespace halokit::explore {
+namespace {
+
+class Rotation final : public Problem {
+ public:
+  explicit Rotation(const Json& description) : Problem(description), angle_(description.at("angle")) {
+    using namespace std::string_view_literals;
+    taps_ = std::array{2, 1, 4}.at(choice("interpolation", std::array{"linear"sv, "nearest"sv, "cubic"sv}));
+    options_.interpolation = static_cast<Interpolation>(taps_ / 2);
+    options_.expand = description.value("expand", false);
+    options_.fill = description.value("fill", 0.0);
+  }
+
+  [[nodiscard]] std::string algorithm() const override { return "warp"; }
+  [[nodiscard]] DType kernel_dtype() const override { return dtype_; }
+  [[nodiscard]] std::string key_prefix() const override { return "rotate"; }
+  [[nodiscard]] double tolerance() const override { return dtype_ == DType::float64 ? 1e-12 : 1e-4; }
+
+  [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
+    return suiting(variants::warp, target, {{"taps", taps_}});
+  }
+
+  [[nodiscard]] Space space(Target target) const override {
+    if (target == Target::cuda) {
+      return {{"tile_width", {32, 64, 96}}, {"tile_height", {16, 32, 64, 96}},
+              {"strip", {2, 4, 8, 16, 32}}, {"copy_rows", {8, 16, 32}},
+              {"padding", {1, 4}},          {"widen", {0, 1}}};
+    }
+    return {{"tile_width", {32, 64, 96, 128}}, {"tile_height", {32, 64, 96, 128}}, {"strip", {4, 8, 16, 32}},
+            {"copy_columns", {16, 32}},        {"padding", {8, 16, 32}},           {"vectors", {1, 2}}};
+  }
+
+  bool complete(Knobs& knobs, Target target) const override {
+    if (knobs["tile_height"] % knobs["strip"] != 0) return false;
+    if (knobs["patch_side"] == 0) {
+      for (const auto& [name, value] :
+           Knobs{{"copy_columns", 16}, {"copy_rows", 1}, {"padding", 0}, {"widen", 0}})
+        knobs[name] = value;
+      return true;
+    }
+    // A patch holds a tile at any angle.
+    const double diagonal = std::hypot(knobs["tile_width"] - 1, knobs["tile_height"] - 1);
+    knobs["patch_side"] = static_cast<int>(round_up(static_cast<int>(diagonal + 1.01) + taps_, 32));
+    if (target != Target::cuda) return true;
+    knobs["copy_columns"] = knobs["patch_side"];
+    const int warps = knobs["tile_width"] / 32 * knobs["tile_height"] / knobs["strip"];
+    return knobs["tile_width"] % 32 == 0 && knobs["copy_rows"] % warps == 0;
+  }
+
+  std::string make_plain(Knobs& knobs, bool /*autoscheduled*/) const override {
+    knobs = {{"taps", taps_}};
+    return algorithm();
+  }
+
+  [[nodiscard]] Emission emission() const override {
+    const std::string options =
+        fmt::format("{{Interpolation({}), {}, {{}}, {:.17e}}}", static_cast<int>(options_.interpolation),
+                    options_.expand, options_.fill);
+    return {fmt::format("Rotates anticlockwise by {} degrees, with {} interpolation and a fill of {}", angle_,
+                        description_.value("interpolation", "linear"), options_.fill),
+            fmt::format("rotate_shape(in.shape, {:.17e}, {})", angle_, options),
+            fmt::format("rotate(in, {:.17e}, out, {}, execution);", angle_, options)};
+  }
+
+ private:
+  [[nodiscard]] Shape out_shape() const override { return rotate_shape(shape_, angle_, options_); }
+
+  void run(const ConstView& in, const View& out, const Execution& execution) const override {
+    rotate(in, angle_, out, options_, execution);
+  }
+
+  double angle_;
+  int taps_;
+  RotateOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> rotate_problem(const Json& description) {
+  return std::make_unique<Rotation>(description);
+}
+
+}  // namespace halokit::explore

@@ -1,0 +1,105 @@
+#include "core/names.h"
+#include "explore/problem.h"
+#include "ops/stencil/recurrence.h"
+#include "stencil_variants.h"
+
+namespace halokit::explore {
+namespace {
+
+/// `stencil`, or `reconstruct` by steps.
+class Steps final : public Problem {
+ public:
+  explicit Steps(const Json& description)
+      : Problem(description),
+        iterations_(description.value("iterations", std::int64_t{120})),
+        border_(static_cast<Border>(choice("border", border_names))) {
+    if (!description.contains("weights")) return;
+    weights_ = matrix("weights");
+    if (weights_.shape() != Shape{3, 3}) fail("the weights must be 3x3");
+    Recurrence recurrence;
+    std::copy_n(static_cast<const double*>(weights_.data()), 9, recurrence.weights.begin());
+    taps_ = recurrence.taps();
+  }
+
+  [[nodiscard]] std::string algorithm() const override { return "stencil"; }
+  [[nodiscard]] std::string key_prefix() const override { return "stencil"; }
+  [[nodiscard]] double tolerance() const override {
+    return Problem::tolerance() * std::max(1.0, static_cast<double>(iterations_) / 50);
+  }
+
+  [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
+    auto table = suiting(variants::stencil, target, {{"samples", shape_.rows * shape_.columns}});
+    std::erase_if(table, [&](const VariantInfo& variant) { return variant.setting("taps", 9) < taps_; });
+    return table;
+  }
+
+  [[nodiscard]] Space space(Target target) const override {
+    if (target != Target::cuda) {
+      return {{"depth", {2, 3, 4, 6, 8, 10, 12}},
+              {"tile_width", {256, 512, 1024, 2048}},
+              {"tile_height", {64, 128, 256, 512}}};
+    }
+    return {{"depth", {4, 6, 8, 10, 12, 15}},
+            {"group", {0, 2, 3, 4}},
+            {"tile_width", {64, 128}},
+            {"tile_height", {8, 12, 14, 16, 20, 24, 32, 40}},
+            {"rows", {2, 4, 8, 12, 14, 16, 20}}};
+  }
+
+  bool complete(Knobs& knobs, Target target) const override {
+    knobs["taps"] = taps_;
+    if (target != Target::cuda) return knobs["depth"] <= iterations_;
+    if (knobs["group"] > 0) knobs["tile_width"] = 64;
+    if (knobs["tile_height"] % knobs["rows"] != 0)
+      knobs["tile_height"] += knobs["rows"] - knobs["tile_height"] % knobs["rows"];
+    return knobs["depth"] <= iterations_ && (knobs["group"] == 0 || kernel_dtype() == DType::float32);
+  }
+
+  // An autoscheduler gets several steps, so that it may fuse them.
+  std::string make_plain(Knobs& knobs, bool autoscheduled) const override {
+    knobs = {{"taps", taps_},
+             {"depth", autoscheduled && iterations_ % 4 == 0 ? 4 : 1},
+             {"tile_width", 1024},
+             {"tile_height", 256}};
+    return algorithm();
+  }
+
+  [[nodiscard]] Emission emission() const override {
+    if (weights_.data() == nullptr) {
+      return {fmt::format("Takes {} Jacobi steps from an edge image towards the image that it came from",
+                          iterations_),
+              "in.shape",
+              fmt::format(
+                  "reconstruct(in, out, {{.iterations = {}, .method = ReconstructMethod::step}}, execution);",
+                  iterations_)};
+    }
+    return {
+        fmt::format("Applies a fixed 3x3 stencil {} times, with border {}", iterations_, name_of(border_)),
+        "in.shape",
+        declare("weights", weights_) +
+            fmt::format("stencil(in, weights, out, {}, {{.border = Border({})}}, execution);", iterations_,
+                        static_cast<int>(border_))};
+  }
+
+ private:
+  void run(const ConstView& in, const View& out, const Execution& execution) const override {
+    if (weights_.data() == nullptr) {
+      reconstruct(in, out, {.iterations = iterations_, .method = ReconstructMethod::step}, execution);
+    } else {
+      stencil(in, weights_.view(), out, iterations_, {.border = border_}, execution);
+    }
+  }
+
+  std::int64_t iterations_;
+  Border border_;
+  Array weights_;
+  int taps_ = 4;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> stencil_problem(const Json& description) {
+  return std::make_unique<Steps>(description);
+}
+
+}  // namespace halokit::explore

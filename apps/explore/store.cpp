@@ -1,0 +1,48 @@
+#include "explore/store.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "explore/candidate_file.h"
+
+namespace halokit::explore {
+
+std::filesystem::path open_cache() {
+  const auto folder = cache::folder();
+  if (!folder) fail("the cache is off: set HALOKIT_CACHE to a folder, or use --emit");
+  // What is made from here on is private, whatever the user's mask.
+  umask(077);
+  std::filesystem::create_directories(*folder);
+  as_operation(fmt::format("the cache {:?}", folder->string()), [&] { cache::check_private(*folder); });
+  return *folder;
+}
+
+void store_winner(const Contest& contest, bool with_coefficients,
+                  const std::function<std::filesystem::path(const Json& trial)>& file_of) {
+  // A smaller lead could be noise.
+  constexpr double least_gain = 1.02;
+  const std::vector<Json> ranked = contest.log().ranked();
+  const Json& winner = ranked.front();
+  const double shipped = std::find_if(ranked.begin(), ranked.end(), [](const Json& trial) {
+                           return trial.at("kind") == "shipped";
+                         })->at("seconds");
+  const double seconds = winner.at("seconds");
+  const bool gains = shipped > least_gain * seconds;
+
+  KernelFile entry =
+      gains ? read_candidate(file_of(winner)) : KernelFile{kernel_build(), "", "", "", "shipped"};
+  entry.hardware = contest.log().header().at("hardware");
+  entry.problem = contest.shipped().at("key");
+  if (with_coefficients) entry.problem = contest.shipped().value("key_with_coefficients", entry.problem);
+  const auto path = open_cache() / cache::file_name(entry.hardware, entry.problem);
+  io::write_atomically(path, [&](std::ostream& out) { out << entry.encode(); });
+  chmod(path.c_str(), 0600);
+  if (!gains) return fmt::print("Nothing beat the shipped kernel, which stays in use.\n");
+  fmt::print("{:.2f}x the shipped speed, which repays its compilation after {} runs. It is in {}\n",
+             shipped / seconds, std::ceil(winner.value("compile_seconds", 0.0) / (shipped - seconds)),
+             path.string());
+}
+
+}  // namespace halokit::explore

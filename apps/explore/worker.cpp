@@ -1,0 +1,184 @@
+// Candidates run in a process of their own, which one that crashes or hangs takes with it.
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <mutex>
+
+#include "bench/measure.h"
+#include "explore/candidate_file.h"
+#include "explore/compare.h"
+#include "explore/explore.h"
+#include "tailored/cache.h"
+
+namespace halokit::explore {
+namespace {
+
+/// The words that all launches of a kernel have in common.
+struct Observation {
+  Bindings sizes;
+  Bindings all;
+  std::mutex mutex;
+
+  void add(std::span<const Word> words) {
+    const std::lock_guard lock(mutex);
+    if (all.empty()) {
+      for (const Word word : words) {
+        all.emplace_back(word.bits);
+        sizes.push_back(word.is_coefficient ? std::nullopt : all.back());
+      }
+    }
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (all[i] != words[i].bits) all[i] = sizes[i] = std::nullopt;
+    }
+  }
+};
+
+class Worker {
+ public:
+  explicit Worker(const Json& setup)
+      : problem_(Problem::from(setup.at("problem"))),
+        execution_{setup.at("gpu") ? Device::cuda : Device::cpu, setup.at("threads")} {
+    if (!setup.at("gpu")) overrides().cpu_level = target_named(setup.at("level").get<std::string>());
+    const CallScope scope(execution_, {}, false);
+    hardware_ = cache::hardware_of(scope.call());
+    workload_ = problem_->prepare(scope.call().memory(), false);
+  }
+
+  Json answer(const Json& request) {
+    if (request.contains("observe")) return observe(request["observe"]);
+    if (request.contains("race")) return race(request["race"]);
+    if (request.contains("measure")) return measure(load(request["measure"]));
+    return {{"hardware", hardware_}};
+  }
+
+  /// A GPU stays unusable after a fault in a kernel.
+  [[nodiscard]] bool is_usable() const {
+    try {
+      if (execution_.device == Device::cuda) synchronize();
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+ private:
+  /// Null, for an empty path, stands for the shipped variants.
+  Tailored* load(const std::string& path) {
+    if (path.empty()) return nullptr;
+    if (!loaded_.contains(path)) loaded_[path] = &read_candidate(path).load();
+    return loaded_[path];
+  }
+
+  template <class Work>
+  auto with(const Tailored* kernel, Work&& work) {
+    const TailoredScope scope([&](const ProblemKey& key) -> const Tailored* {
+      if (!key.sizes.starts_with(problem_->key_prefix())) return nullptr;
+      key_ = key;
+      return kernel;
+    });
+    workload_.restart();
+    return work();
+  }
+
+  /// Runs `work` with the kernel, and reports its arguments. Nothing if it was never launched.
+  template <class Work>
+  Json watching(Tailored& kernel, Work&& work) {
+    const auto seen = std::make_shared<Observation>();
+    kernel.observer = [seen](std::span<const Word> words) { seen->add(words); };
+    with(&kernel, work);
+    kernel.observer = {};
+    if (seen->all.empty()) return {};
+    return {{"sizes", encode_bindings(seen->sizes)}, {"all", encode_bindings(seen->all)}};
+  }
+
+  /// Lets the library prepare its launches for these knobs, without a kernel to launch.
+  Json observe(const Json& candidate) {
+    const Target target = execution_.device == Device::cuda ? Target::cuda : Target::baseline;
+    const KernelFile file{
+        kernel_build(),       "", "", candidate.at("algorithm"), "observed", target, problem_->kernel_dtype(),
+        candidate.at("knobs")};
+    const Json arguments = watching(file.load(), [&] { workload_.result(execution_); });
+    if (arguments.is_null()) fail("the library would not use these knobs for this problem");
+    return {{"arguments", arguments}};
+  }
+
+  Json measure(Tailored* kernel) {
+    if (expected_.data() == nullptr) {
+      expected_ = with(nullptr, [&] {
+        return problem_->prepare(bench::memory_of(execution_.device), true).result(execution_);
+      });
+    }
+    Json reply;
+    std::string difference;
+    const auto check = [&] {
+      difference = first_difference(workload_.result(execution_), expected_, problem_->tolerance());
+    };
+    if (kernel == nullptr) {
+      with(nullptr, check);
+      if (!difference.empty())
+        fail("the problem is too sensitive to rounding to check candidates on: {}", difference);
+      Report report;
+      with(nullptr, [&] { workload_.run({execution_.device, execution_.threads, nullptr, &report}); });
+      reply = {{"method", report.method}, {"variant", report.variant}, {"key", key_.sizes}};
+      if (!key_.coefficients.empty()) reply["key_with_coefficients"] = cache::problem_text(key_, true);
+    } else if ((reply["arguments"] = watching(*kernel, check)).is_null()) {
+      return {{"status", "unsuited"}, {"message", "the library would not use these knobs for this problem"}};
+    }
+    if (!difference.empty()) return {{"status", "wrong"}, {"message", difference}};
+    reply.update({{"status", "ok"}, {"seconds", time(kernel)}});
+    return reply;
+  }
+
+  double time(const Tailored* kernel) {
+    const double budget = execution_.device == Device::cuda ? 0.02 : 0.08;
+    return with(kernel, [&] {
+      return bench::median_seconds([&] { workload_.run(execution_); }, execution_.device, budget);
+    });
+  }
+
+  /// By turns, so that a drift of the clock or the load falls on all alike.
+  Json race(const std::vector<std::string>& paths) {
+    constexpr int rounds = 5;
+    std::vector<std::array<double, rounds>> times(paths.size());
+    for (int round = 0; round < rounds; ++round) {
+      for (std::size_t i = 0; i < paths.size(); ++i) times[i].at(round) = time(load(paths[i]));
+    }
+    Json medians;
+    for (auto& seconds : times) {
+      std::sort(seconds.begin(), seconds.end());
+      medians.push_back(seconds[rounds / 2]);
+    }
+    return {{"seconds", medians}};
+  }
+
+  std::unique_ptr<Problem> problem_;
+  Execution execution_;
+  std::string hardware_;
+  Workload workload_;
+  Array expected_;
+  ProblemKey key_;
+  std::map<std::string, Tailored*> loaded_;
+};
+
+}  // namespace
+
+void serve_as_worker() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::optional<Worker> worker;
+  for (std::string line; std::getline(std::cin, line);) {
+    Json reply;
+    try {
+      const Json request = Json::parse(line);
+      reply = (worker ? *worker : worker.emplace(request)).answer(request);
+    } catch (const std::exception& error) {
+      reply = {{"status", "failed"}, {"message", error.what()}};
+      if (!worker || !worker->is_usable()) reply["status"] = "crashed";
+    }
+    std::cout << reply.dump(-1, ' ', true, Json::error_handler_t::replace) << std::endl;
+  }
+}
+
+}  // namespace halokit::explore

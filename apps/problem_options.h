@@ -1,0 +1,37 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <map>
+#include <optional>
+
+#include "explore/problem.h"
+#include "taps_option.h"
+
+namespace halokit::app {
+
+/// ALGORITHM and PROBLEM, as `explore` and `specialize` take them.
+class ProblemOptions {
+ public:
+  explicit ProblemOptions(CLI::App& parser);
+
+  /// Whether a size was given, or follows from the other options.
+  [[nodiscard]] bool has_size() const { return given_.contains("size") || given_.contains("search"); }
+
+  /// With files read, so that it stands alone.
+  [[nodiscard]] explore::Json describe(const io::ReadLimits& limits) const;
+
+ private:
+  template <class Value>
+  CLI::Option* add(const std::string& name, const std::string& operations, const std::string& help);
+  void add_flag(const std::string& name, const std::string& operations, const std::string& help);
+  void add_size(const std::string& name, const std::string& operations, const std::string& help);
+  void describe_templates(explore::Json& problem, const io::ReadLimits& limits) const;
+
+  CLI::App& parser_;
+  std::string operation_;
+  explore::Json given_ = explore::Json::object();
+  std::map<std::string, std::string> operations_;  ///< That take each option; empty for all.
+};
+
+}  // namespace halokit::app
