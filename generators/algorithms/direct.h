@@ -15,7 +15,7 @@ inline DirectStages correlate_directly(const Pass& pass, const Taps& taps, Bandi
                                        const ConstantTaps& constants) {
   DirectStages stages{{pass, taps.values.type()}, {}};
   stages.products = constants.empty() ? banded_sum("sum", stages.image, taps, banding)
-                                      : constant_sum("sum", stages.image, constants, taps.channels);
+                                      : constant_sum("sum", stages.image, constants, taps, !pass.tiling);
   stages.finish(pass, stages.products.sum);
   return stages;
 }

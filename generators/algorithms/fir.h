@@ -26,9 +26,10 @@ struct FirPass {
 struct FirForm {
   SignalTiling tiling;
   int spacing;
-  int band;   ///< The longest run: at most 4, or a multiple of 4.
-  int group;  ///< Outputs are computed in whole groups of this many.
-  int reach;  ///< Past the `depth` of any pass.
+  int band;             ///< The longest run: at most 4, or a multiple of 4.
+  int group;            ///< Outputs are computed in whole groups of this many.
+  int reach;            ///< Past the `depth` of any pass.
+  bool fenced = false;  ///< Runs of constant taps; see `fence`.
 
   /// The samples of a phase that a tile can hold.
   [[nodiscard]] int span() const {
@@ -80,13 +81,15 @@ inline Halide::Func window_from(const FirStages& stages, const FirForm& form, co
 }
 
 /// Adds a run for each band of each comb, in which taps that are zero do not appear.
-inline void add_constant_runs(FirStages& stages, const FirForm& form, const std::vector<double>& taps) {
+inline void add_constant_runs(FirStages& stages, const FirPass& pass, const FirForm& form,
+                              const std::vector<double>& taps) {
   const Halide::Var tile_m("tile_m"), tile_c("tile_c");
   const Halide::Var &m = stages.m, &c = stages.c;
   const int stretch = form.band * form.spacing;
   for (int start = 0; start < std::ssize(taps); ++start) {
     if (start % stretch >= form.spacing) continue;
-    const Halide::RDom r(0, 1, 0, 1, 0, 1, 0, 1, "constant_run");
+    Halide::RDom r(0, 1, 0, 1, 0, 1, 0, 1, "constant_run");
+    if (form.fenced) fence(r, pass.taps(min(start, pass.last_tap), 0));
     const Halide::Func window = window_from(stages, form, start);
     Halide::Expr total = stages.sum(m, c, tile_m, tile_c);
     for (int offset = 0; offset < std::min<int>(stretch, static_cast<int>(taps.size()) - start);
@@ -171,7 +174,7 @@ inline FirStages filter_signals(const FirPass& pass, const FirForm& form, const 
   if (constants.empty()) {
     for (const int length : run_lengths(form.band)) add_runs(stages, pass, form, length);
   } else {
-    add_constant_runs(stages, form, constants.front());
+    add_constant_runs(stages, pass, form, constants.front());
   }
   const Halide::RDom once(0, select(pass.accumulate, 1, 0), "once");
   stages.sum(m, c, tile_m, tile_c) +=

@@ -7,7 +7,7 @@
 namespace halokit::algorithms {
 
 /// Overlapping tiles of 32 groups of `group` columns, which give `rows` rows each, `batch` at a time.
-struct Tiling {
+struct LaneTiling {
   static constexpr int groups = 32;
 
   int group = 0;  ///< 0: no tiles.
@@ -18,13 +18,13 @@ struct Tiling {
   [[nodiscard]] int useful_columns() const { return groups * group - 2 * overlap; }
 };
 
-/// The coordinates of a stencil's steps: the image's (x, y), or (member, group, row, tile) of a `Tiling`.
+/// The coordinates of a stencil's steps: the image's (x, y), or (member, group, row, tile) of a `LaneTiling`.
 ///
 /// All steps of a tile cover the same columns, so that a column keeps its place. Wrong values creep in from
 /// the sides, a column a step, until they fill the overlap.
 class Frame {
  public:
-  Frame(const Tiling& tiling, const Halide::Expr& width, const Halide::Expr& height)
+  Frame(const LaneTiling& tiling, const Halide::Expr& width, const Halide::Expr& height)
       : tiling_(tiling), width_(width), height_(height) {}
 
   [[nodiscard]] std::vector<Halide::Var> vars() const {
@@ -42,7 +42,7 @@ class Frame {
 
   [[nodiscard]] Halide::Expr neighbour(const Halide::Func& step, int dx, int dy) const {
     if (!tiled()) return step(x_ + dx, y_ + dy);
-    const Halide::Expr group = clamp(group_ + (x_ + dx) / tiling_.group, 0, Tiling::groups - 1);
+    const Halide::Expr group = clamp(group_ + (x_ + dx) / tiling_.group, 0, LaneTiling::groups - 1);
     return step((x_ + dx) % tiling_.group, group, y_ + dy, tile_);
   }
 
@@ -55,7 +55,7 @@ class Frame {
     const Halide::Expr tiles = tiles_across() * ((height_ + tiling_.rows - 1) / tiling_.rows);
     Halide::RDom r({{0, tiling_.group},
                     {0, tiling_.batch},
-                    {0, Tiling::groups},
+                    {0, LaneTiling::groups},
                     {0, tiling_.rows / tiling_.batch},
                     {0, tiles}},
                    "cell");
@@ -88,7 +88,7 @@ class Frame {
     return tile / tiles_across() * tiling_.rows;
   }
 
-  Tiling tiling_;
+  LaneTiling tiling_;
   Halide::Expr width_;
   Halide::Expr height_;
   Halide::Var x_{"x"};

@@ -61,7 +61,7 @@ inline Halide::Func plain_steps(PlainImage image, const std::array<Halide::Expr,
   const Halide::Var x("x"), y("y");
   for (int step = 0; step < steps; ++step) {
     const Halide::Func before = image.extended();
-    Halide::Expr value = source_scale * source(x, y);
+    Halide::Expr value = source_scale * source(clamp(x, 0, image.width - 1), clamp(y, 0, image.height - 1));
     for (int i = 0; i < 9; ++i) {
       if (taps == 9 || i % 2 == 1 || (i == 4 && taps == 5))
         value += weights.at(i) * before(x + i % 3 - 1, y + i / 3 - 1);

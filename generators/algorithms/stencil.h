@@ -82,7 +82,7 @@ inline Halide::Expr weighted_sum(const Stencil& stencil, const Frame& frame,
 
 /// `depth` steps of the stencil, which must be 1 or less than both sides. The border is applied once: the
 /// steps run on the extended image in a way that keeps it an extension. Tiles must overlap by `depth`.
-inline StencilStages iterate_stencil(const Stencil& stencil, int depth, const Tiling& tiling = {}) {
+inline StencilStages iterate_stencil(const Stencil& stencil, int depth, const LaneTiling& tiling = {}) {
   using namespace stencil_detail;
   using Halide::Expr;
   using Halide::Func;

@@ -67,7 +67,8 @@ algorithms::FirForm fir_cpu_form(const FirKnobs& knobs, int lanes) {
           spacing,
           knobs.whole_band(),
           group,
-          round_up(knobs.max_depth + 1, lanes)};
+          round_up(knobs.max_depth + 1, lanes),
+          true};
 }
 
 // A task takes its channels a row, or a vector of rows, at a time. It stages their samples, converted and

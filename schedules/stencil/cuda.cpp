@@ -33,7 +33,7 @@ void schedule_in_registers(algorithms::StencilStages& stages, const StencilKnobs
         .compute_at(output, slides ? batch : block)
         .store_in(MemoryType::Stack)
         .bound(member, 0, knobs.group)
-        .bound(group, 0, algorithms::Tiling::groups)
+        .bound(group, 0, algorithms::LaneTiling::groups)
         .reorder(member, y, tile, group)
         .unroll(member)
         .unroll(y)
