@@ -112,7 +112,7 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
                                                             : "match";
   for (const auto& [name, operations] : operations_) {
     if (given_.contains(name) && !operations.empty() && operations.find(operation) == std::string::npos) {
-      throw CLI::ValidationError("--" + name + " is for " + operations + ", not " + operation);
+      throw CLI::ValidationError(fmt::format("--{} is for {}, not {}", name, operations, operation));
     }
   }
   Json problem = given_;

@@ -62,7 +62,8 @@ void specialize(const Request& request) {
   const WorkFolder folder;
   store_winner(contest, request.coefficients, [&](const Json& winner) {
     // Other strides or borders than were measured go to the general function, which is checked here.
-    const std::string whole = folder / "whole", general = folder / "general";
+    std::string whole = folder / "whole";
+    const std::string general = folder / "general";
     Json plain = winner;
     plain["kind"] = "knobs";
     for (const auto& [candidate, file] :

@@ -8,7 +8,7 @@
 namespace halokit::explore {
 
 struct Request {
-  Json problem;
+  Json problem = Json::object();
   bool free_size = false;  ///< The problem's size is only an example.
   Target target = Target::baseline;
   std::string halide_target;  ///< In place of the target's usual one.

@@ -140,7 +140,8 @@ const Tailored* find(const Call& call, const ProblemKey& key) {
   const std::string hardware = hardware_of(call);
   const std::lock_guard lock(listing().mutex);
   const Tailored* const fullest = find_one(hardware, problem_text(key, true));
-  return fullest != nullptr || key.coefficients.empty() ? fullest : find_one(hardware, key.sizes);
+  const bool has_code = fullest != nullptr && !fullest->algorithm.empty();
+  return has_code || key.coefficients.empty() ? fullest : find_one(hardware, key.sizes);
 }
 
 }  // namespace halokit::cache

@@ -131,8 +131,8 @@ ProblemKey key_of(const FirJob& job, FirMethod method, const ConstView& host_tap
 
 }  // namespace
 
-void apply_fir(const Call& call, const FirJob& whole, FirMethod method, const ConstView& host_taps) {
-  const FirJob job = whole.trimmed();
+void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& host_taps) {
+  job = job.trimmed();
   const Tailored* const tailored = method == FirMethod::fft
                                        ? nullptr
                                        : find_tailored(call, [&] { return key_of(job, method, host_taps); });

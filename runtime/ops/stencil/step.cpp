@@ -143,8 +143,8 @@ class StepSolver final : public Solver {
       (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
     };
     const auto& [weights, border, source_scale] = space_.recurrence;
-    add(stretch.variant.function, stretch.variant.tailored, stretch.passes, shape_, weights, border,
-        source_scale);
+    add(stretch.variant.function, static_cast<const void*>(stretch.variant.tailored), stretch.passes, shape_,
+        weights, border, source_scale);
     for (const ConstView& view : {current_, space_.source, ConstView(next_), ConstView(after_next_)})
       add(view.data, view.strides);
     return key;
