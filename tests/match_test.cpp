@@ -241,3 +241,34 @@ TEST_CASE("match names what is wrong with its arguments", "[match]") {
   REQUIRE_THROWS_WITH(masked(view(ones.data(), {1, 2}), MatchMethod::fft), has_text("only integer images"));
   REQUIRE_THROWS_WITH(corr2_of(place, image, pattern, DType::uint8), has_text("3x2 and 2x1"));
 }
+
+TEST_CASE("sums of bytes do not overflow, and other templates are not taken for bytes", "[match]") {
+  Random random(21);
+  for (const std::int64_t columns : {478, 479}) {
+    // The image's level is 0, so the products of the template's upper half are large and of one sign.
+    Grid image(Shape{163, columns + 2}, 255);
+    const auto [rows, width, one] = image.shape;
+    image.at(rows / 3, width / 4) = image.at(rows / 2, width / 2) = 0;
+    Grid pattern(Shape{161, columns}, 0);
+    std::fill_n(pattern.values.begin(), 80 * columns, 255);
+    check_map(image, DType::uint8, pattern);
+  }
+  const Grid image = random.grid({40, 43}, DType::uint8);
+  for (const double odd_one : {7.0, 7.5, 300.0}) {
+    Grid pattern = random.grid({31, 29}, DType::uint8);
+    pattern.values[0] = 0;
+    pattern.values[1] = odd_one;
+    for_each_place([&](const Place& place) {
+      Report report;
+      Execution execution = place.execution;
+      execution.report = &report;
+      const Operand map(match_shape(image.shape, pattern.shape), DType::float32, place.memory);
+      match(Operand(image, DType::uint8, place.memory).view(),
+            Operand(pattern, DType::float32, place.memory).view(), map.view(), {MatchMethod::direct},
+            execution);
+      require_close(map.read(), reference::match(image, pattern, Grid(pattern.shape, 1)), bound);
+      const bool has_integers = place.target == Target::avx2 || place.target == Target::avx512;
+      REQUIRE((report.variant.find("bytes") != std::string::npos) == (has_integers && odd_one == 7));
+    });
+  }
+}

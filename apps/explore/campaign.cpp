@@ -29,6 +29,16 @@ std::string in_common(const std::string& first, const std::string& second) {
   return encode_bindings(common);
 }
 
+/// What goes into this machine's cache may use instructions that no shipped level has.
+std::string halide_target_of(const Request& request, const Problem& problem, bool specializing) {
+  const bool stays_here =
+      specializing && request.pack.empty() && request.emit.empty() && request.halide_target.empty();
+  if (!stays_here || request.target != Target::avx512 || !problem.gains_from_dot_products() ||
+      dot_product_feature().empty())
+    return request.halide_target;
+  return fmt::format("x86-64-linux-{}", dot_product_feature());
+}
+
 }  // namespace
 
 std::string file_name_of(const Json& candidate) {
@@ -40,7 +50,8 @@ Campaign::Campaign(const Request& request, bool specializing)
     : request_(request),
       specializing_(specializing),
       problem_(Problem::from(request.problem)),
-      builder_(*problem_, request.target, request.threads, request.halide_target),
+      builder_(*problem_, request.target, request.threads,
+               halide_target_of(request, *problem_, specializing)),
       search_(*problem_, request.target, builder_, request.knobs, request.coefficients, request.seed) {
   if (request.log.empty() || (!specializing && request.pack.empty())) return;
   const Json& header = guide_.emplace(Log::read(request.log)).header();

@@ -64,6 +64,8 @@ class Problem {
   /// Changes knobs so that one launch takes all the coefficients. Returns them for the generator, if it can
   /// compile them in; those that are scalar arguments need no more than binding.
   virtual std::string take_coefficients(Knobs& /*knobs*/) const { return {}; }
+  /// Whether a kernel for this machine alone should be compiled for its `dot_product_feature`.
+  [[nodiscard]] virtual bool gains_from_dot_products() const { return false; }
   /// Changes shipped knobs so that the library lays its data out for the textbook form. Returns its
   /// generator.
   virtual std::string make_plain(Knobs& knobs, bool autoscheduled) const = 0;

@@ -12,7 +12,10 @@ from logs import Log, Record
 LEAST_GAIN = 1.02
 """A smaller lead could be noise."""
 
-CAPACITIES = {"taps", "max_along", "max_reach", "max_phases", "max_depth", "along_u", "across_channels", "aligned"}
+CAPACITIES = {
+    *("taps", "max_along", "max_reach", "max_phases", "max_depth"),
+    *("along_u", "across_channels", "aligned", "integers"),
+}
 """Knobs that say which problems a variant takes. A winner must keep them, or it is another variant."""
 
 

@@ -5,12 +5,13 @@
 namespace halokit::algorithms {
 
 struct ScoreInputs {
-  Halide::Func numerators;  ///< (x, y, t, slab), of templates whose norm is 1.
+  Halide::Func numerators;  ///< (x, y, t, slab)
   Halide::Expr slabs;
   Halide::Func window_sums;  ///< As `sum_windows` gives them.
-  /// (k, t): the sum that rounding has left in the centred template, and the x and y of its first window.
+  /// (k, t): the sum that rounding has left in the centred template, the x and y of its first window, and
+  /// the inverse of its norm.
   Halide::Func terms;
-  Halide::Expr last_x, last_y;  ///< The most that those two can be.
+  Halide::Expr last_x, last_y;  ///< The most that this x and y can be.
   Halide::Expr count;           ///< Of the samples in a window.
   Halide::Expr integers;        ///< True when the sums are integers, but for the error of a transform.
   Halide::Expr width, height;   ///< Of the positions.
@@ -71,8 +72,8 @@ inline ScoreStages score(const ScoreInputs& in, int group) {
   stages.total(x, y, t) = cast<double>(0);
   stages.total(x, y, t) += cast<double>(in.numerators(x, y, t, stages.slabs));
   const Window own = window_at(in, x, y, t);
-  const Expr ratio =
-      (stages.total(x, y, t) - own.mean * in.terms(0, t)) / sqrt(select(own.flat, 1, own.spread));
+  const Expr ratio = (stages.total(x, y, t) - own.mean * in.terms(0, t)) * in.terms(3, t) /
+                     sqrt(select(own.flat, 1, own.spread));
   const Expr value = select(own.flat, 0.0f, clamp(cast<float>(ratio), -1.0f, 1.0f));
   stages.scores(x, y, t) =
       Halide::reinterpret<float>(select(own.spoiled, nan_bits, Halide::reinterpret<int>(value)));

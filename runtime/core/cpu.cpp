@@ -77,6 +77,15 @@ Target cpu_level() {
   return std::min(level, overrides().cpu_level.value_or(level));
 }
 
+std::string_view dot_product_feature() {
+#if defined(__x86_64__)
+  const bool all = __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bf16") &&
+                   __builtin_cpu_supports("avx512vbmi2");
+  if (all) return __builtin_cpu_is("amd") ? "avx512_zen4" : "avx512_sapphirerapids";
+#endif
+  return {};
+}
+
 const std::string& processor_name() {
   static const std::string name = [] {
     std::ifstream description("/proc/cpuinfo");

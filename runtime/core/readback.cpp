@@ -30,9 +30,12 @@ Readback::Slot take_slot(const cuda::Gpu& gpu) {
 }  // namespace
 
 Readback::Readback(const Call& call, const void* device_memory, std::int64_t bytes)
+    : Readback(call, [&](void* pinned) { cuda::copy_bytes(call.queue, pinned, device_memory, bytes); }) {}
+
+Readback::Readback(const Call& call, const std::function<void(void*)>& write)
     : slot_(take_slot(*call.queue.gpu)) {
   if (!slot_.pinned) fail("out of pinned host memory");
-  cuda::copy_bytes(call.queue, slot_.pinned.get(), device_memory, bytes);
+  write(slot_.pinned.get());
   cuda::record(call.queue, slot_.event);
 }
 

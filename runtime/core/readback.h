@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/call.h"
@@ -12,6 +13,8 @@ class Readback {
   static constexpr std::int64_t max_bytes = 512 << 10;
 
   Readback(const Call& call, const void* device_memory, std::int64_t bytes);
+  /// `write` queues a kernel that stores the result at the address that it is given.
+  Readback(const Call& call, const std::function<void(void*)>& write);
   ~Readback();
   Readback(const Readback&) = delete;
   Readback& operator=(const Readback&) = delete;

@@ -77,7 +77,7 @@ class Prepared {
             ? choose_method(call, problem)
             : Choice{tailored_->algorithm == "separable" ? ConvolveMethod::separable : ConvolveMethod::direct,
                      0};
-    if (choice.method != ConvolveMethod::fft && !taps_->on_host())
+    if ((choice.method != ConvolveMethod::fft || choice.is_fused()) && !taps_->on_host())
       taps_.emplace(call, kernel, flip, sums, false);
     method_ = choice.method;
     build_filter(call, choice, factors, options.method == ConvolveMethod::automatic);
@@ -115,7 +115,7 @@ class Prepared {
       case ConvolveMethod::separable:
         filter_ = separable_filter(call, *factors, taps_->dtype(), channels, false, tailored_);
         break;
-      case ConvolveMethod::fft: filter_ = fft_filter(call, *taps_, choice.tiling, automatic); break;
+      case ConvolveMethod::fft: filter_ = choice.transform_filter(call, *taps_, automatic); break;
       case ConvolveMethod::matrix: filter_ = matrix_filter(call, taps_->view()); break;
       default: filter_ = direct_filter(call, taps_->view(), channels, tailored_);
     }

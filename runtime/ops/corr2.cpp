@@ -53,8 +53,8 @@ double correlation(const Call& call, const ConstView& a, const ConstView& b) {
   const std::int64_t usual = call.on_gpu() ? 128 << 20 : 2 << 20;
   const std::int64_t bytes = overrides().band_bytes > 0 ? overrides().band_bytes : usual;
   const std::int64_t wanted_rows = std::max<std::int64_t>(bytes / 8 / padded(shape).columns, 48);
-  const TemplateTiling tiling(call, DType::float64, {std::min(wanted_rows, shape.rows), shape.columns}, 1,
-                              {1, 1});
+  const TemplateTiling tiling(
+      call, {DType::float64, {std::min(wanted_rows, shape.rows), shape.columns}, 1, {1, 1}});
   const Shape band = tiling.padded_shape();
   Side first{a, {call, {band.rows + tiling.row_unit() - 1, band.columns}, DType::float64}};
   Side second{b, {call, band, DType::float64}};

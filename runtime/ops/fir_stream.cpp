@@ -80,7 +80,7 @@ class FirStream::State {
       apply_fir(call,
                 {signals, reversed(placed_taps_.view()), crop_columns(out, first, end - first),
                  lead + next_ + first * step - reach_, step},
-                options_.method);
+                options_.method, reversed(taps_.view()));
     };
 
     if (end_ + head > buffer_.shape().columns) {

@@ -16,12 +16,16 @@ struct Corr2Knobs {
   int accumulators = 10;
   /// CUDA: tiles, one under the other, that a block sums at once. 1 on the CPU.
   int warps = 1;
+  /// CPU: 1 for the exact form that takes only bytes, in images up to 560 wide. A lane then holds two rows,
+  /// and `tile_height` counts pairs.
+  int integers = 0;
 
   static std::vector<Knob<Corr2Knobs>> ranges() {
     return {{"tile_width", &Corr2Knobs::tile_width, 2, 64},
             {"tile_height", &Corr2Knobs::tile_height, 1, 16},
             {"accumulators", &Corr2Knobs::accumulators, 1, 32},
-            {"warps", &Corr2Knobs::warps, 1, 16}};
+            {"warps", &Corr2Knobs::warps, 1, 16},
+            {"integers", &Corr2Knobs::integers, 0, 1}};
   }
 };
 
@@ -31,7 +35,7 @@ struct TemplateTiles {
 
   Halide::Stage split(algorithms::Corr2Stages& stages, const Corr2Knobs& knobs) const {
     return stages.products.update()
-        .split(stages.taps.x, across, column, knobs.tile_width)
+        .split(stages.taps.x, across, column, knobs.tile_width << knobs.integers)
         .split(stages.taps.y, down, row, knobs.tile_height);
   }
 };

@@ -22,6 +22,7 @@ class Matching final : public Problem {
       templates_.push_back(
           crop_columns(crop_rows(stack_.view(), t * pattern_.rows, pattern_.rows), 1, pattern_.columns));
     }
+    bytes_ = group().has_byte_products(dtype_, positions_);
   }
 
   [[nodiscard]] std::string algorithm() const override { return "corr2"; }
@@ -33,7 +34,9 @@ class Matching final : public Problem {
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
     auto table = suiting(variants::corr2, target, {});
-    std::erase_if(table, [&](const VariantInfo& variant) { return !suits_positions(variant, positions_); });
+    std::erase_if(table, [&](const VariantInfo& variant) {
+      return !TiledProblem{kernel_dtype(), pattern_, count_, positions_, bytes_}.suits(variant);
+    });
     return table;
   }
 
@@ -57,11 +60,18 @@ class Matching final : public Problem {
   }
 
   bool complete(Knobs& knobs, Target target) const override {
+    knobs.try_emplace("integers", 0);
+    if (knobs["integers"] != 0 && (target == Target::cuda || !bytes_)) return false;
     return target == Target::cuda || knobs["warps"] == 1;
   }
 
+  [[nodiscard]] bool gains_from_dot_products() const override { return bytes_; }
+
   std::string take_coefficients(Knobs& /*knobs*/) const override { fail("templates cannot be compiled in"); }
-  std::string make_plain(Knobs& /*knobs*/, bool /*autoscheduled*/) const override { return algorithm(); }
+  std::string make_plain(Knobs& knobs, bool /*autoscheduled*/) const override {
+    knobs["integers"] = 0;
+    return algorithm();
+  }
 
   [[nodiscard]] Workload prepare(Memory memory, bool in_float64) const override {
     Workload workload = Problem::prepare(memory, in_float64);
@@ -103,18 +113,22 @@ class Matching final : public Problem {
  private:
   [[nodiscard]] Shape out_shape() const override { return {count_ * positions_.rows, positions_.columns}; }
 
+  [[nodiscard]] PatternGroup group() const {
+    std::vector<Samples> samples(count_);
+    std::transform(templates_.begin(), templates_.end(), samples.begin(),
+                   [](const ConstView& pattern) { return fetch_plane(pattern, "template", {}); });
+    return group_templates(samples, nullptr).front();
+  }
+
   void run(const ConstView& in, const View& out, const Execution& execution) const override {
     std::vector<View> maps(count_);
     for (std::int64_t t = 0; t < count_; ++t) maps[t] = crop_rows(out, t * positions_.rows, positions_.rows);
     if (description_.at("operation") != "track") return match(in, templates_, maps, {}, execution);
 
     // The maps that a tracker computes but does not show.
-    std::vector<Samples> samples(count_);
-    std::transform(templates_.begin(), templates_.end(), samples.begin(),
-                   [](const ConstView& pattern) { return fetch_plane(pattern, "template", {}); });
-    const PatternGroup group = group_templates(samples, nullptr).front();
+    const PatternGroup patterns = group();
     const CallScope scope(execution, in, false);
-    const Scorer scorer(scope.call(), group, {positions_, in.dtype, MatchMethod::automatic, true});
+    const Scorer scorer(scope.call(), patterns, {positions_, in.dtype, MatchMethod::automatic, true});
     const Scratch summaries(scope.call(), {count_, sizeof(StripSummary)}, DType::uint8);
     scorer.load(scope.call(), in, 0, 0, positions_);
     scorer.score(scope.call(), positions_, summaries.data());
@@ -126,6 +140,7 @@ class Matching final : public Problem {
   Shape positions_;
   Array stack_;
   std::vector<ConstView> templates_;
+  bool bytes_ = false;
 };
 
 }  // namespace

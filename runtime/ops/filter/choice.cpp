@@ -13,7 +13,7 @@ namespace halokit {
 namespace {
 
 /// `call` only says which variants would run.
-Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& problem, bool with_fft) {
+Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& problem, bool with_library) {
   const Shape out = problem.job.out.shape;
   const auto allowed = [&](ConvolveMethod method) {
     return problem.method == method || problem.method == ConvolveMethod::automatic;
@@ -32,9 +32,19 @@ Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& probl
     const auto [down, across] = separable_passes(call, problem.taps, problem.dtype, out.channels);
     consider({ConvolveMethod::separable, separable_seconds(rates, out, problem.taps, down, across)});
   }
+  if (allowed(ConvolveMethod::fft) && problem.may_fuse) {
+    const auto stride = [](const ConstView& view) {
+      return view.shape.columns > 1 ? std::abs(view.strides.column) : 1;
+    };
+    const FusedTiling fused =
+        choose_fused_tiling(call, rates,
+                            {out, problem.taps, false,
+                             std::max(stride(problem.job.image), stride(problem.job.out)), problem.repeated});
+    consider({ConvolveMethod::fft, fused.seconds, {}, fused});
+  }
   // No tiling beats this, and the search would be most of a small call.
   const double least_fft = static_cast<double>(out.samples()) * rates.fft_point + 4 * rates.launch;
-  if (allowed(ConvolveMethod::fft) && with_fft && least_fft < best.seconds) {
+  if (allowed(ConvolveMethod::fft) && with_library && least_fft < best.seconds) {
     const FftTiling tiling = choose_fft_tiling(rates, problem.job, problem.taps, problem.repeated);
     consider({ConvolveMethod::fft, tiling.seconds, tiling});
   }
@@ -48,12 +58,13 @@ Choice choose_method(const Call& call, const FilterProblem& problem) {
   const Choice best = cheapest(call, rates, problem, true);
   if (best.method != ConvolveMethod::fft) return best;
   if (std::isinf(best.seconds)) fail("the {} kernel is too large for a transform", describe(problem.taps));
-  if (!call.on_gpu()) return best;
+  if (!call.on_gpu() || best.is_fused()) return best;
 
   const std::string missing = fft::cuda_problem();
   if (missing.empty()) return best;
-  if (problem.method == ConvolveMethod::fft) fail("{}", missing);
-  return cheapest(call, rates, problem, false);
+  const Choice next = cheapest(call, rates, problem, false);
+  if (std::isinf(next.seconds)) fail("{}", missing);
+  return next;
 }
 
 bool gpu_pays(const FilterProblem& problem, int threads) {
@@ -64,7 +75,7 @@ bool gpu_pays(const FilterProblem& problem, int threads) {
   if (on_cpu < transfers + startup_seconds(false)) return false;
   // The CPU's variants stand in for the GPU's, which are not known before it starts.
   const Choice on_gpu = cheapest(cpu, Rates::cuda(nullptr, problem.dtype), problem, true);
-  const bool by_fft = on_gpu.method == ConvolveMethod::fft;
+  const bool by_fft = on_gpu.method == ConvolveMethod::fft && !on_gpu.is_fused();
   const double total = on_gpu.seconds + transfers + startup_seconds(by_fft);
   return total < on_cpu && (!by_fft || fft::cuda_problem().empty());
 }

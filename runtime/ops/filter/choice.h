@@ -13,12 +13,23 @@ struct FilterProblem {
   ConvolveMethod method;
   bool rank_one;
   bool repeated;  ///< For a plan, whose set-up is paid once.
+  bool may_fuse = true;
 };
 
 struct Choice {
   ConvolveMethod method;
   double seconds;
   FftTiling tiling{};
+  FusedTiling fused{};  ///< If it has a variant, it stands in for `tiling`.
+
+  [[nodiscard]] bool is_fused() const { return fused.variant != nullptr; }
+
+  /// For the fft method. The arguments are those of `fft_filter`.
+  [[nodiscard]] std::unique_ptr<Filter> transform_filter(const Call& call, const Taps& taps,
+                                                         bool may_fall_back) const {
+    return is_fused() ? fused_filter(call, taps, fused, may_fall_back)
+                      : fft_filter(call, taps, tiling, may_fall_back);
+  }
 };
 
 /// The forced method, or the cheapest that the call's device offers.

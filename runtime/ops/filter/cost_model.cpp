@@ -47,7 +47,8 @@ Rates Rates::cpu(Target level, int threads, DType dtype) {
           0.85 * nanosecond * scale * crowding,
           tap * picosecond * scale,
           lone_tap * picosecond * scale,
-          fft_point * nanosecond * scale * (0.8 + 0.2 * crowding)};
+          fft_point * nanosecond * scale * (0.8 + 0.2 * crowding),
+          (level == Target::avx512 ? 2.6 : 3.0) * nanosecond * scale * (0.5 + 0.5 * crowding)};
 }
 
 // Measured on an H100, and scaled by multiprocessors.
@@ -63,7 +64,8 @@ Rates Rates::cuda(const GpuInfo* gpu, DType dtype) {
           2.7 * picosecond * scale,
           tap,
           std::max(tap, 0.13 * picosecond * scale),
-          20.5 * picosecond * scale * (slow_doubles ? 4 : 1)};
+          20.5 * picosecond * scale * (slow_doubles ? 4 : 1),
+          6 * picosecond * scale * (slow_doubles ? 12 : 1)};
 }
 
 double direct_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes) {
@@ -105,6 +107,21 @@ double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t 
   const double shared = static_cast<double>(tiles * channels) * (1.2 * tile + 8 * rates.launch);
   return (tiles * channels >= 2 * std::int64_t{rates.threads} || points < 65536 ? one_each : shared) +
          kernel + 4 * rates.launch;
+}
+
+double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedProblem& problem) {
+  const auto points = static_cast<double>(tiling.tile().samples());
+  const double doublings = std::log2(points / 4096);
+  const auto stride = static_cast<double>(std::min<std::int64_t>(problem.sample_stride, 8));
+  const double gaps = stride <= 1 ? 1 : rates.gpu ? 0.6 + 0.35 * stride : 1.8;
+  const double tile = points * rates.fused_point * (1 + (doublings > 0 ? 0.12 : 0.08) * doublings) * gaps;
+  // The first and last tiles leave much of a GPU idle.
+  const std::int64_t tiles = tiling.grid(problem.out).samples();
+  const std::int64_t filled = rates.gpu ? tiles + 200 : round_up(tiles, rates.threads);
+  // The host's work is saved when the same taps come again, as they mostly do.
+  const double spectrum = problem.repeated ? 0 : 0.3 * 20 * nanosecond * points;
+  return spectrum +
+         static_cast<double>(problem.out.channels) * (3 * rates.launch + static_cast<double>(filled) * tile);
 }
 
 }  // namespace halokit

@@ -2,6 +2,7 @@
 
 #include "halokit/convolve.h"
 #include "ops/filter/fft_tiling.h"
+#include "ops/fused/tiling.h"
 
 namespace halokit {
 
@@ -10,12 +11,13 @@ namespace halokit {
 struct Rates {
   DType dtype;
   bool gpu;
-  int threads;       ///< That can share a job; 1 for a GPU.
-  double launch;     ///< Starting a kernel or a parallel loop.
-  double sample;     ///< Reading a sample and writing one, beyond the cache.
-  double tap;        ///< A multiply-add in a band.
-  double lone_tap;   ///< One that has a load to itself.
-  double fft_point;  ///< Everything that is done to a point of a 256x256 tile.
+  int threads;         ///< That can share a job; 1 for a GPU.
+  double launch;       ///< Starting a kernel or a parallel loop.
+  double sample;       ///< Reading a sample and writing one, beyond the cache.
+  double tap;          ///< A multiply-add in a band.
+  double lone_tap;     ///< One that has a load to itself.
+  double fft_point;    ///< Everything that is done to a point of a 256x256 tile.
+  double fused_point;  ///< The same for a fused transform of 4096 complex points.
 
   static Rates of(const Call& call, DType dtype);
   static Rates cpu(Target level, int threads, DType dtype);
@@ -37,5 +39,7 @@ struct FftCut {
 /// For each point, relative to a length of 256.
 double length_cost(const Rates& rates, std::int64_t length);
 double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t channels, bool kernel_ready);
+
+double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedProblem& problem);
 
 }  // namespace halokit

@@ -5,6 +5,7 @@
 #include "ops/filter/fft_tiling.h"
 #include "ops/filter/filter.h"
 #include "ops/filter/taps.h"
+#include "ops/fused/tiling.h"
 
 namespace halokit {
 
@@ -21,6 +22,10 @@ std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factor
 /// `taps` outlives the filter.
 std::unique_ptr<Filter> fft_filter(const Call& call, const Taps& taps, const FftTiling& tiling,
                                    bool may_fall_back);
+
+/// The same, in small tiles, for taps on the host.
+std::unique_ptr<Filter> fused_filter(const Call& call, const Taps& taps, const FusedTiling& tiling,
+                                     bool may_fall_back);
 
 /// `taps` is as for the direct method, and outlives the filter.
 std::unique_ptr<Filter> matrix_filter(const Call& call, const ConstView& taps);

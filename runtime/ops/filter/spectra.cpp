@@ -10,6 +10,21 @@
 #include "ops/convert.h"
 
 namespace halokit {
+namespace {
+
+bool all_finite(const ConstView& values) {
+  return visit_dtype(values.dtype, [&]<class Sample>(Sample) {
+    bool finite = true;
+    for (std::int64_t y = 0; y < values.shape.rows; ++y) {
+      const Sample* const row = static_cast<const Sample*>(values.data) + y * values.strides.row;
+      for (std::int64_t x = 0; x < values.shape.columns; ++x)
+        finite &= std::isfinite(row[x * values.strides.column]);
+    }
+    return finite;
+  });
+}
+
+}  // namespace
 
 std::int64_t gpu_batch_transforms(std::int64_t bytes) {
   // cuFFT may need as much again. Batches that fit the L2 cache are no faster.
@@ -34,23 +49,22 @@ void multiply_spectra(const Call& call, DType dtype, const fft::Layout& layout, 
          Buffer(kernel, dtype, call.memory(), {lanes, parts, blocks}), scale, all());
 }
 
-FiniteCheck::FiniteCheck(const Call& call, const ConstView& first_frequencies) : values_(first_frequencies) {
-  if (!call.on_gpu()) {
-    finite_ = all_finite(values_.data);
-  } else if (is_dense(values_)) {
-    readback_.emplace(call, values_.data, bytes_of(values_));
+FiniteCheck::FiniteCheck(const Call& call, const ConstView& values)
+    : values_(values.shape.columns == 1 ? transposed(values) : values) {
+  const auto gather = [&](void* pinned) {
+    convert(call, values_, dense_view(pinned, values_.shape, values_.dtype, Memory::cuda));
+  };
+  if (call.on_gpu()) {
+    readback_.emplace(call, std::cref(gather));
   } else {
-    const Scratch gathered(call, values_.shape, values_.dtype);
-    convert(call, transposed(values_), transposed(gathered.view()));
-    readback_.emplace(call, gathered.data(), bytes_of(values_));
+    finite_ = all_finite(values_);
   }
 }
 
-bool FiniteCheck::all_finite(const void* dense) const {
-  return visit_dtype(values_.dtype, [&]<class Sample>(Sample) {
-    const auto* const first = static_cast<const Sample*>(dense);
-    return std::all_of(first, first + values_.shape.rows, [](Sample value) { return std::isfinite(value); });
-  });
+bool FiniteCheck::passed() const {
+  if (!readback_) return finite_;
+  return all_finite(
+      {readback_->wait(), values_.dtype, values_.shape, dense_strides(values_.shape), Memory::host});
 }
 
 }  // namespace halokit

@@ -22,18 +22,15 @@ std::int64_t even_part(std::int64_t total, std::int64_t limit);
 void multiply_spectra(const Call& call, DType dtype, const fft::Layout& layout, void* spectra,
                       std::int64_t count, const void* kernel, double scale);
 
-/// Looks at the first frequency of each spectrum, which every sample of the tile and every tap went into. On
-/// the GPU, what is queued between making this and asking it keeps the device busy while the host finds out.
+/// Looks at one value of each transform, which every sample of the tile and every tap went into. On the GPU,
+/// what is queued between making this and asking it keeps the device busy while the host finds out.
 class FiniteCheck {
  public:
-  /// One column, which on the CPU is dense.
-  FiniteCheck(const Call& call, const ConstView& first_frequencies);
+  FiniteCheck(const Call& call, const ConstView& values);
 
-  [[nodiscard]] bool passed() const { return readback_ ? all_finite(readback_->wait()) : finite_; }
+  [[nodiscard]] bool passed() const;
 
  private:
-  [[nodiscard]] bool all_finite(const void* dense) const;
-
   ConstView values_;
   std::optional<Readback> readback_;
   bool finite_ = false;

@@ -8,6 +8,8 @@
 #include "ops/fir/choice.h"
 #include "ops/fir/direct.h"
 #include "ops/fir/fft.h"
+#include "ops/fir/fused.h"
+#include "ops/fused/spectrum.h"
 #include "tailored/tailored.h"
 
 namespace halokit {
@@ -136,14 +138,19 @@ void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& 
   const Tailored* const tailored = method == FirMethod::fft
                                        ? nullptr
                                        : find_tailored(call, [&] { return key_of(job, method, host_taps); });
-  const std::int64_t transform = tailored != nullptr ? 0 : choose_fir_transform(call, job, method);
+  const bool may_fuse = host_taps.shape == job.taps.shape && can_fuse(host_taps);
+  const FirChoice choice = tailored != nullptr ? FirChoice{} : choose_fir_method(call, job, method, may_fuse);
   const DirectFir direct(call, job, true, tailored);
-  const FftFir by_fft(transform);
-  const FirFilter& filter = transform == 0 ? static_cast<const FirFilter&>(direct) : by_fft;
+  const FftFir by_library(choice.transform);
+  std::optional<FusedFir> fused;
+  if (choice.fused.variant != nullptr) fused.emplace(call, choice.fused, host_taps, method);
+  const FirFilter& filter = fused                   ? *fused
+                            : choice.transform == 0 ? static_cast<const FirFilter&>(direct)
+                                                    : by_library;
   if (call.memory() != job.signals.memory) {
     relay_through_gpu(call, filter, job);
   } else {
-    run_in_memory(call.unreported(), filter, job, transform);
+    run_in_memory(call.unreported(), filter, job, choice.transform);
   }
   if (call.report != nullptr) filter.describe(job, *call.report);
 }

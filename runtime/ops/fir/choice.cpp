@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "core/cpu.h"
 #include "core/offload.h"
@@ -16,11 +15,6 @@ namespace halokit {
 namespace {
 
 constexpr std::int64_t max_fft_taps = std::int64_t{1} << 24;
-
-struct FirChoice {
-  std::int64_t transform = 0;
-  double seconds = std::numeric_limits<double>::infinity();
-};
 
 double direct_seconds(const Rates& rates, const FirJob& job) {
   // A job of few tiles leaves most of the device idle.
@@ -49,9 +43,22 @@ double fft_seconds(const Rates& rates, const FirJob& job, const Segmenting& cut)
          (static_cast<double>(round_up(cut.batches(), rates.threads)) + taps) * (batch + 1e-6);
 }
 
-FirChoice cheapest(const Rates& rates, Target target, const FirJob& job, FirMethod method) {
+/// `call` only says which variants would run.
+FirChoice without_library(const Call& call, const Rates& rates, const FirJob& job, FirMethod method,
+                          bool may_fuse) {
   FirChoice best;
   if (method != FirMethod::fft) best.seconds = direct_seconds(rates, job);
+  if (method == FirMethod::direct || !may_fuse || job.taps.shape.rows > 1 || job.step > 1) return best;
+  const std::int64_t stride =
+      std::max(std::abs(sample_stride(job.signals)), std::abs(sample_stride(job.out)));
+  const FusedTiling fused =
+      choose_fused_tiling(call, rates, {job.out.shape, job.taps.shape, true, stride, false});
+  return fused.seconds < best.seconds ? FirChoice{fused.tile().samples(), fused.seconds, fused} : best;
+}
+
+/// The cheaper of `best` and a library's transforms.
+FirChoice with_library(FirChoice best, const Rates& rates, Target target, const FirJob& job,
+                       FirMethod method) {
   const std::int64_t taps = job.taps.shape.columns;
   if (method == FirMethod::direct || taps > max_fft_taps) return best;
   if (method == FirMethod::fft && overrides().fft_side >= taps) return {overrides().fft_side, 0};
@@ -70,26 +77,29 @@ FirChoice cheapest(const Rates& rates, Target target, const FirJob& job, FirMeth
 
 }  // namespace
 
-std::int64_t choose_fir_transform(const Call& call, const FirJob& job, FirMethod method) {
+FirChoice choose_fir_method(const Call& call, const FirJob& job, FirMethod method, bool may_fuse) {
   const Rates rates = Rates::of(call, job.taps.dtype);
-  const std::int64_t transform = cheapest(rates, call.target, job, method).transform;
-  if (transform == 0 && method == FirMethod::fft) {
+  const FirChoice own = without_library(call, rates, job, method, may_fuse);
+  const FirChoice best = with_library(own, rates, call.target, job, method);
+  if (std::isinf(best.seconds))
     fail("{} taps are too many for a transform; the limit is {}", job.taps.shape.columns, max_fft_taps);
-  }
-  if (transform == 0 || !call.on_gpu()) return transform;
+  if (best.seconds == own.seconds || !call.on_gpu()) return best;
   const std::string missing = fft::cuda_problem();
-  if (!missing.empty() && method == FirMethod::fft) fail("{}", missing);
-  return missing.empty() ? transform : 0;
+  if (!missing.empty() && std::isinf(own.seconds)) fail("{}", missing);
+  return missing.empty() ? best : own;
 }
 
 bool gpu_pays(const FirJob& job, FirMethod method, int threads) {
-  const DType dtype = job.taps.dtype;
-  const double on_cpu = cheapest(Rates::cpu(cpu_level(), threads, dtype), cpu_level(), job, method).seconds;
-  const FirChoice on_gpu = cheapest(Rates::cuda(nullptr, dtype), Target::cuda, job, method);
-  const bool by_fft = on_gpu.transform > 0;
+  // The CPU's variants stand in for the GPU's, which are not known before it starts.
+  const Call cpu{cpu_level(), threads};
+  const Rates gpu = Rates::cuda(nullptr, job.taps.dtype);
+  const FirChoice own = without_library(cpu, gpu, job, method, true);
+  const FirChoice on_gpu = with_library(own, gpu, Target::cuda, job, method);
+  const bool by_cufft = on_gpu.seconds < own.seconds;
   const double overhead =
-      transfer_seconds(bytes_of(job.signals) + bytes_of(job.out), threads) + startup_seconds(by_fft);
-  return on_gpu.seconds + overhead < on_cpu && (!by_fft || fft::cuda_problem().empty());
+      transfer_seconds(bytes_of(job.signals) + bytes_of(job.out), threads) + startup_seconds(by_cufft);
+  return on_gpu.seconds + overhead < choose_fir_method(cpu, job, method, true).seconds &&
+         (!by_cufft || fft::cuda_problem().empty());
 }
 
 }  // namespace halokit

@@ -45,8 +45,8 @@ class FirFilter {
 };
 
 /// Runs a job of any size, layout and output type, on host data too if the call is on the GPU. The taps are
-/// in the call's memory; `host_taps`, if given, is a copy by which to find a kernel that has them compiled
+/// in the call's memory; `host_taps` is a copy, for their spectrum or to find a kernel that has them compiled
 /// in.
-void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& host_taps = {});
+void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& host_taps);
 
 }  // namespace halokit

@@ -42,6 +42,18 @@ std::vector<double> unit_weights(const Samples& pattern, const PatternGroup& gro
   return weights;
 }
 
+std::vector<double> centred_counts(std::vector<double> values) {
+  const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
+  const auto is_small_integer = [](double value) {
+    return std::abs(value) < 0x1p16 && value == std::round(value);
+  };
+  if (*highest - *lowest > 255 || !std::all_of(values.begin(), values.end(), is_small_integer)) return {};
+  const double level =
+      std::round(std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()));
+  for (double& value : values) value -= level;
+  return values;
+}
+
 std::vector<double> zeros_and_ones(const Samples& mask) {
   std::vector<double> used(mask.values.size());
   std::transform(mask.values.begin(), mask.values.end(), used.begin(),
@@ -74,6 +86,14 @@ double PatternGroup::used_pixels() const {
   return mask.empty() ? static_cast<double>(shape.samples()) : std::reduce(mask.begin(), mask.end());
 }
 
+bool PatternGroup::has_byte_products(DType image, Shape positions) const {
+  // The kernel's pitch holds this and the padding of a tile. Nor can the rows of one tile overflow a sum.
+  constexpr std::int64_t max_reach = 480;
+  return image == DType::uint8 && covered().columns + positions.columns - 1 <= max_reach &&
+         std::none_of(members.begin(), members.end(),
+                      [](const Pattern& member) { return member.counts.empty(); });
+}
+
 Offset PatternGroup::last() const {
   Offset most;
   for (const Pattern& member : members)
@@ -94,6 +114,7 @@ std::vector<PatternGroup> group_templates(const std::vector<Samples>& templates,
     if (group == groups.end())
       group = groups.insert(group, {shape, mask != nullptr ? zeros_and_ones(*mask) : std::vector<double>()});
     group->members.push_back({index, unit_weights(templates[index], *group, name)});
+    if (mask == nullptr) group->members.back().counts = centred_counts(templates[index].values);
   }
   return groups;
 }

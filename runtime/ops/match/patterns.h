@@ -28,7 +28,10 @@ std::string template_name(std::size_t index, std::size_t count);
 struct Pattern {
   std::size_t index;            ///< In the caller's list.
   std::vector<double> weights;  ///< They sum to 0, their squares sum to 1, and they are 0 outside the mask.
-  Offset first = {};            ///< Its first window, among those of its group.
+  /// The samples less the integer nearest to their mean, if they are integers within a span of 255 and there
+  /// is no mask. Otherwise empty.
+  std::vector<double> counts = {};
+  Offset first = {};  ///< Its first window, among those of its group.
 };
 
 /// Templates of one size, which share their window sums.
@@ -39,6 +42,9 @@ struct PatternGroup {
 
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(members.size()); }
   [[nodiscard]] double used_pixels() const;
+
+  /// Whether sums of products with such an image can be taken in integers.
+  [[nodiscard]] bool has_byte_products(DType image, Shape positions) const;
 
   /// The largest `first` on each axis.
   [[nodiscard]] Offset last() const;

@@ -19,21 +19,32 @@ constexpr std::int64_t max_float32_filter_taps = 512;
 /// Roundings mostly cancel, but those of a sum of like terms do not.
 double roundings_of_sum(std::int64_t terms) { return 4 + static_cast<double>(terms) / 8; }
 
+TemplateTiling tiling_of(const Call& call, const ProductsProblem& problem) {
+  return {call,
+          {problem.dtype, problem.group.covered(), problem.group.size(), problem.positions, problem.bytes}};
+}
+
 /// All patterns in one launch, for few positions. Each lies at its own offset amid zeros.
 class TiledProducts final : public Products {
  public:
   TiledProducts(const Call& call, const ProductsProblem& problem)
-      : tiling_(call, problem.dtype, problem.group.covered(), problem.group.size(), problem.positions),
-        patterns_(call, {problem.group.size() * tiling_.padded_shape().rows, tiling_.columns},
-                  problem.dtype) {
+      : tiling_(tiling_of(call, problem)),
+        interleaved_rows_(tiling_.takes_integers() ? 2 : 1),
+        patterns_(call,
+                  {problem.group.size() * tiling_.padded_shape().rows / interleaved_rows_,
+                   tiling_.columns * interleaved_rows_},
+                  tiling_.takes_integers() ? DType::int16 : problem.dtype) {
     const PatternGroup& group = problem.group;
     std::vector<double> packed(patterns_.view().shape.samples());
     for (std::int64_t t = 0; t < group.size(); ++t) {
       const Pattern& member = group.members[t];
+      const std::vector<double>& taps = tiling_.takes_integers() ? member.counts : member.weights;
       for (std::int64_t y = 0; y < group.shape.rows; ++y) {
-        const std::int64_t row = t * tiling_.padded_shape().rows + member.first.y + y;
-        std::copy_n(&member.weights[y * group.shape.columns], group.shape.columns,
-                    &packed[row * tiling_.columns + member.first.x]);
+        const auto [row, turn] =
+            std::div(t * tiling_.padded_shape().rows + member.first.y + y, interleaved_rows_);
+        double* const first = &packed[(row * tiling_.columns + member.first.x) * interleaved_rows_ + turn];
+        for (std::int64_t x = 0; x < group.shape.columns; ++x)
+          first[x * interleaved_rows_] = taps[y * group.shape.columns + x];
       }
     }
     convert(call.unreported(), view(packed.data(), patterns_.view().shape), patterns_.view());
@@ -43,6 +54,7 @@ class TiledProducts final : public Products {
                tiling_.row_unit(),
                {tiling_.row_unit(), 1},
                roundings_of_sum(tiling_.chain()),
+               tiling_.takes_integers(),
                2 * static_cast<double>(group.shape.samples() * group.size())};
   }
 
@@ -57,6 +69,7 @@ class TiledProducts final : public Products {
 
  private:
   TemplateTiling tiling_;
+  std::int64_t interleaved_rows_;
   Scratch patterns_;
 };
 
@@ -70,18 +83,20 @@ class FilteredProducts final : public Products {
       const Taps& taps = taps_.emplace_back(call, view(member.weights.data(), problem.group.shape), false,
                                             problem.dtype, false);
       filters_.push_back(
-          {by_fft ? fft_filter(call, taps, choice.tiling, true) : direct_filter(call, taps.view(), 1),
+          {by_fft ? choice.transform_filter(call, taps, true) : direct_filter(call, taps.view(), 1),
            member.first});
     }
     const Filter& filter = *filters_.front().first;
-    const Shape fft_step{choice.tiling.rows - filter.taps().rows + 1,
-                         choice.tiling.columns - filter.taps().columns + 1};
+    const Shape fft_step = choice.is_fused() ? Shape{choice.fused.step.rows, 2 * choice.fused.step.columns}
+                                             : Shape{choice.tiling.rows - filter.taps().rows + 1,
+                                                     choice.tiling.columns - filter.taps().columns + 1};
     traits_ = {by_fft ? MatchMethod::fft : MatchMethod::direct,
                filter.variant(),
                1,
                1,
                by_fft ? fft_step : Shape{filter.row_unit(), 64},
                by_fft ? 8 : roundings_of_sum(problem.group.shape.samples()),
+               false,
                filter.flops(problem.positions) * static_cast<double>(filters_.size()) /
                    static_cast<double>(problem.positions.samples())};
   }
@@ -106,16 +121,17 @@ class FilteredProducts final : public Products {
 };
 
 double tiled_seconds(const Call& call, const Rates& rates, const ProductsProblem& problem) {
-  const TemplateTiling tiling(call, problem.dtype, problem.group.covered(), problem.group.size(),
-                              problem.positions);
+  const TemplateTiling tiling = tiling_of(call, problem);
   // Adding up the lanes of a slab costs as much as this many taps.
   const std::int64_t taps = tiling.padded_shape().samples() + tiling.slabs * (call.on_gpu() ? 256 : 64);
   const std::int64_t sums =
       round_up(problem.positions.rows, tiling.row_unit()) * problem.positions.columns * problem.group.size();
   // A tailored kernel has been measured against the other methods.
   if (tiling.variant.tailored != nullptr) return rates.launch;
-  return rates.launch +
-         static_cast<double>(sums) * static_cast<double>(taps) * rates.tap * (call.on_gpu() ? 3 : 1.2);
+  return rates.launch + static_cast<double>(sums) * static_cast<double>(taps) * rates.tap *
+                            (call.on_gpu()             ? 3
+                             : tiling.takes_integers() ? 0.7
+                                                       : 1.2);
 }
 
 /// `automatic` stands for the tiled kernel.
@@ -140,7 +156,7 @@ Choice choose_products(const Call& call, const ProductsProblem& problem) {
   }
   // Asking for cuFFT loads it, so first see whether a transform could win at all.
   const double least_fft =
-      count * (static_cast<double>(job.image.shape.samples()) * rates.fft_point + 8 * rates.launch);
+      count * (static_cast<double>(job.image.shape.samples()) * rates.fused_point + 8 * rates.launch);
   if (problem.method == MatchMethod::fft ||
       (problem.method == MatchMethod::automatic && least_fft < best.seconds &&
        (!call.on_gpu() || fft::cuda_problem().empty()))) {

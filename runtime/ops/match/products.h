@@ -26,6 +26,7 @@ class Products {
     std::int64_t row_unit = 1;  ///< Rows of positions that are computed together.
     Shape piece_unit{1, 1};     ///< Pieces of the positions are best a multiple of this.
     double roundings = 0;       ///< The error of a sum, in roundings of the largest window's norm.
+    bool of_counts = false;     ///< The patterns' `counts` stand in for their weights.
     double flops = 0;           ///< For each position.
   };
   [[nodiscard]] const Traits& traits() const { return traits_; }
@@ -41,6 +42,7 @@ struct ProductsProblem {
   MatchMethod method;
   bool repeated;            ///< Set-up is paid once for many images.
   bool whole_sums = false;  ///< No slabs.
+  bool bytes = false;       ///< See `PatternGroup::has_byte_products`.
 };
 
 /// By the forced method, or else the fastest. The group need not outlive the result.

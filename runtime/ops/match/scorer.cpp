@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/dtypes.h"
 #include "core/launch.h"
@@ -41,7 +42,13 @@ MatchMethod allowed_method(const PatternGroup& group, const Search& search) {
 }
 
 ProductsProblem problem_of(const PatternGroup& group, const Search& search, DType dtype) {
-  return {group, search.positions, dtype, allowed_method(group, search), search.tracking};
+  return {group,
+          search.positions,
+          dtype,
+          allowed_method(group, search),
+          search.tracking,
+          false,
+          dtype == DType::float32 && group.has_byte_products(search.image, search.positions)};
 }
 
 /// On the CPU a piece's arrays stay in the cache, unless the template is so large that they would be mostly
@@ -92,7 +99,7 @@ Scorer::Scorer(const Call& call, const PatternGroup& group, const Search& search
              dtype),
       sums_(call, group.mask.empty() ? group.shape : Shape{1, 1},
             group.mask.empty() ? windows_ : grown(windows_, group.shape)),
-      terms_(call, {group.size(), 3}, DType::float64),
+      terms_(call, {group.size(), 4}, DType::float64),
       numerators_(
           call,
           {traits().slabs * group.size() * round_up(piece_.rows, traits().row_unit), padded(piece_).columns},
@@ -102,11 +109,14 @@ Scorer::Scorer(const Call& call, const PatternGroup& group, const Search& search
     fail("{} positions are too many to search", describe(search.positions));
   std::vector<double> terms;
   for (const Pattern& member : group.members) {
+    const std::vector<double>& taps = traits().of_counts ? member.counts : member.weights;
     long double residue = 0;
-    for (const double weight : member.weights)
-      residue += dtype == DType::float32 ? static_cast<float>(weight) : weight;
+    for (const double tap : taps) residue += dtype == DType::float32 ? static_cast<float>(tap) : tap;
+    // The weights are the centred counts over their norm.
+    const double norm =
+        traits().of_counts ? std::inner_product(taps.begin(), taps.end(), member.weights.begin(), 0.0) : 1;
     terms.insert(terms.end(), {static_cast<double>(residue), static_cast<double>(member.first.x),
-                               static_cast<double>(member.first.y)});
+                               static_cast<double>(member.first.y), 1 / norm});
   }
   convert(call.unreported(), view(terms.data(), terms_.view().shape), terms_.view());
   if (group.mask.empty()) return;

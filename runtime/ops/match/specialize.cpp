@@ -9,13 +9,14 @@ namespace halokit {
 
 void specialize_tracking(const Call& call, const PatternGroup& group, Offset search, DType frames) {
   const DType sums = frames == DType::float64 ? frames : DType::float32;
-  if (cache::find(call, tiling_key(sums, group.covered(), group.size(),
-                                   {2 * search.y + 1, 2 * search.x + 1})) != nullptr)
-    return;
+  const Shape positions{2 * search.y + 1, 2 * search.x + 1};
+  const TiledProblem problem{sums, group.covered(), group.size(), positions,
+                             group.has_byte_products(frames, positions)};
+  if (cache::find(call, problem.key()) != nullptr) return;
   run_program({program_beside("halokit"), "specialize", "track", "--template", describe(group.covered()),
                "--count", std::to_string(group.size()), "--search", fmt::format("{},{}", search.x, search.y),
-               "--dtype", std::string(name_of(frames)), "--target", std::string(name_of(call.target)),
-               "--threads", std::to_string(call.threads)});
+               "--dtype", std::string(name_of(problem.bytes ? frames : sums)), "--target",
+               std::string(name_of(call.target)), "--threads", std::to_string(call.threads)});
   cache::forget();
 }
 

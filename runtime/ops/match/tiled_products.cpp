@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cpu.h"
 #include "core/launch.h"
 #include "core/views.h"
 
@@ -15,53 +16,58 @@ std::int64_t lanes_of(const VariantInfo& variant) {
   return std::int64_t{variant.setting("tile_width", 1)} * variant.setting("warps", 1);
 }
 
-variants::corr2_variant choose_variant(const Call& call, DType dtype, Shape pattern, std::int64_t templates,
-                                       Shape positions) {
-  const Tailored* const tailored =
-      find_tailored(call, [&] { return tiling_key(dtype, pattern, templates, positions); });
+variants::corr2_variant choose_variant(const Call& call, const TiledProblem& problem) {
+  const Tailored* const tailored = find_tailored(call, [&] { return problem.key(); });
   if (tailored != nullptr) return tailored->as<variants::corr2_variant>();
-  return call.choose(variants::corr2, dtype,
-                     [&](const VariantInfo& variant) { return suits_positions(variant, positions); });
+  return call.choose(variants::corr2, problem.dtype,
+                     [&](const VariantInfo& variant) { return problem.suits(variant); });
 }
 
 }  // namespace
 
-bool suits_positions(const VariantInfo& variant, Shape positions) {
+bool TiledProblem::suits(const VariantInfo& variant) const {
   const std::int64_t spare = round_up(positions.rows, variant.setting("accumulators", 1)) - positions.rows;
-  return 100 * spare <= positions.rows * variant.setting("if_spare_rows_percent_at_most", 10000);
+  return 100 * spare <= positions.rows * variant.setting("if_spare_rows_percent_at_most", 10000) &&
+         (bytes || variant.setting("integers", 0) == 0);
 }
 
-ProblemKey tiling_key(DType dtype, Shape pattern, std::int64_t templates, Shape positions) {
-  return {fmt::format("match {}, {} of {} at {} positions", name_of(dtype), templates, describe(pattern),
-                      describe(positions))};
+ProblemKey TiledProblem::key() const {
+  return {fmt::format("match {}, {} of {} at {} positions{}", name_of(dtype), templates, describe(pattern),
+                      describe(positions), bytes ? fmt::format(" of bytes {}", dot_product_feature()) : "")};
 }
 
-TemplateTiling::TemplateTiling(const Call& call, DType dtype, Shape pattern, std::int64_t templates,
-                               Shape positions)
-    : variant(choose_variant(call, dtype, pattern, templates, positions)),
-      columns(round_up(pattern.columns, variant.setting("tile_width", 1))) {
-  const std::int64_t longest_chain = dtype == DType::float32 ? 256 : 1024;
-  const std::int64_t for_accuracy = ceil_div(pattern.rows * columns, longest_chain * lanes_of(variant));
-  const std::int64_t tasks =
-      templates * ceil_div(positions.rows, row_unit()) * (call.on_gpu() ? positions.columns : 1);
+TemplateTiling::TemplateTiling(const Call& call, const TiledProblem& problem)
+    : variant(choose_variant(call, problem)),
+      columns(round_up(problem.pattern.columns, variant.setting("tile_width", 1))) {
+  // Half of the products of bytes that fit 32 bits. Rounding a slab up to whole tiles may take the rest.
+  constexpr std::int64_t max_integer_terms = 1 << 14;
+  const std::int64_t longest_chain = problem.dtype == DType::float32 ? 256 : 1024;
+  const std::int64_t rows = problem.pattern.rows;
+  const std::int64_t for_accuracy =
+      ceil_div(rows * columns, takes_integers() ? max_integer_terms : longest_chain * lanes_of(variant));
+  const std::int64_t tasks = problem.templates * ceil_div(problem.positions.rows, row_unit()) *
+                             (call.on_gpu() ? problem.positions.columns : 1);
   const std::int64_t wanted = call.on_gpu() ? 8 * call.queue.gpu->info.multiprocessors : 4 * call.threads - 3;
   const std::int64_t count = std::max(for_accuracy, std::min(ceil_div(wanted, tasks), max_extra_slabs));
-  slab_rows = round_up(ceil_div(pattern.rows, count),
-                       std::int64_t{variant.setting("tile_height", 1)} * variant.setting("warps", 1));
-  slabs = ceil_div(pattern.rows, slab_rows);
+  slab_rows = round_up(ceil_div(rows, count), std::int64_t{variant.setting("tile_height", 1)} *
+                                                  (takes_integers() ? 2 : variant.setting("warps", 1)));
+  slabs = ceil_div(rows, slab_rows);
 }
 
 std::int64_t TemplateTiling::chain() const {
+  if (takes_integers()) return 0;
   return slab_rows * columns / lanes_of(variant) + variant.setting("tile_width", 1);
 }
 
 void TemplateTiling::run(const Call& call, const ConstView& image, const ConstView& templates,
                          const View& out) const {
-  const std::int64_t rows = slabs * slab_rows;
+  const std::int64_t rows = slabs * slab_rows / (takes_integers() ? 2 : 1);
   const std::int64_t count = templates.shape.rows / rows;
   launch(call, variant, Buffer(image),
          Buffer(templates.data, templates.dtype, templates.memory,
-                {{columns, 1}, {rows, templates.strides.row}, {count, rows * templates.strides.row}}),
+                {{templates.shape.columns, 1},
+                 {rows, templates.strides.row},
+                 {count, rows * templates.strides.row}}),
          static_cast<int>(slab_rows),
          Buffer(out.data, out.dtype, out.memory,
                 {{out.shape.columns, 1},

@@ -6,10 +6,18 @@
 
 namespace halokit {
 
-/// Tests the condition under which schedules/tuned lists a variant.
-bool suits_positions(const VariantInfo& variant, Shape positions);
+/// What the corr2 kernel is asked for.
+struct TiledProblem {
+  DType dtype;
+  Shape pattern;
+  std::int64_t templates;
+  Shape positions;
+  bool bytes = false;  ///< The samples are integers from -255 to 255.
 
-ProblemKey tiling_key(DType dtype, Shape pattern, std::int64_t templates, Shape positions);
+  /// Tests the conditions under which schedules/tuned lists a variant.
+  [[nodiscard]] bool suits(const VariantInfo& variant) const;
+  [[nodiscard]] ProblemKey key() const;
+};
 
 /// How the corr2 kernel cuts up templates: into tiles, and into slabs of rows that are summed apart. More
 /// slabs give a device more to share out when there are few positions, and keep each float32 sum short.
@@ -19,7 +27,10 @@ struct TemplateTiling {
   std::int64_t slab_rows;
   std::int64_t slabs;
 
-  TemplateTiling(const Call& call, DType dtype, Shape pattern, std::int64_t templates, Shape positions);
+  TemplateTiling(const Call& call, const TiledProblem& problem);
+
+  /// Whether it takes int16 templates, with each two rows interleaved.
+  [[nodiscard]] bool takes_integers() const { return variant.setting("integers", 0) != 0; }
 
   /// A template, padded with zeros.
   [[nodiscard]] Shape padded_shape() const { return {slabs * slab_rows, columns}; }
@@ -27,7 +38,7 @@ struct TemplateTiling {
   /// Rows of positions are computed this many at a time.
   [[nodiscard]] std::int64_t row_unit() const { return variant.setting("accumulators", 1); }
 
-  /// The terms of the longest sum.
+  /// The terms of the longest sum that is rounded.
   [[nodiscard]] std::int64_t chain() const;
 
   /// `templates` holds them one under the other. `out` has a map for each template of each slab, as channels.

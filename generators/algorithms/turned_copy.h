@@ -1,0 +1,52 @@
+#pragma once
+
+#include <Halide.h>
+
+#include <string>
+#include <vector>
+
+namespace halokit::algorithms {
+
+struct TurnedCopy {
+  /// Squares of the source (along, across, which square along, which across, ...), more turned in each.
+  std::vector<Halide::Func> steps;
+  Halide::Func copy;
+  std::vector<int> ways{1};  ///< The rows that each step zips into one.
+};
+
+/// A copy of `source` for a reader that runs along the other of its first two axes than `along`. It goes by
+/// squares of `side`, a power of two, whose rows are zipped together. A wide square takes several steps, of
+/// one shuffle a vector. Adding zero keeps LLVM from merging those into three times as many.
+inline TurnedCopy turned_copy(const Halide::Func& source, int along, int side, const std::string& name) {
+  using Halide::Expr;
+  const std::vector<Halide::Var> here = source.args();
+  const Halide::Var i("i"), j("j");
+  std::vector<Halide::Var> in_square{i, j};
+  in_square.insert(in_square.end(), here.begin(), here.end());
+  const auto with = [](const std::vector<Halide::Var>& vars, const std::vector<Expr>& first) {
+    std::vector<Expr> args(vars.begin(), vars.end());
+    std::copy(first.begin(), first.end(), args.begin());
+    return args;
+  };
+
+  TurnedCopy result{{Halide::Func(name + "_square")}, Halide::Func(name)};
+  result.steps.back()(in_square) =
+      source(with(here, {here[0] * side + (along == 0 ? i : j), here[1] * side + (along == 0 ? j : i)}));
+  // A step's rows are `ways` times as long as a square's.
+  int ways = 1;
+  const auto latest = [&](const Expr& column, const Expr& row, const Expr& square_x, const Expr& square_y) {
+    return result.steps.back()(with(in_square, {column + row % ways * side, row / ways, square_x, square_y}));
+  };
+  for (int left = side; left > 1; left /= ways) {
+    const int next = side <= 8 ? side : 2;
+    const Expr moved = latest(i / next, j + i % next * (side / next), here[0], here[1]);
+    Halide::Func step(name + "_zip" + std::to_string(left));
+    step(in_square) = left == next ? moved : strict_float(moved + 0);
+    result.steps.push_back(step);
+    result.ways.push_back(ways = next);
+  }
+  result.copy(here) = latest(here[1 - along] % side, here[along] % side, here[0] / side, here[1] / side);
+  return result;
+}
+
+}  // namespace halokit::algorithms
