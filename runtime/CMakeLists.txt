@@ -20,7 +20,7 @@ target_compile_features(halokit PUBLIC cxx_std_20)
 target_link_libraries(halokit PRIVATE halokit_internal halokit_kernels)
 set_source_files_properties(core/machine.cpp PROPERTIES COMPILE_DEFINITIONS HALOKIT_VERSION="${PROJECT_VERSION}")
 
-set_source_files_properties(ops/filter/tile_crop.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(ops/filter/tile_crop.cpp ops/fir/fused.cpp PROPERTIES COMPILE_DEFINITIONS
                                                                 HALOKIT_HAS_CUDA=$<BOOL:${HALOKIT_HAS_CUDA}>)
 
 if(HALOKIT_HAS_CUDA)

@@ -228,3 +228,17 @@ TEST_CASE("the convolution matrix times the image is the convolution") {
   CHECK_THROWS_WITH(convolution_matrix({4, 4}, view(kernel.values.data(), kernel.shape), {.fill = 2}),
                     has_text("fill"));
 }
+
+TEST_CASE("one large transform skips only rows that are zero or not wanted", "[devices]") {
+  for_each_place([](const Place& place) {
+    Random random(35);
+    // That size of band asks for the plans that large tiles get.
+    overrides().band_bytes = 1 << 30;
+    overrides().fft_side = 96;
+    for (int i = 0; i < 40; ++i) {
+      ConvolveCase::random(random, {random.between(1, 40), random.between(1, 40), random.between(1, 2)},
+                           {random.between(1, 25), random.between(1, 25)}, ConvolveMethod::fft)
+          .check(place);
+    }
+  });
+}

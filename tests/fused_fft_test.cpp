@@ -107,6 +107,13 @@ TEST_CASE("what a fused transform cannot take goes to another method", "[devices
       fir(Operand(signals, DType::float32, place.memory).view(), view(taps.data(), {1, 2}), out.view(), {},
           place.execution);
       require_close(out.read(), expected, 1e-5);
+
+      FirCase spoilt{random.grid({3, 3 * tile.samples() + 5}, DType::float32),
+                     random.grid({1, 37}, DType::float32),
+                     {FirMethod::fft}};
+      spoilt.layout = spoilt.out_layout = Layout::random(random);
+      spoilt.signals.at(0, 0) = spoilt.signals.at(2, at) = spoilt.signals.values.back() = nan;
+      spoilt.check(place);
     });
   });
 }

@@ -52,6 +52,7 @@ std::vector<Case> convolve_cases() {
   for (const int side : {3, 7, 16}) add(fmt::format("convolve-{0}x{0}", side), {{side, side}});
   add("convolve-16x16-float64", {.kernel = {16, 16}, .dtype = DType::float64});
   add("convolve-16x16-auto", {{16, 16}, {}});
+  add("convolve-16x16-float64-auto", {{16, 16}, {}, DType::float64});
   add("convolve-63x63-auto", {.kernel = {63, 63}, .options = {}, .side = 4096});
   add("convolve-1024x1024-auto", {.kernel = {1024, 1024}, .options = {}, .side = 1024});
 

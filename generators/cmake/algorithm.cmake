@@ -32,11 +32,15 @@ macro(_halokit_embed_cubins function)
   set(assembly "")
   set(cubin_files)
   set(cubin_rows "")
+  set(limit)
+  if(knobs MATCHES "(^|,)registers:([0-9]+)")
+    set(limit -maxrregcount=${CMAKE_MATCH_2})
+  endif()
   foreach(major 8 9)
     set(cubin ${function}_sm${major}0)
     add_custom_command(
       OUTPUT ${HALOKIT_GENERATED}/${cubin}.cubin
-      COMMAND ${HALOKIT_PTXAS} -arch=sm_${major}0 ${function}.device_code -o ${cubin}.cubin
+      COMMAND ${HALOKIT_PTXAS} -arch=sm_${major}0 ${limit} ${function}.device_code -o ${cubin}.cubin
       DEPENDS ${HALOKIT_GENERATED}/${function}.device_code
       WORKING_DIRECTORY ${HALOKIT_GENERATED}
       VERBATIM)

@@ -81,7 +81,8 @@ std::string_view dot_product_feature() {
 #if defined(__x86_64__)
   const bool all = __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bf16") &&
                    __builtin_cpu_supports("avx512vbmi2");
-  if (all) return __builtin_cpu_is("amd") ? "avx512_zen4" : "avx512_sapphirerapids";
+  // Tuned for Intel, LLVM splits the instruction in two again.
+  if (all) return __builtin_cpu_is("amd") ? "avx512_zen4-tune_znver4" : "avx512_sapphirerapids-tune_znver4";
 #endif
   return {};
 }

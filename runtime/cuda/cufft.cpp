@@ -1,6 +1,7 @@
 #include <cufft.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <optional>
@@ -37,6 +38,8 @@ struct Cufft {
   decltype(&cufftExecC2R) float_inverse = HALOKIT_CUFFT(cufftExecC2R);
   decltype(&cufftExecD2Z) double_forward = HALOKIT_CUFFT(cufftExecD2Z);
   decltype(&cufftExecZ2D) double_inverse = HALOKIT_CUFFT(cufftExecZ2D);
+  decltype(&cufftExecC2C) float_complex = HALOKIT_CUFFT(cufftExecC2C);
+  decltype(&cufftExecZ2Z) double_complex = HALOKIT_CUFFT(cufftExecZ2Z);
 };
 
 const Cufft& cufft() {
@@ -53,14 +56,23 @@ void check(cufftResult result) {
 /// One direction. Its working space is borrowed for each run, so that streams can share the plan.
 class Plan {
  public:
-  Plan(const Problem& problem, cufftType type) {
+  /// In elements: between the points of a transform, and between transforms. All 0 for cuFFT's own layout.
+  struct Spacing {
+    long long stride;
+    long long in_distance;
+    long long out_distance;
+  };
+
+  Plan(Shape shape, std::int64_t batch, cufftType type, Spacing spacing = {}) {
     check(cufft().create(&handle_));
-    std::array<long long, 2> sides{problem.rows, problem.columns};
-    const int rank = problem.rows == 1 ? 1 : 2;
+    std::array<long long, 2> sides{shape.rows, shape.columns};
+    const int rank = shape.rows == 1 ? 1 : 2;
+    long long* const embedding = spacing.stride > 0 ? &sides[1] : nullptr;
+    const long long stride = std::max(spacing.stride, 1LL);
     cufftResult result = cufft().set_auto_allocation(handle_, 0);
     if (result == CUFFT_SUCCESS) {
-      result = cufft().make_plan(handle_, rank, &sides.at(2 - rank), nullptr, 1, 0, nullptr, 1, 0, type,
-                                 problem.batch, &work_bytes_);
+      result = cufft().make_plan(handle_, rank, &sides.at(2 - rank), embedding, stride, spacing.in_distance,
+                                 embedding, stride, spacing.out_distance, type, batch, &work_bytes_);
     }
     if (result != CUFFT_SUCCESS) destroy_(handle_);
     check(result);
@@ -70,14 +82,15 @@ class Plan {
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
-  template <class From, class To>
-  void run(const Call& call, cufftResult (*execute)(cufftHandle, From*, To*), void* from, void* to) const {
+  template <class From, class To, class... Direction>
+  void run(const Call& call, cufftResult (*execute)(cufftHandle, From*, To*, Direction...), void* from,
+           void* to, Direction... direction) const {
     std::optional<Scratch> work;
     if (work_bytes_ > 0) work.emplace(call, Shape{1, static_cast<std::int64_t>(work_bytes_)}, DType::uint8);
     const std::lock_guard lock(mutex_);
     check(cufft().set_stream(handle_, static_cast<cudaStream_t>(call.queue.stream)));
     if (work) check(cufft().set_work_area(handle_, work->data()));
-    check(execute(handle_, static_cast<From*>(from), static_cast<To*>(to)));
+    check(execute(handle_, static_cast<From*>(from), static_cast<To*>(to), direction...));
   }
 
  private:
@@ -92,8 +105,8 @@ class CufftTransform final : public RealTransform {
   explicit CufftTransform(const Problem& problem)
       : layout_{problem.columns + (problem.in_place ? 2 : 0), 1, problem.rows * (problem.columns / 2 + 1)},
         doubles_(problem.dtype == DType::float64),
-        forward_(problem, doubles_ ? CUFFT_D2Z : CUFFT_R2C),
-        inverse_(problem, doubles_ ? CUFFT_Z2D : CUFFT_C2R) {}
+        forward_({problem.rows, problem.columns}, problem.batch, doubles_ ? CUFFT_D2Z : CUFFT_R2C),
+        inverse_({problem.rows, problem.columns}, problem.batch, doubles_ ? CUFFT_Z2D : CUFFT_C2R) {}
 
   [[nodiscard]] Layout layout() const override { return layout_; }
 
@@ -114,6 +127,49 @@ class CufftTransform final : public RealTransform {
   Plan inverse_;
 };
 
+/// Rows and columns by plans of their own. That skips rows, and the columns gain from an aligned pitch.
+class SplitTransform final : public RealTransform {
+ public:
+  explicit SplitTransform(const Problem& problem)
+      : layout_{problem.columns + 32, 1, problem.rows * (problem.columns / 2 + 16)},
+        doubles_(problem.dtype == DType::float64),
+        skipped_bytes_(problem.first_given * layout_.pitch * size_of(problem.dtype)),
+        forward_({1, problem.columns}, problem.given_rows, doubles_ ? CUFFT_D2Z : CUFFT_R2C,
+                 {1, layout_.pitch, layout_.pitch / 2}),
+        columns_({1, problem.rows}, problem.columns / 2 + 1, doubles_ ? CUFFT_Z2Z : CUFFT_C2C,
+                 {layout_.pitch / 2, 1, 1}),
+        inverse_({1, problem.columns}, problem.wanted_rows, doubles_ ? CUFFT_Z2D : CUFFT_C2R,
+                 {1, layout_.pitch / 2, layout_.pitch}) {}
+
+  [[nodiscard]] Layout layout() const override { return layout_; }
+
+  void forward(const Call& call, void* tile, void* /*spectrum*/) const override {
+    void* const given = static_cast<char*>(tile) + skipped_bytes_;
+    doubles_ ? forward_.run(call, cufft().double_forward, given, given)
+             : forward_.run(call, cufft().float_forward, given, given);
+    transform_columns(call, tile, CUFFT_FORWARD);
+  }
+
+  void inverse(const Call& call, void* /*spectrum*/, void* tile) const override {
+    transform_columns(call, tile, CUFFT_INVERSE);
+    doubles_ ? inverse_.run(call, cufft().double_inverse, tile, tile)
+             : inverse_.run(call, cufft().float_inverse, tile, tile);
+  }
+
+ private:
+  void transform_columns(const Call& call, void* tile, int direction) const {
+    if (doubles_) return columns_.run(call, cufft().double_complex, tile, tile, direction);
+    columns_.run(call, cufft().float_complex, tile, tile, direction);
+  }
+
+  Layout layout_;
+  bool doubles_;
+  std::int64_t skipped_bytes_;
+  Plan forward_;
+  Plan columns_;
+  Plan inverse_;
+};
+
 }  // namespace
 
 std::string cuda_problem() {
@@ -124,6 +180,7 @@ std::string cuda_problem() {
 }
 
 std::unique_ptr<RealTransform> cufft_transform(const Problem& problem) {
+  if (problem.wanted_rows > 0) return std::make_unique<SplitTransform>(problem);
   return std::make_unique<CufftTransform>(problem);
 }
 

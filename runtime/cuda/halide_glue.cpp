@@ -3,6 +3,7 @@
 
 #include <HalideRuntimeCuda.h>
 
+#include <bit>
 #include <string_view>
 
 #include "cuda/driver.h"
@@ -27,7 +28,9 @@ CUresult load_module(CUmodule* module, const void* ptx, unsigned /*option_count*
       return CUDA_SUCCESS;
     }
   }
-  return HALOKIT_DRIVER(cuModuleLoadData, module, ptx);
+  CUjit_option option = CU_JIT_MAX_REGISTERS;
+  void* registers = std::bit_cast<void*>(std::intptr_t{current_variant->setting("registers", 255)});
+  return HALOKIT_DRIVER(cuModuleLoadDataEx, module, ptx, 1U, &option, &registers);
 }
 
 /// Halide unloads at exit, when the driver may be gone. The context takes its modules with it.

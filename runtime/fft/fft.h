@@ -33,6 +33,11 @@ struct Problem {
   std::int64_t batch;
   DType dtype;
   bool in_place = false;  ///< On the GPU only: each spectrum takes the place of its tile.
+  /// For one tile in place, `wanted_rows` above 0 skips work. Only `given_rows` of the tile, from
+  /// `first_given` on, may be other than zero, up to the pitch. The inverse restores the first `wanted_rows`.
+  std::int64_t first_given = 0;
+  std::int64_t given_rows = 0;
+  std::int64_t wanted_rows = 0;
 
   auto operator<=>(const Problem&) const = default;
 };

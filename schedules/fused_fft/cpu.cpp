@@ -11,7 +11,7 @@ using Halide::Var;
 void schedule_turn(algorithms::TurnedCopy& turned, const Var& along, const Var& across, int lanes) {
   const Var lane("lane"), line("line");
   const Var part = turned.copy.args()[2];
-  turned.copy.tile(along, across, lane, line, lanes, lanes)
+  turned.copy.tile(along, across, lane, line, lanes, lanes, Halide::TailStrategy::RoundUp)
       .reorder(lane, line, part, along, across)
       .vectorize(lane)
       .unroll(line);
@@ -57,15 +57,15 @@ void schedule_fused_fft_cpu(algorithms::FusedFftStages& stages, algorithms::Exte
     // The spare vector keeps a column out of one cache set.
     whole->compute_at(stages.output, cells.tile_u)
         .hoist_storage(stages.output, task)
-        .bound(x, 0, shape.columns)
+        .bound(y, 0, shape.rows)
         .bound(part, 0, 2)
         .bound_extent(vars[3], 1)
         .bound_extent(vars[4], 1)
         .reorder_storage(x, part, y)
         .bound_storage(x, shape.columns + lanes);
   }
-  stages.loaded.bound(y, 0, shape.rows);
-  restored.bound(y, 0, shape.rows);
+  stages.loaded.bound(x, 0, shape.columns);
+  restored.align_bounds(x, lanes);
 
   for (const int update : {0, 1}) {
     Halide::Stage load = stages.loaded.update(update);

@@ -17,6 +17,8 @@ struct FusedFftKnobs {
   int together = 16;
   /// CUDA: the shared memory that a GPU must offer.
   int shared_kib = 64;
+  /// CUDA: the most registers that a thread gets. A block has 65536.
+  int registers = 255;
 
   [[nodiscard]] algorithms::TileShape shape() const {
     return {rows, columns, radix, last_radix, signal != 0};
@@ -29,7 +31,8 @@ struct FusedFftKnobs {
             {"last_radix", &FusedFftKnobs::last_radix, 2, 64},
             {"signal", &FusedFftKnobs::signal, 0, 1},
             {"together", &FusedFftKnobs::together, 4, 1024},
-            {"shared_kib", &FusedFftKnobs::shared_kib, 64, 227}};
+            {"shared_kib", &FusedFftKnobs::shared_kib, 64, 227},
+            {"registers", &FusedFftKnobs::registers, 32, 255}};
   }
 };
 

@@ -17,6 +17,9 @@
 namespace halokit {
 namespace {
 
+/// Below this, two plans for a transform gain nothing.
+constexpr std::int64_t min_split_points = 1 << 20;
+
 /// Overlap-save: each tile is transformed, multiplied by the kernel's spectrum and transformed back.
 class FftFilter final : public Filter {
  public:
@@ -26,7 +29,9 @@ class FftFilter final : public Filter {
         tiling_(tiling),
         may_fall_back_(may_fall_back),
         pad_(call.choose(variants::fft_pad, dtype())),
-        single_(transform(call, 1)),
+        split_(call.on_gpu() && tiling.tiles == 1 &&
+               (tiling.rows * tiling.columns >= min_split_points || overrides().band_bytes > 0)),
+        single_(transform(call, 1, {0, taps().rows}, taps().rows)),
         layout_(single_->layout()),
         spectrum_(call, {1, layout_.spectrum_samples()}, dtype()) {
     std::optional<Scratch> resident;
@@ -73,9 +78,21 @@ class FftFilter final : public Filter {
   }
 
  private:
-  [[nodiscard]] std::shared_ptr<const fft::RealTransform> transform(const Call& call,
-                                                                    std::int64_t batch) const {
-    return fft::real_transform(call, {tiling_.rows, tiling_.columns, batch, dtype(), call.on_gpu()});
+  struct Rows {
+    std::int64_t first;
+    std::int64_t end;
+  };
+
+  /// The `given` rows of a tile are all that may be other than zero.
+  [[nodiscard]] std::shared_ptr<const fft::RealTransform> transform(const Call& call, std::int64_t batch,
+                                                                    Rows given, std::int64_t wanted) const {
+    fft::Problem problem{tiling_.rows, tiling_.columns, batch, dtype(), call.on_gpu()};
+    if (split_) {
+      problem.first_given = given.first;
+      problem.given_rows = given.end - given.first;
+      problem.wanted_rows = wanted;
+    }
+    return fft::real_transform(call, problem);
   }
 
   void pad(const Call& call, const FilterJob& job, const TileGrid& grid, const Scratch& tiles,
@@ -85,7 +102,7 @@ class FftFilter final : public Filter {
                      static_cast<int>(job.left), static_cast<int>(job.top), static_cast<int>(grid.step_x),
                      static_cast<int>(grid.step_y), finite_only,
                      Buffer(tiles.data(), dtype(), call.memory(),
-                            {{tiling_.columns, 1},
+                            {{split_ ? layout_.pitch : tiling_.columns, 1},
                              {tiling_.rows, layout_.pitch},
                              {grid.across, tile},
                              {grid.down, grid.across * tile}}));
@@ -120,11 +137,14 @@ class FftFilter final : public Filter {
     all.down = ceil_div(out.rows, all.step_y);
 
     const std::int64_t tile_bytes = tiling_.rows * layout_.pitch * size_of(dtype());
-    const std::int64_t most = call.on_gpu() ? gpu_batch_transforms(tile_bytes) : 1;
+    const std::int64_t most = call.on_gpu() && !split_ ? gpu_batch_transforms(tile_bytes) : 1;
     TileGrid batch = all;
     batch.across = even_part(all.across, most);
     batch.down = even_part(all.down, most / batch.across);
-    const auto transforms = transform(call, batch.across * batch.down);
+    Rows given{0, tiling_.rows};
+    if (all.down == 1 && job.border == Border::constant && job.fill == 0)
+      given = {std::max<std::int64_t>(-job.top, 0), std::min(job.image.shape.rows - job.top, tiling_.rows)};
+    const auto transforms = transform(call, batch.across * batch.down, given, all.step_y);
 
     const std::int64_t across = ceil_div(all.across, batch.across);
     const std::int64_t batches = across * ceil_div(all.down, batch.down) * out.channels;
@@ -152,6 +172,7 @@ class FftFilter final : public Filter {
   FftTiling tiling_;
   bool may_fall_back_;
   const variants::fft_pad_variant& pad_;
+  bool split_;
   std::shared_ptr<const fft::RealTransform> single_;
   fft::Layout layout_;
   Scratch spectrum_;

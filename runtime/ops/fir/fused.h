@@ -5,8 +5,8 @@
 
 namespace halokit {
 
-/// The fused transform, for taps that all channels share. It leaves signals with samples that are not finite,
-/// or huge, to the next best way that `method` allows.
+/// The fused transform, for taps that all channels share. Where samples are not finite, or huge, the GPU sums
+/// directly, and the CPU takes the next best way that `method` allows.
 class FusedFir final : public FirFilter {
  public:
   FusedFir(const Call& call, const FusedTiling& tiling, const ConstView& host_taps, FirMethod method)

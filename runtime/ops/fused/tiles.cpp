@@ -14,6 +14,11 @@ FusedTiles::FusedTiles(const Call& call, const FusedTiling& tiling, const ConstV
     : tiling_(tiling), spectrum_(FusedSpectrum::of(call, tiling, taps)) {}
 
 bool FusedTiles::run(const Call& call, const FilterJob& job) const {
+  return run(call, job,
+             [&](const FilterJob&, const ConstView& probes) { return FiniteCheck(call, probes).passed(); });
+}
+
+bool FusedTiles::run(const Call& call, const FilterJob& job, const Check& check) const {
   const Shape out = job.out.shape;
   const Shape step = tiling_.step;
   // The CPU's kernel writes only adjacent samples, so colours go by way of a plane that stays in the cache.
@@ -34,9 +39,9 @@ bool FusedTiles::run(const Call& call, const FilterJob& job) const {
         const View part =
             crop_columns(crop_rows(channel_of(job.out, channel), y, size.rows), x, size.columns);
         const View written = plane ? dense_view(plane->data(), size, part.dtype, part.memory) : part;
-        if (!run_channel(call, {channel_of(job.image, channel), written, job.border, job.fill, job.left + x,
-                                job.top + y}))
-          return false;
+        const FilterJob one{
+            channel_of(job.image, channel), written, job.border, job.fill, job.left + x, job.top + y};
+        if (!check(one, run_channel(call, one))) return false;
         if (plane) convert(call, written, part);
       }
     }
@@ -44,18 +49,18 @@ bool FusedTiles::run(const Call& call, const FilterJob& job) const {
   return true;
 }
 
-bool FusedTiles::run_channel(const Call& call, const FilterJob& job) const {
+ConstView FusedTiles::run_channel(const Call& call, const FilterJob& job) const {
   const Shape step = tiling_.step;
   launch_on_source(call, *static_cast<const variants::fused_fft_variant*>(tiling_.variant), job.image,
                    static_cast<int>(job.border), job.fill, static_cast<int>(job.left),
                    static_cast<int>(job.top), static_cast<int>(step.columns), static_cast<int>(step.rows),
                    static_cast<int>(job.out.shape.columns), static_cast<int>(job.out.shape.rows),
                    spectrum_->roots(), spectrum_->spectrum(), Buffer(job.out));
-  ConstView corners = job.out;
-  corners.shape = tiling_.grid(job.out.shape);
-  corners.strides.row *= step.rows;
-  corners.strides.column *= 2 * step.columns;
-  return FiniteCheck(call, corners).passed();
+  ConstView probes = job.out;
+  probes.shape = tiling_.grid(job.out.shape);
+  probes.strides.row *= step.rows;
+  probes.strides.column *= 2 * step.columns;
+  return probes;
 }
 
 }  // namespace halokit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "ops/filter/filter.h"
@@ -15,14 +16,21 @@ class FusedTiles {
   /// `taps` are on the host, in correlation order.
   FusedTiles(const Call& call, const FusedTiling& tiling, const ConstView& taps);
 
-  /// Takes a plain job, as `Filter::run` does. Returns false, with the output spoilt, if a sample is not
-  /// finite or is near overflow. To find that out, a call on the GPU waits for the stream.
+  /// Gets one channel of a piece of the job, and an output of each of its transforms. That is not finite if a
+  /// sample was not, or was near overflow, and then all the transform's outputs are spoilt.
+  using Check = std::function<bool(const FilterJob& piece, const ConstView& probes)>;
+
+  /// Takes a plain job, as `Filter::run` does. Gives up, and returns false, when `check` does.
+  [[nodiscard]] bool run(const Call& call, const FilterJob& job, const Check& check) const;
+
+  /// Gives up if any output is spoilt. To find that out, a call on the GPU waits for the stream.
   [[nodiscard]] bool run(const Call& call, const FilterJob& job) const;
 
   [[nodiscard]] const FusedTiling& tiling() const { return tiling_; }
 
  private:
-  [[nodiscard]] bool run_channel(const Call& call, const FilterJob& job) const;
+  /// Returns the probes.
+  [[nodiscard]] ConstView run_channel(const Call& call, const FilterJob& job) const;
 
   FusedTiling tiling_;
   std::shared_ptr<const FusedSpectrum> spectrum_;

@@ -1,5 +1,6 @@
 #include "ops/stencil/norms.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -14,7 +15,8 @@ Norms measure_norms(const Call& call, const Recurrence& recurrence, const ConstV
   const auto& variant = call.choose(variants::residual, image.dtype);
   const auto [rows, columns, channels] = image.shape;
   // Enough tiles to fill the device, and few enough for the host to add up.
-  const std::int64_t wanted_tiles = call.on_gpu() ? 2048 : 256;
+  const std::int64_t wanted_tiles =
+      call.on_gpu() ? 2048 : std::clamp<std::int64_t>(rows * columns >> 14, 32, 256);
   const std::int64_t across = ceil_div(columns, variant.setting("tile_width", 1));
   const std::int64_t band_rows =
       round_up(ceil_div(rows, ceil_div(wanted_tiles, across)), variant.setting("rows", 1));
