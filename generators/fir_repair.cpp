@@ -22,10 +22,10 @@ class FirRepair : public SourceGenerator<FirRepair> {
 
   void generate() {
     const auto tuning = schedules::parse_knobs<schedules::BlockKnobs>(knobs);
-    auto stages =
-        algorithms::repair_fir({source(type.value().bits() == 64), taps, taps.width(), first, probes,
-                                max(span, 1), max(shares, 1), max(outputs, 1), probes.height()},
-                               tuning.tile_width, tuning.tile_height);
+    auto stages = algorithms::repair_fir(
+        {source(type.value().bits() == 64), taps, taps.width(), first, Halide::ImageParam(probes).parameter(),
+         max(span, 1), max(shares, 1), max(outputs, 1), probes.height()},
+        tuning.tile_width, tuning.tile_height);
     out = stages.output;
     taps.dim(0).set_min(0).set_stride(-1);
     start_at_zero(probes);

@@ -11,11 +11,11 @@ import os
 import sys
 from pathlib import Path
 
-from peers import convolve, fir, jacobi, match, piv, rotate
+from peers import commands, convolve, fir, jacobi, match, piv, rotate, transfers
 from peers.bridge import Bridge
 from peers.rows import Machine, measure
 
-ROW_SOURCES = [convolve.rows, rotate.rows, jacobi.rows, fir.rows, match.rows, piv.rows]
+ROW_SOURCES = [convolve.rows, rotate.rows, jacobi.rows, fir.rows, match.rows, piv.rows, transfers.rows, commands.rows]
 
 
 def versions(device: str) -> dict[str, str]:
@@ -43,7 +43,8 @@ def main() -> int:
     results = [measure(row, machine) for row in rows]
     if arguments.json:
         document = {"version": 1, "machine": machine.name(), "cores": cores, "peers": versions(machine.device)}
-        arguments.json.write_text(json.dumps({**document, "results": results}, indent=1))
+        limits = {"copy_bytes_per_second": machine.limits.copy, "float32_flops": machine.limits.float32}
+        arguments.json.write_text(json.dumps({**document, **limits, "results": results}, indent=1))
     return 0 if all(result["agree"] for result in results) else 1
 
 

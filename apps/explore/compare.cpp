@@ -20,7 +20,8 @@ std::string first_difference(const Array& actual, const Array& expected, double 
     const auto* const given = static_cast<const Sample*>(actual.data());
     const std::int64_t width = actual.shape().columns * actual.shape().channels;
     for (std::int64_t i = 0; i < std::ssize(wanted); ++i) {
-      if (std::abs(given[i] - std::clamp<double>(wanted[i], Limits::lowest(), Limits::max())) <= allowed)
+      if (std::isnan(wanted[i]) ||
+          std::abs(given[i] - std::clamp<double>(wanted[i], Limits::lowest(), Limits::max())) <= allowed)
         continue;
       return fmt::format("output {},{} is {:.7g}, but should be {:.7g}", i % width, i / width,
                          static_cast<double>(given[i]), wanted[i]);

@@ -9,9 +9,9 @@ namespace halokit::algorithms {
 struct SpoiltFir {
   Source signals;
   Halide::Func taps;
-  Halide::Expr length;  ///< Of the taps.
-  Halide::Expr first;   ///< The sample under the first tap of the first output.
-  Halide::Func probes;  ///< (stretch, channel): an output, which is finite unless all are spoilt.
+  Halide::Expr length;       ///< Of the taps.
+  Halide::Expr first;        ///< The sample under the first tap of the first output.
+  Halide::Parameter probes;  ///< (stretch, channel): an output, which is finite unless all are spoilt.
   Halide::Expr span, shares;
   Halide::Expr outputs, channels;
 };
@@ -51,7 +51,8 @@ inline RepairStages repair_fir(const SpoiltFir& job, int lanes, int group) {
                    "cell");
   const Expr start = r[4] * job.span;
   const Expr place = (r[3] * rounds + r[1]) * lanes * group + r[2];
-  r.where(!has_finite_bits(job.probes(r[4], r[5])));
+  // Halide tests a buffer once, outside the loops that do not index it, but a Func only after the sums.
+  r.where(!has_finite_bits(Halide::Internal::Call::make(job.probes, {r[4], r[5]})));
   r.where(as_unsigned(place + r[0] * lanes) < as_unsigned(min(job.span, job.outputs - start)));
   stages.output(m, c) = Halide::undef(type);
   stages.output(unsafe_promise_clamped(start + place + r[0] * lanes, 0, job.outputs - 1), r[5]) =

@@ -27,6 +27,7 @@ def script(name, *arguments):
     [
         ("convolve --size 20x9 --channels 2 --kernel random:2x3 --border mirror", "tile_height=8"),
         ("rotate --size 20x9 --dtype uint8 --angle 100 --expand", "strip=2"),
+        ("rotate --size 600x400 --dtype uint8 --angle 100 --interpolation nearest", "strip=8"),
         ("reconstruct --size 20x9 --iterations 3", "depth=2"),
         ("fir --size 700x3 --dtype int16 --taps lowpass:9 --length 11 --rate 99 --decimate 2", "accumulators=2"),
         ("track --template 21x13 --count 3 --search 2,3 --dtype uint8", "tile_height=2"),

@@ -7,6 +7,9 @@
 
 namespace halokit::bench {
 
+/// Of every call, wherever its data lies.
+inline Execution bridge_execution;
+
 /// Runs a call for Python, and returns its error message or null.
 template <class Body>
 const char* guarded(Body&& body) noexcept {

@@ -5,6 +5,5 @@ using namespace halokit;
 extern "C" const char* bridge_convolve(const ConstView* image, const ConstView* kernel, const View* out,
                                        int direct) {
   const ConvolveOptions options{.method = direct != 0 ? ConvolveMethod::direct : ConvolveMethod::automatic};
-  const Execution where{image->memory == Memory::cuda ? Device::cuda : Device::cpu};
-  return bench::guarded([&] { convolve(*image, *kernel, *out, options, where); });
+  return bench::guarded([&] { convolve(*image, *kernel, *out, options, bench::bridge_execution); });
 }

@@ -3,6 +3,8 @@
 
 using namespace halokit;
 
-extern "C" const char* bridge_limits(int on_gpu, bench::Limits* limits) {
-  return bench::guarded([&] { *limits = bench::measure_limits({on_gpu != 0 ? Device::cuda : Device::cpu}); });
+/// Chooses the device, and measures it.
+extern "C" const char* bridge_start(int on_gpu, bench::Limits* limits) {
+  bench::bridge_execution = {on_gpu != 0 ? Device::cuda : Device::cpu};
+  return bench::guarded([&] { *limits = bench::measure_limits(bench::bridge_execution); });
 }

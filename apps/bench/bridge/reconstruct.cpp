@@ -6,6 +6,5 @@ extern "C" const char* bridge_reconstruct(const ConstView* edge_image, const Vie
                                           int spectral) {
   const ReconstructOptions options{
       .iterations = steps, .method = spectral != 0 ? ReconstructMethod::spectral : ReconstructMethod::step};
-  const Execution where{out->memory == Memory::cuda ? Device::cuda : Device::cpu};
-  return bench::guarded([&] { reconstruct(*edge_image, *out, options, where); });
+  return bench::guarded([&] { reconstruct(*edge_image, *out, options, bench::bridge_execution); });
 }

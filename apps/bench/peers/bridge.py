@@ -37,6 +37,7 @@ def view(array: Any) -> Any:
 
 class Bridge:
     def __init__(self, folder: Path) -> None:
+        self.command = folder.resolve() / "halokit"
         self.library = ctypes.CDLL(str(folder.resolve() / "halokit_bridge.so"))
 
     def call(self, name: str, *arguments: Any) -> None:
@@ -45,7 +46,7 @@ class Bridge:
         if error := function(*arguments):
             raise RuntimeError(error.decode())
 
-    def limits(self, on_gpu: bool) -> Limits:
+    def start(self, on_gpu: bool) -> Limits:
         limits = Limits()
-        self.call("limits", on_gpu, ctypes.byref(limits))
+        self.call("start", on_gpu, ctypes.byref(limits))
         return limits

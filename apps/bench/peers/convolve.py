@@ -103,27 +103,31 @@ def contest(machine: Machine, size: int, side: int, dtype: str, direct: bool) ->
     flops = 2.0 * image.size * kernel.size if direct else 0
     # NPP's 3x3 path replicates the rim whatever lies beyond it.
     compared = (slice(1, -1),) * 2 if machine.on_gpu and side == 3 else ()
-    return Contest(ours, peers, 2 * image.nbytes, flops, 1e-5 if dtype == "float32" else 1e-13, compared)
+    job = f"{size}² {dtype}"
+    return Contest(job, ours, peers, 2 * image.nbytes, flops, 1e-5 if dtype == "float32" else 1e-13, compared)
 
 
 def rows(machine: Machine) -> list[Row]:
-    def row(name: str, size: int, side: int, required: Target, goal: Target) -> Row:
+    def row(name: str, size: int, side: int, required: Target, goal: Target | None = None) -> Row:
         dtype = "float64" if "float64" in name else "float32"
         return Row(f"convolve-{name}", partial(contest, machine, size, side, dtype, "auto" not in name), required, goal)
 
+    # The goals for 16x16 lie beyond the FMA peak, so they are for `auto`.
     if machine.on_gpu:
         return [
             row("3x3", 16384, 3, Target(copy=0.95), Target(copy=0.99)),
             row("7x7", 16384, 7, Target(6), Target(8)),
-            row("16x16", 16384, 16, Target(6), Target(10)),
-            row("16x16-float64", 16384, 16, Target(6), Target(9)),
+            row("16x16", 16384, 16, Target(6)),
+            row("16x16-float64", 16384, 16, Target(6)),
+            row("16x16-auto", 16384, 16, Target(6), Target(10)),
+            row("16x16-float64-auto", 16384, 16, Target(6), Target(9)),
             row("63x63-auto", 4096, 63, Target(2), Target(5)),
             row("1024x1024-auto", 1024, 1024, Target(2), Target(4)),
         ]
     return [
         row("3x3", 4096, 3, Target(1.5, copy=0.85), Target(copy=0.97)),
         row("7x7", 4096, 7, Target(1.7), Target(3)),
-        row("16x16", 4096, 16, Target(2, fma=0.8), Target(5)),
+        row("16x16", 4096, 16, Target(2, fma=0.8)),
         row("16x16-auto", 4096, 16, Target(2.2), Target(5)),
         row("63x63-auto", 4096, 63, Target(2), Target(5)),
         row("1024x1024-auto", 1024, 1024, Target(2), Target(4)),

@@ -67,7 +67,7 @@ def contest(machine: Machine, length: int) -> Contest:
         return out
 
     peers = (gpu_peers if machine.on_gpu else cpu_peers)(signals, taps)
-    return Contest(ours, peers, 2 * signals.nbytes, 2.0 * signals.size * length if length < 1000 else 0)
+    return Contest(f"{CHANNELS} x {SAMPLES}", ours, peers, 2 * signals.nbytes)
 
 
 def rows(machine: Machine) -> list[Row]:

@@ -75,7 +75,8 @@ def contest(machine: Machine, shape: tuple[int, int], steps: int, spectral: bool
         machine.bridge.call("reconstruct", *views, steps, spectral)
         return out
 
-    return Contest(ours, (gpu_peers if machine.on_gpu else cpu_peers)(edges, steps), 2 * edges.nbytes)
+    peers = (gpu_peers if machine.on_gpu else cpu_peers)(edges, steps)
+    return Contest(f"{shape[1]}x{shape[0]}, {steps} steps", ours, peers, 2 * edges.nbytes)
 
 
 def rows(machine: Machine) -> list[Row]:

@@ -87,7 +87,7 @@ def tracking(machine: Machine, count: int, rows: int, columns: int, dy: int, dx:
 
     views = (View * count)(*(view(one).contents for one in templates))
     center = (ctypes.c_double * 2)(400 + (columns - 1) / 2, 300 + (rows - 1) / 2)
-    machine.bridge.call("start_tracking", views, count, center, (ctypes.c_int64 * 2)(dx, dy), machine.on_gpu)
+    machine.bridge.call("start_tracking", views, count, center, (ctypes.c_int64 * 2)(dx, dy))
     score = np.zeros(1)
     arguments = (view(frame), ctypes.c_void_p(score.ctypes.data))
 
@@ -96,7 +96,8 @@ def tracking(machine: Machine, count: int, rows: int, columns: int, dy: int, dx:
         return score
 
     peers = (gpu_trackers if machine.on_gpu else cpu_trackers)(region, templates)
-    return Contest(ours, peers, region.nbytes, 2 * templates.size * (2 * dy + 1) * (2 * dx + 1), 1e-4)
+    job = f"{count} of {columns}x{rows}, ±{dx}, ±{dy}"
+    return Contest(job, ours, peers, region.nbytes, 2 * templates.size * (2 * dy + 1) * (2 * dx + 1), 1e-4)
 
 
 def whole_map(machine: Machine, dtype: str) -> Contest:
@@ -113,7 +114,7 @@ def whole_map(machine: Machine, dtype: str) -> Contest:
         return out
 
     peer = partial(cv2.matchTemplate, image, pattern, cv2.TM_CCOEFF_NORMED, theirs)
-    return Contest(ours, {"OpenCV matchTemplate": peer}, image.nbytes + out.nbytes, tolerance=1e-4)
+    return Contest("2048²", ours, {"OpenCV matchTemplate": peer}, image.nbytes + out.nbytes, tolerance=1e-4)
 
 
 def rows(machine: Machine) -> list[Row]:

@@ -1,4 +1,4 @@
-"""PIV with windows of 64, 32 and 32, on a vortex. No peer runs on a GPU; `halokit bench piv` times that."""
+"""PIV with windows of 64, 32 and 32, on a vortex. No peer runs on a GPU."""
 
 import ctypes
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 
 from peers import particles
 from peers.bridge import view
-from peers.rows import Contest, Machine, Row, Target
+from peers.rows import Contest, Machine, Row, Run, Target
 
 
 def by_openpiv(a: Any, b: Any) -> Any:
@@ -20,19 +20,22 @@ def by_openpiv(a: Any, b: Any) -> Any:
     return np.array([u, -v])
 
 
-def contest(machine: Machine) -> Contest:
-    a, b = particles.pair(512, particles.vortex(512))
-    shifts = np.empty((2, 31, 31))
+def contest(machine: Machine, side: int) -> Contest:
+    a, b = map(machine.xp.asarray, particles.pair(side, particles.vortex(side)))
+    shifts = np.empty((2, side // 16 - 1, side // 16 - 1))
     arguments = (view(a), view(b), ctypes.c_void_p(shifts.ctypes.data))
 
     def ours() -> Any:
         machine.bridge.call("piv", *arguments)
         return shifts
 
+    peers: dict[str, Run] = {} if machine.on_gpu else {"OpenPIV": partial(by_openpiv, a, b)}
     # Two methods agree only to their noise: here 0.4 pixel at worst, inside the outer ring.
     inner = (slice(None), slice(1, -1), slice(1, -1))
-    return Contest(ours, {"OpenPIV": partial(by_openpiv, a, b)}, 2 * a.nbytes, tolerance=0.08, compared=inner)
+    return Contest(f"{side}² uint8", ours, peers, 2 * a.nbytes, tolerance=0.08, compared=inner)
 
 
 def rows(machine: Machine) -> list[Row]:
-    return [] if machine.on_gpu else [Row("piv-512", partial(contest, machine), Target(20), Target(100))]
+    if machine.on_gpu:
+        return [Row("piv-1024", partial(contest, machine, 1024), Target(rate=500), Target(rate=2500))]
+    return [Row("piv-512", partial(contest, machine, 512), Target(20), Target(100))]

@@ -96,7 +96,7 @@ def contest(machine: Machine, size: int, dtype: str, interpolation: str) -> Cont
     # All three would show most at the step from the picture to the fill.
     tolerance = {"nearest": 0.12, "linear": 0.005, "cubic": 0.01}[interpolation]
     inner = (slice(size // 10, -size // 10),) * 2 if machine.on_gpu or interpolation != "linear" else ()
-    return Contest(ours, peers, 2 * image.nbytes, tolerance=tolerance, compared=inner)
+    return Contest(f"{size}²", ours, peers, 2 * image.nbytes, tolerance=tolerance, compared=inner)
 
 
 def rows(machine: Machine) -> list[Row]:

@@ -21,7 +21,7 @@ class Machine:
         self.on_gpu = device == "cuda"
         self.bridge = bridge
         self.xp = importlib.import_module("cupy" if self.on_gpu else "numpy")
-        self.limits = bridge.limits(self.on_gpu)
+        self.limits = bridge.start(self.on_gpu)
 
     def name(self) -> str:
         if self.on_gpu:
@@ -44,20 +44,28 @@ class Machine:
 
 @dataclass(frozen=True)
 class Target:
-    """Met by any one of: this ratio to the fastest peer, or this share of the copy bandwidth or the FMA peak."""
+    """Met by any one of: this ratio to the fastest peer, this share of the copy bandwidth or of the FMA peak, or this
+    many runs a second."""
 
     ratio: float | None = None
     copy: float | None = None
     fma: float | None = None
+    rate: float | None = None
 
-    def verdict(self, reached: dict[str, float]) -> str:
-        wanted = {name: value for name, value in vars(self).items() if value is not None}
-        text = " or ".join(f"{v:g}x" if name == "ratio" else f"{v:.0%} of {name}" for name, v in wanted.items())
-        return f"{text}: {'met' if any(reached[name] >= value for name, value in wanted.items()) else 'MISSED'}"
+    def _wanted(self) -> dict[str, float]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def is_met(self, reached: dict[str, float]) -> bool:
+        return any(reached[name] >= value for name, value in self._wanted().items())
+
+    def __str__(self) -> str:
+        forms = {"ratio": "{:g}x", "copy": "{:.0%} of copy", "fma": "{:.0%} of FMA", "rate": "{:.4g}/s"}
+        return " or ".join(forms[name].format(value) for name, value in self._wanted().items())
 
 
 @dataclass
 class Contest:
+    job: str
     ours: Run
     peers: dict[str, Run]
     moved_bytes: int
@@ -72,8 +80,8 @@ class Contest:
 class Row:
     name: str
     prepare: Callable[[], Contest]
-    required: Target
-    goal: Target
+    required: Target | None = None
+    goal: Target | None = None
 
 
 def median_seconds(machine: Machine, run: Run, to_beat: float = float("inf")) -> float:
@@ -98,19 +106,25 @@ def measure(row: Row, machine: Machine) -> dict[str, Any]:
         differences[name] = float(abs(run()[contest.compared].astype("float64") - result).max()) / scale
         times[name] = median_seconds(machine, run, min(times.values(), default=float("inf")))
 
-    fastest = min(times, key=times.__getitem__)
     peak = machine.limits.float64 if result.dtype.name == "float64" else machine.limits.float32
     reached = {
-        "ratio": times[fastest] / ours,
+        "ratio": min(times.values(), default=0) / ours,
         "copy": contest.moved_bytes / ours / machine.limits.copy,
         "fma": contest.flops / ours / peak,
+        "rate": 1 / ours,
     }
-    print(
-        f"{row.name}: {ours * 1e3:.4g} ms, {reached['ratio']:.2f}x {fastest}, {reached['copy']:.1%} of copy, "
-        f"{reached['fma']:.0%} of fma; required {row.required.verdict(reached)}; goal {row.goal.verdict(reached)}"
-    )
     agree = {name: difference <= contest.tolerance for name, difference in differences.items()}
+    record = {"case": row.name, "job": contest.job, "seconds": ours, "peers": times, "agree": all(agree.values())}
+    line = f"{row.name}: {ours * 1e3:.4g} ms"
+    if times:
+        line += f", {reached['ratio']:.2f}x {min(times, key=times.__getitem__)}"
+    line += f", {reached['copy']:.1%} of copy, {reached['fma']:.0%} of fma"
+    for name, target in [("required", row.required), ("goal", row.goal)]:
+        if target is not None:
+            record |= {name: str(target), f"{name}_met": target.is_met(reached)}
+            line += f"; {name} {target}: {'met' if target.is_met(reached) else 'MISSED'}"
+    print(line, flush=True)
     for name, seconds in times.items():
         verdict = "agrees" if agree[name] else "DISAGREES"
         print(f"    {name}: {seconds * 1e3:.4g} ms, {verdict} ({differences[name]:.1e})", flush=True)
-    return {"case": row.name, "seconds": ours, "peers": times, "agree": all(agree.values()), **reached}
+    return record | reached

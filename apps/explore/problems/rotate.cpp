@@ -2,6 +2,7 @@
 
 #include "core/views.h"
 #include "explore/problem.h"
+#include "ops/warp/geometry.h"
 #include "warp_variants.h"
 
 namespace halokit::explore {
@@ -21,6 +22,30 @@ class Rotation final : public Problem {
   [[nodiscard]] DType kernel_dtype() const override { return dtype_; }
   [[nodiscard]] std::string key_prefix() const override { return "rotate"; }
   [[nodiscard]] double tolerance() const override { return dtype_ == DType::float64 ? 1e-12 : 1e-4; }
+
+  // Halfway between two pixels, either is the nearest.
+  [[nodiscard]] Workload prepare(Memory memory, bool in_float64) const override {
+    Workload workload = Problem::prepare(memory, in_float64);
+    if (!in_float64 || taps_ != 1) return workload;
+    workload.result = [this, whole = workload.result](const Execution& execution) {
+      Array expected = whole(execution);
+      const auto [rows, columns, channels] = expected.shape();
+      const Affine to_source = rotation_to_source(shape_, angle_, options_);
+      for (std::int64_t y = 0; y < rows; ++y) {
+        for (const auto& [per_column, per_row, start] : to_source) {
+          for (std::int64_t x = 0; x < columns; ++x) {
+            const double place =
+                per_column * static_cast<double>(x) + per_row * static_cast<double>(y) + start;
+            if (std::abs(place - std::floor(place) - 0.5) < 1e-4)
+              std::fill_n(static_cast<double*>(expected.data()) + (y * columns + x) * channels, channels,
+                          NAN);
+          }
+        }
+      }
+      return expected;
+    };
+    return workload;
+  }
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
     return suiting(variants::warp, target, {{"taps", taps_}});

@@ -65,7 +65,7 @@ Rates Rates::cuda(const GpuInfo* gpu, DType dtype) {
           tap,
           std::max(tap, 0.13 * picosecond * scale),
           20.5 * picosecond * scale * (slow_doubles ? 4 : 1),
-          6.8 * picosecond * scale * (slow_doubles ? 12 : 1)};
+          6.6 * picosecond * scale * (slow_doubles ? 12 : 1)};
 }
 
 double direct_seconds(const Rates& rates, Shape out, Shape taps, std::int64_t passes) {
@@ -114,7 +114,8 @@ double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedP
   const double doublings = std::log2(points / 4096);
   const auto stride = static_cast<double>(std::min<std::int64_t>(problem.sample_stride, 8));
   const double gaps = stride <= 1 ? 1 : rates.gpu ? 0.6 + 0.35 * stride : 1.8;
-  const double tile = points * rates.fused_point * (1 + (rates.gpu ? 0.1 : 0.07) * doublings) * gaps *
+  const double tile = points * rates.fused_point *
+                      (1 + (rates.gpu ? 0.22 : 0.07) * std::max(doublings, 0.0)) * gaps *
                       (problem.signal && !rates.gpu ? 0.85 : 1);
   // The first and last tiles leave much of a GPU idle.
   const std::int64_t tiles = tiling.grid(problem.out).samples();
