@@ -241,3 +241,16 @@ TEST_CASE("piv gives units and y upward, and names what is wrong", "[piv]") {
                       has_text("the mask is 50x40"));
   REQUIRE_THROWS_WITH(field_of(place, frames, {.dt = 0}), has_text("dt must be positive"));
 }
+
+TEST_CASE("a frame may be far fainter than the other", "[devices][piv]") {
+  const std::array frames = pair_of(seeding, drifting);
+  for_each_place([&](const Place& place) {
+    const PivField even = field_of(place, frames);
+    std::array uneven = frames;
+    for (double& value : uneven[0].values) value *= 0x1p-24;
+    const PivField field = field_of(place, uneven);
+    for (std::size_t i = 0; i < field.vectors.size(); ++i)
+      REQUIRE(std::hypot(field.vectors[i].u - even.vectors[i].u, field.vectors[i].v - even.vectors[i].v) <
+              1e-3);
+  });
+}

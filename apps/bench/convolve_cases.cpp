@@ -9,7 +9,7 @@ namespace halokit::bench {
 namespace {
 
 struct Problem {
-  Shape kernel;
+  Shape kernel = {};
   ConvolveOptions options{.method = ConvolveMethod::direct};
   DType dtype = DType::float32;
   std::int64_t side = 0;  ///< 0: 4096 on the CPU, 16384 on a GPU.
@@ -69,7 +69,7 @@ std::vector<Case> convolve_cases() {
       }
     };
     using enum ConvolveMethod;
-    for (const int side : {9, 13, 17, 25, 33, 45})
+    for (const int side : {7, 9, 11, 13, 17, 25, 33, 45})
       add_methods(side, false, {{"auto", automatic}, {"direct", direct}, {"fft", fft}});
     for (const int side : {5, 7, 11})
       add_methods(side, true, {{"auto", automatic}, {"direct", direct}, {"separable", separable}});
@@ -87,6 +87,17 @@ std::vector<Case> convolve_cases() {
     add(name + "-reflect", {kernel, {.border = Border::reflect, .method = ConvolveMethod::direct}});
     add(name + "-uint8", {.kernel = kernel, .dtype = DType::uint8});
     add(name + "-colour", {.kernel = kernel, .channels = 3});
+  }
+  for (const auto& [name, problem] : {std::pair{"even", Problem{.side = 4096}},
+                                      {"odd", {.side = 4099}},
+                                      {"unaligned", {.side = 4096, .trim = 1}},
+                                      {"reflect", {.side = 4096}},
+                                      {"uint8", {.dtype = DType::uint8, .side = 4096}},
+                                      {"colour", {.side = 4096, .channels = 3}}}) {
+    Problem by_auto = problem;
+    by_auto.kernel = {25, 25};
+    by_auto.options = {.border = name == std::string("reflect") ? Border::reflect : Border::constant};
+    add(fmt::format("cliffs-25x25-auto-{}", name), by_auto);
   }
   for (const int side : {1, 2, 4, 5, 6, 8, 9, 10, 11, 13, 15, 17, 21, 25, 33, 41}) {
     add(fmt::format("sizes-{0}x{0}", side), {{side, side}});

@@ -74,8 +74,8 @@ std::vector<Case> fir_cases() {
       add(fmt::format("taps-{}-{}", taps, name), {.taps = {1, taps}, .options = {.method = method}});
     };
     if (taps < 2000) with("direct", FirMethod::direct);
-    if (taps > 100) with("fft", FirMethod::fft);
-    if (taps > 100 && taps < 2000) with("auto", FirMethod::automatic);
+    if (taps > 50) with("fft", FirMethod::fft);
+    if (taps > 50 && taps < 2000) with("auto", FirMethod::automatic);
   }
   return cases;
 }

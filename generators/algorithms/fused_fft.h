@@ -75,7 +75,9 @@ inline FusedFftStages filter_tiles(const FusedFft& job) {
   TileTransform transform(shape, job.roots, in_place);
   transform.transform_columns(stages.loaded);
   stages.rows = in_place ? TurnedCopy{{}, stages.loaded} : turned_copy(stages.loaded, 0, job.lanes, "rows");
-  transform.filter_rows(stages.rows.copy, job.spectrum);
+  transform.change_spectrum(stages.rows.copy, [&](const Complex& point, const Expr& column) {
+    return point * Complex{job.spectrum(y, column, 0), job.spectrum(y, column, 1)};
+  });
   stages.restored = in_place ? stages.rows : turned_copy(stages.rows.copy, 1, job.lanes, "restored");
   transform.restore_columns(stages.restored.copy);
   stages.passes = transform.passes();

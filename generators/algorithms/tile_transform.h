@@ -40,19 +40,17 @@ class TileTransform {
     for (const Digit& digit : digits(tile, 1)) forward(digit);
   }
 
-  /// Transforms the rows, multiplies by spectrum(y, x, part), and transforms them back.
-  void filter_rows(const Halide::Func& tile, const Halide::Func& spectrum) {
+  /// Transforms the rows, puts change(point, x) in the place of each frequency, and transforms them back.
+  template <class Change>
+  void change_spectrum(const Halide::Func& tile, Change change) {
     std::vector<Digit> outer = digits(tile, 0);
     const Digit last = outer.back();
     outer.pop_back();
     for (const Digit& digit : outer) forward(digit);
     add_pass(last, [&](std::vector<Complex> points, const Halide::Expr& first) {
-      const Halide::Var y = tile.args()[1];
       points = dft(points);
-      for (int k = 0; k < last.radix; ++k) {
-        const Halide::Expr x = first + reversed_bits(k, last.radix);
-        points[k] = points[k] * Complex{spectrum(y, x, 0), spectrum(y, x, 1)};
-      }
+      for (int k = 0; k < last.radix; ++k)
+        points[k] = change(points[k], first + reversed_bits(k, last.radix));
       return inverse_dft(points);
     });
     undo(outer);

@@ -1,39 +1,13 @@
+#include "common/cpu_transform.h"
 #include "common/staging.h"
 #include "fused_fft/schedule.h"
 
 namespace halokit::schedules {
-namespace {
 
 using Halide::Func;
 using Halide::Var;
 
-/// Turns squares in registers. The copy's samples are adjacent along `along`.
-void schedule_turn(algorithms::TurnedCopy& turned, const Var& along, const Var& across, int lanes) {
-  const Var lane("lane"), line("line");
-  const Var part = turned.copy.args()[2];
-  turned.copy.tile(along, across, lane, line, lanes, lanes, Halide::TailStrategy::RoundUp)
-      .reorder(lane, line, part, along, across)
-      .vectorize(lane)
-      .unroll(line);
-  for (std::size_t index = 0; index < turned.steps.size(); ++index) {
-    Func& step = turned.steps[index];
-    const int ways = turned.ways[index];
-    const Var i = step.args()[0], j = step.args()[1];
-    step.compute_at(turned.copy, part)
-        .store_in(Halide::MemoryType::Register)
-        .bound(i, 0, lanes * ways)
-        .bound(j, 0, lanes / ways)
-        .split(i, i, line, ways)
-        .unroll(line)
-        .vectorize(i)
-        .unroll(j);
-  }
-}
-
-}  // namespace
-
-// A vector holds neighbouring columns while those are transformed. The rows are turned a strip at a time,
-// which stays in the nearest cache until it is turned back.
+// A task takes a few tiles side by side. They are read and written row by row, as the memory likes it.
 void schedule_fused_fft_cpu(algorithms::FusedFftStages& stages, algorithms::Extension extension,
                             const FusedFftKnobs& knobs, const Halide::Target& target) {
   const algorithms::TileShape shape = knobs.shape();
@@ -41,7 +15,7 @@ void schedule_fused_fft_cpu(algorithms::FusedFftStages& stages, algorithms::Exte
   const int lanes = target.natural_vector_size(stages.output.type());
   const std::vector<Var> vars = stages.loaded.args();
   const Var &x = vars[0], &y = vars[1], &part = vars[2];
-  Func &rows = stages.rows.copy, &restored = stages.restored.copy;
+  Func& restored = stages.restored.copy;
   const algorithms::Cells& cells = stages.cells;
   const Halide::RVar run("run"), task("task"), cell_lane("cell_lane");
   stages.output.update()
@@ -81,18 +55,8 @@ void schedule_fused_fft_cpu(algorithms::FusedFftStages& stages, algorithms::Exte
     extension.folded_row.compute_root();
   }
 
-  const Var strip("strip");
-  restored.split(y, strip, y, knobs.together);
-  schedule_turn(stages.restored, x, y, lanes);
-  restored.reorder(y, strip);
-  rows.compute_at(restored, strip)
-      .hoist_storage(stages.output, task)
-      .bound(x, 0, shape.columns)
-      .reorder_storage(y, part, x);
-  schedule_turn(stages.rows, y, x, lanes);
-
-  for (algorithms::TilePass& pass : stages.passes)
-    pass.tile.update(pass.update).reorder(pass.beside, pass.group).vectorize(pass.beside, lanes);
+  schedule_transform(stages.rows, stages.restored, stages.passes, shape.columns, knobs.together, lanes);
+  stages.rows.copy.hoist_storage(stages.output, task);
 }
 
 }  // namespace halokit::schedules

@@ -38,6 +38,7 @@ Rates Rates::cpu(Target level, int threads, DType dtype) {
   const double tap = level == Target::avx512 ? 21 : level == Target::avx2 ? 26 : 75;
   const double lone_tap = level == Target::avx512 ? 40 : level == Target::avx2 ? 60 : 85;
   const double fft_point = level == Target::avx512 ? 5.2 : level == Target::avx2 ? 7.2 : 9.5;
+  const double fused_point = level == Target::avx512 ? 3.2 : level == Target::avx2 ? 3.5 : 6;
   // Past eight threads, memory gives no more.
   const double crowding = std::max(1.0, threads / 8.0);
   return {dtype,
@@ -48,7 +49,7 @@ Rates Rates::cpu(Target level, int threads, DType dtype) {
           tap * picosecond * scale,
           lone_tap * picosecond * scale,
           fft_point * nanosecond * scale * (0.8 + 0.2 * crowding),
-          (level == Target::avx512 ? 3.2 : 3.5) * nanosecond * scale * (0.5 + 0.5 * crowding)};
+          fused_point * nanosecond * scale * (0.5 + 0.5 * crowding)};
 }
 
 // Measured on an H100, and scaled by multiprocessors.

@@ -12,6 +12,7 @@
 #include "fft_multiply_variants.h"
 #include "interrogate_variants.h"
 #include "ops/convert.h"
+#include "window_fft_variants.h"
 
 namespace halokit {
 namespace {
@@ -37,6 +38,35 @@ std::vector<Record> fetch(const Call& call, const Scratch& records) {
   cuda::copy_bytes(call.queue, fetched.data(), records.data(), bytes);
   cuda::synchronize(call.queue);
   return fetched;
+}
+
+/// Null if there is none for that size.
+const variants::window_fft_variant* fused_variant(const Call& call, Shape plane) {
+  for (const auto& variant : variants::window_fft) {
+    const int side = variant.setting("side", 0);
+    if (call.can_run(variant) && plane == Shape{side, side}) return &variant;
+  }
+  return nullptr;
+}
+
+/// `tiles` has a row for each frame. The planes take the place of the first.
+void correlate_by_library(const Call& call, const fft::RealTransform& transform, const Scratch& tiles,
+                          std::int64_t count, Shape plane) {
+  const fft::Layout layout = transform.layout();
+  const Scratch spectra(call, {2, count * layout.spectrum_samples()}, real);
+  const auto of_frame = [](const Scratch& both, int frame) { return crop_rows(both.view(), frame, 1).data; };
+  for (const int frame : {0, 1}) transform.forward(call, of_frame(tiles, frame), of_frame(spectra, frame));
+
+  // To the kernel that multiplies, all of a frame's spectra are one long one.
+  const Buffer::Dimension lanes{layout.lanes, 1}, parts{2, layout.lanes},
+      blocks{count * layout.blocks, 2 * layout.lanes};
+  const auto second = [&] {
+    return Buffer(of_frame(spectra, 1), real, call.memory(), {lanes, parts, blocks, {1, 0}});
+  };
+  launch(call, call.choose(variants::fft_multiply, real), second(),
+         Buffer(of_frame(spectra, 0), real, call.memory(), {lanes, parts, blocks}),
+         1 / static_cast<double>(plane.samples()), second());
+  transform.inverse(call, of_frame(spectra, 1), tiles.data());
 }
 
 }  // namespace
@@ -70,8 +100,10 @@ void Pass::correlate(const Call& call, const FramePair& frames, const Batch& bat
   const fft::Layout layout = transform->layout();
   const std::int64_t tile = plane_.rows * layout.pitch;
   const Scratch tiles(call, {2, count * tile}, real);
-  const Scratch spectra(call, {2, count * layout.spectrum_samples()}, real);
-  const auto of_frame = [](const Scratch& both, int frame) { return crop_rows(both.view(), frame, 1).data; };
+  const auto both_frames = [&] {
+    return Buffer(tiles.data(), real, call.memory(),
+                  {{plane_.columns, 1}, {plane_.rows, layout.pitch}, {count, tile}, {2, count * tile}});
+  };
   const auto from_batch = [&](const View& frame) {
     const Offset corner{batch.first.x * grid_.step.x, batch.first.y * grid_.step.y};
     return Buffer(crop_columns(crop_rows(frame, corner.y, frame.shape.rows - corner.y), corner.x,
@@ -87,20 +119,14 @@ void Pass::correlate(const Call& call, const FramePair& frames, const Batch& bat
                 {{floats_in<Facts>, 1},
                  {batch.count.columns, floats_in<Facts>},
                  {batch.count.rows, batch.count.columns * floats_in<Facts>}}),
-         Buffer(tiles.data(), real, call.memory(),
-                {{plane_.columns, 1}, {plane_.rows, layout.pitch}, {count, tile}, {2, count * tile}}));
-  for (const int frame : {0, 1}) transform->forward(call, of_frame(tiles, frame), of_frame(spectra, frame));
-
-  // To the kernel that multiplies, all of a frame's spectra are one long one.
-  const Buffer::Dimension lanes{layout.lanes, 1}, parts{2, layout.lanes},
-      blocks{count * layout.blocks, 2 * layout.lanes};
-  const auto second = [&] {
-    return Buffer(of_frame(spectra, 1), real, call.memory(), {lanes, parts, blocks, {1, 0}});
-  };
-  launch(call, call.choose(variants::fft_multiply, real), second(),
-         Buffer(of_frame(spectra, 0), real, call.memory(), {lanes, parts, blocks}),
-         1 / static_cast<double>(plane_.samples()), second());
-  transform->inverse(call, of_frame(spectra, 1), tiles.data());
+         both_frames());
+  if (const auto* const fused = fused_variant(call, plane_)) {
+    launch(call, *fused, both_frames(),
+           Buffer(tiles.data(), real, call.memory(),
+                  {{plane_.columns, 1}, {plane_.rows, layout.pitch}, {count, tile}}));
+  } else {
+    correlate_by_library(call, *transform, tiles, count, plane_);
+  }
 
   const ConstView planes{
       tiles.data(), real, {count * plane_.rows, plane_.columns}, {layout.pitch, 1, 1}, call.memory()};
