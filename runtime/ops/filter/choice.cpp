@@ -46,7 +46,10 @@ Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& probl
   const double least_fft = static_cast<double>(out.samples()) * rates.fft_point + 4 * rates.launch;
   if (allowed(ConvolveMethod::fft) && with_library && least_fft < best.seconds) {
     const FftTiling tiling = choose_fft_tiling(rates, problem.job, problem.taps, problem.repeated);
-    consider({ConvolveMethod::fft, tiling.seconds, tiling});
+    // A kernel that is known to be of rank one is on the host, and would have to cross whole.
+    const bool uploads = rates.gpu && problem.rank_one && !problem.repeated;
+    consider({ConvolveMethod::fft,
+              tiling.seconds + (uploads ? 4e-9 * static_cast<double>(problem.taps.samples()) : 0), tiling});
   }
   return best;
 }

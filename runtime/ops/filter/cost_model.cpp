@@ -112,19 +112,25 @@ double fft_seconds(const Rates& rates, FftCut down, FftCut across, std::int64_t 
 
 double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedProblem& problem) {
   const auto points = static_cast<double>(tiling.tile().samples());
-  const double doublings = std::log2(points / 4096);
+  const double doublings = std::max(std::log2(points / 4096), 0.0);
   const auto stride = static_cast<double>(std::min<std::int64_t>(problem.sample_stride, 8));
-  const double gaps = stride <= 1 ? 1 : rates.gpu ? 0.6 + 0.35 * stride : 1.8;
-  const double tile = points * rates.fused_point *
-                      (1 + (rates.gpu ? 0.22 : 0.07) * std::max(doublings, 0.0)) * gaps *
-                      (problem.signal && !rates.gpu ? 0.85 : 1);
-  // The first and last tiles leave much of a GPU idle.
-  const std::int64_t tiles = tiling.grid(problem.out).samples();
-  const std::int64_t filled = rates.gpu ? tiles + 200 : round_up(tiles, rates.threads);
+  const double gaps = stride <= 1 ? 1 : rates.gpu ? 0.6 + 0.55 * stride : 1.8;
+  const double tile = points * rates.fused_point * (1 + (rates.gpu ? 0.22 : 0.07) * doublings) * gaps;
+  const Shape grid = tiling.grid(problem.out);
+  const auto channels = static_cast<double>(problem.out.channels);
   // The host's work is saved when the same taps come again, as they mostly do.
   const double spectrum = problem.repeated ? 0 : 0.3 * 20 * nanosecond * points;
-  return spectrum +
-         static_cast<double>(problem.out.channels) * (3 * rates.launch + static_cast<double>(filled) * tile);
+  // The first and last tiles leave much of a GPU idle.
+  if (rates.gpu)
+    return spectrum + channels * (3 * rates.launch + static_cast<double>(grid.samples() + 200) * tile);
+
+  const std::int64_t on_rim =
+      std::min(grid.samples(), 2 * grid.rows + (problem.signal ? 0 : 2 * grid.columns));
+  const auto tiles = static_cast<double>(round_up(grid.samples() + on_rim / 3, rates.threads));
+  // Reading and writing overlap with nothing, and the short rows of small tiles defeat the prefetchers.
+  const double passes = problem.out.samples() <= 1 << 18 ? 0 : problem.signal ? 0.6 : points > 4096 ? 1.5 : 3;
+  return spectrum + channels * (3 * rates.launch + tiles * tile) +
+         passes * static_cast<double>(problem.out.samples()) * rates.sample;
 }
 
 }  // namespace halokit
