@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(halokit VERSION 0.1.0 LANGUAGES CXX ASM)
 
 option(HALOKIT_CUDA "Build the CUDA kernels if the CUDA Toolkit is found" ON)
+option(HALOKIT_PYTHON "Build the Python package" OFF)
 option(HALOKIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HALOKIT_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -12,6 +13,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 include(generators/cmake/toolchains.cmake)

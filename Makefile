@@ -1,18 +1,20 @@
 # A front door to the CMake presets that first installs what is missing.
 
-PACKAGES := g++ binutils python3-venv zlib1g-dev libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
+PACKAGES := g++ binutils python3-venv python3-dev zlib1g-dev libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
 LINT_PACKAGES := clang-format-14 clang-tidy-14 git
 FUZZ_PACKAGES := clang-14 libclang-rt-14-dev
 FUZZ_SECONDS ?= 600
 PARSERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.cpp)))
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
+PYTHON ?= $(CURDIR)/.venv/bin/python
 JOBS ?= $(shell nproc)
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 HALOKIT := build/bin/halokit
 DEMO := build/demo
 
-.PHONY: demo test sanitize fuzz build lint format bench configure packages lint-packages clean
+.PHONY: demo test sanitize fuzz build install wheel lint format bench configure packages lint-packages clean
 .NOTPARALLEL:
 
 demo: configure
@@ -52,6 +54,15 @@ fuzz: packages .venv/build.stamp .venv/dev.stamp
 build: configure
 	cmake --build --preset default -j $(JOBS)
 
+install: build
+	cmake --install build --prefix $(PREFIX)
+
+# auditwheel copies in the system's libraries. Halide's comes with the extra `explore`.
+wheel: packages .venv/wheel.stamp
+	rm -rf build/unrepaired
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) pip --python $(PYTHON) wheel --no-deps --wheel-dir build/unrepaired .
+	auditwheel repair --exclude libHalide.so --wheel-dir build/wheels build/unrepaired/*.whl
+
 bench: .venv/dev.stamp build
 	python apps/bench/compare.py
 
@@ -78,10 +89,9 @@ lint-packages:
 	.venv/bin/pip install --quiet -r $<
 	@touch $@
 
-.venv/ducc.stamp: requirements-ducc.txt | .venv/bin/pip
+.venv/ducc.stamp: requirements-ducc.txt | .venv/build.stamp
 	rm -rf .venv/ducc
-	.venv/bin/pip download --quiet --no-deps --no-binary ducc0 --require-hashes -r $< -d .venv/ducc
-	tar -xzf .venv/ducc/ducc0-*.tar.gz --strip-components=1 -C .venv/ducc
+	cmake -DPython_EXECUTABLE=.venv/bin/python -DHALOKIT_DUCC_DIR=.venv/ducc -P runtime/fft/fetch_ducc.cmake
 	@touch $@
 
 clean:

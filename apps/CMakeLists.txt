@@ -13,3 +13,9 @@ target_link_libraries(halokit_cli PRIVATE halokit halokit_io halokit_internal ha
 target_precompile_headers(halokit_cli PRIVATE <CLI/CLI.hpp>)
 # These files only parse and print; optimising CLI11 would triple their build time.
 target_compile_options(halokit_cli PRIVATE -O0)
+
+if(SKBUILD)
+  list(TRANSFORM HALOKIT_CUFFT_WHEELS PREPEND $ORIGIN/../../ OUTPUT_VARIABLE folders)
+  set_target_properties(halokit_cli PROPERTIES INSTALL_RPATH "${folders}")
+endif()
+install(TARGETS halokit_cli DESTINATION bin COMPONENT command)

@@ -34,3 +34,7 @@ endif()
 
 add_subdirectory(fft)
 add_subdirectory(io)
+add_subdirectory(package)
+if(HALOKIT_PYTHON)
+  add_subdirectory(python)
+endif()

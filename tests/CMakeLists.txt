@@ -21,4 +21,12 @@ add_subdirectory(io)
 add_test(NAME apps COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/apps)
 set_tests_properties(apps PROPERTIES ENVIRONMENT HALOKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
+add_test(NAME install COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/install)
+set_tests_properties(install PROPERTIES ENVIRONMENT HALOKIT_BUILD=${PROJECT_BINARY_DIR})
+
+if(HALOKIT_PYTHON)
+  add_test(NAME python COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
 add_subdirectory(sanitized)

@@ -14,13 +14,24 @@
 namespace halokit::explore {
 namespace {
 
-std::string compiler() {
+std::string find_compiler() {
   std::string path = program_beside("halokit-compile");
   if (path.find('/') == std::string::npos) {
     fail(
-        "halokit-compile is not beside this program. Compile with --pack where it is, and measure here with "
-        "--run");
+        "halokit-compile is not beside this program. Install the component explore, or compile with --pack "
+        "where it is and measure here with --run");
   }
+  try {
+    run_program({path, "direct"});
+  } catch (const Error& error) {
+    fail("compiling needs Halide 21: install halokit[explore], or name its folder in LD_LIBRARY_PATH ({})",
+         error.what());
+  }
+  return path;
+}
+
+const std::string& compiler() {
+  static const std::string path = find_compiler();
   return path;
 }
 

@@ -13,16 +13,36 @@
 namespace halokit::explore {
 namespace {
 
+/// A file of this installation, wherever that has been moved.
+std::string installed(const char* relative) {
+  const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+  if (!std::filesystem::exists(path))
+    fail("{} is missing: emitting needs the components library and explore", path.string());
+  return path;
+}
+
+void compile_entry(const std::string& source, const std::string& object) {
+  // On another machine the compiler that built this may lie elsewhere.
+  const std::filesystem::path compiler = toolchain::compiler;
+  const std::string headers = installed(toolchain::headers);
+  std::vector<std::string> command{std::filesystem::exists(compiler) ? compiler : compiler.filename()};
+  command.insert(command.end(), {"-c", source, "-o", object, "-std=c++20", "-O1", "-fPIC", "-w",
+                                 "-I" + headers, "-I" + headers + "/include"});
+  if (std::string_view(toolchain::compiler_kind) == "GNU") command.emplace_back("-fno-gnu-unique");
+  run_program(command);
+}
+
 /// Defines the shipped kernels of the other device, so that the linker leaves the real ones out. Host data
 /// for the GPU, such as taps, is still converted on the CPU.
 std::string stand_ins(Target target) {
-  std::istringstream words(run_program({"nm", "-u", toolchain::archives.front()}));
+  std::istringstream words(run_program({"nm", "-u", installed(toolchain::library)}));
   std::string source = ".text\n";
   for (const std::string& name : std::set<std::string>{std::istream_iterator<std::string>(words), {}}) {
     const bool is_cuda = name.find("_cuda") != std::string::npos;
     const bool is_cpu = name.ends_with("_baseline") || name.ends_with("_avx2") || name.ends_with("_avx512");
     const bool unwanted = target == Target::cuda ? is_cpu && !name.starts_with("halokit_convert_") : is_cuda;
-    if (name.starts_with("halokit_") && unwanted) source += fmt::format(".globl {0}\n{0}:\n", name);
+    const bool is_kernel = name.starts_with("halokit_") && !name.ends_with(".o:");
+    if (is_kernel && unwanted) source += fmt::format(".globl {0}\n{0}:\n", name);
   }
   return source + "ud2\n.section .note.GNU-stack,\"\",@progbits\n";
 }
@@ -36,6 +56,7 @@ void check_emission(const Request& request, const Problem& problem) {
       std::all_of(name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
   if (!is_identifier) fail("the name {:?} must be a letter, and then letters, digits and underscores", name);
   static_cast<void>(problem.emission());
+  static_cast<void>(installed(toolchain::library));
   std::filesystem::create_directories(request.emit);
 }
 
@@ -50,17 +71,13 @@ void emit(const Request& request, const Campaign& campaign, const Json& candidat
       << emitted_source(request, campaign.problem(), candidate, objects.has_cubins);
   std::ofstream(folder / "stand_ins.s") << stand_ins(request.target);
   run_program({"as", folder / "stand_ins.s", "-o", folder / "stand_ins.o"});
-  std::vector<std::string> compile{toolchain::compiler, "-c", folder / "entry.cpp", "-o", folder / "entry.o"};
-  compile.insert(compile.end(), toolchain::flags.begin(), toolchain::flags.end());
-  run_program(compile);
+  compile_entry(folder / "entry.cpp", folder / "entry.o");
 
   const std::string object = folder / (name + ".o"), archive = folder / "emitted.a";
   std::vector<std::string> link{
       "ld", "-r", "-S", "--force-group-allocation", "-o", object, folder / "entry.o", folder / "stand_ins.o"};
   link.insert(link.end(), objects.files.begin(), objects.files.end());
-  link.emplace_back("--start-group");
-  link.insert(link.end(), toolchain::archives.begin(), toolchain::archives.end());
-  link.emplace_back("--end-group");
+  link.insert(link.end(), {installed(toolchain::library), installed(toolchain::fmt_library)});
   run_program(link);
   run_program({"objcopy", "-G", name, "-G", name + "_output_size", "-G", name + "_error", object});
   run_program({"ar", "rcsD", archive, object});

@@ -36,3 +36,6 @@ set(HALOKIT_TARGET_cuda ${HALOKIT_PLATFORM}-cuda-cuda_capability_75)
 if(HALOKIT_HAS_CUDA)
   list(APPEND HALOKIT_TARGETS cuda)
 endif()
+
+# Where NVIDIA's wheels for CUDA 13 and 12 put cuFFT, inside site-packages.
+set(HALOKIT_CUFFT_WHEELS nvidia/cu13/lib nvidia/cufft/lib)

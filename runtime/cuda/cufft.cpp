@@ -118,9 +118,8 @@ class CufftTransform final : public RealTransform {
 
 std::string cuda_problem() {
   if (library() != nullptr && !overrides().without_cufft) return {};
-  return "cuFFT was not found: install the CUDA Toolkit, or `pip install nvidia-cufft` and add its lib "
-         "folder to "
-         "LD_LIBRARY_PATH";
+  return "cuFFT was not found: install the CUDA Toolkit or halokit[cuda], or `pip install nvidia-cufft` and "
+         "add its lib folder to LD_LIBRARY_PATH";
 }
 
 std::unique_ptr<RealTransform> cufft_transform(const Problem& problem) {

@@ -1,3 +1,7 @@
+if(SKBUILD AND NOT HALOKIT_DUCC_DIR)
+  set(HALOKIT_DUCC_DIR ${PROJECT_BINARY_DIR}/ducc CACHE PATH "")
+  include(fetch_ducc.cmake)
+endif()
 set(HALOKIT_DUCC_DIR ${PROJECT_SOURCE_DIR}/.venv/ducc CACHE PATH "The unpacked source package of ducc0")
 if(NOT EXISTS ${HALOKIT_DUCC_DIR}/src/ducc0/fft/fft.h)
   message(FATAL_ERROR "ducc0's sources are not in ${HALOKIT_DUCC_DIR}: run `make configure`, or set HALOKIT_DUCC_DIR")

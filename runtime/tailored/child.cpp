@@ -1,7 +1,9 @@
 #include "tailored/child.h"
 
+#include <dlfcn.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,7 +104,18 @@ std::string run_program(const std::vector<std::string>& command, Child::Deadline
 
 std::string program_beside(const std::string& name) {
   const auto beside = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
-  return std::filesystem::exists(beside) ? beside.string() : name;
+  if (std::filesystem::exists(beside)) return beside;
+  // The shared library is installed beside bin/, and the Python module above it.
+  Dl_info self{}, program{};
+  if (dladdr(reinterpret_cast<void*>(&program_beside), &self) == 0 ||
+      dladdr(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &program) == 0 ||
+      self.dli_fbase == program.dli_fbase)
+    return name;
+  for (const char* folder : {"bin", "../bin"}) {
+    const auto path = std::filesystem::path(self.dli_fname).replace_filename(folder) / name;
+    if (std::filesystem::exists(path)) return path;
+  }
+  return name;
 }
 
 }  // namespace halokit

@@ -44,7 +44,8 @@ class Child {
 std::string run_program(const std::vector<std::string>& command,
                         Child::Deadline deadline = Child::Deadline::max());
 
-/// The program of this name beside the running one, or else just the name, for PATH to find.
+/// The program of this name beside the running one, or installed with the shared object that holds this
+/// code, or else just the name, for PATH to find.
 std::string program_beside(const std::string& name);
 
 }  // namespace halokit

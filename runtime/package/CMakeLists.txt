@@ -1,0 +1,56 @@
+# The libraries as they are installed. They are made of the objects of the build's own, so nothing is compiled twice.
+
+function(_halokit_add_objects library)
+  foreach(part IN LISTS ARGN)
+    get_target_property(generated ${part} SOURCES)
+    list(FILTER generated INCLUDE REGEX [.]o$)
+    target_sources(${library} PRIVATE $<TARGET_OBJECTS:${part}> ${generated})
+    add_dependencies(${library} ${part})
+  endforeach()
+endfunction()
+
+function(_halokit_package_library library kind export_name file_name)
+  add_library(${library} ${kind})
+  set(folder ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+  set_target_properties(${library} PROPERTIES EXPORT_NAME ${export_name} OUTPUT_NAME ${file_name} LINKER_LANGUAGE CXX
+                                              ARCHIVE_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  target_include_directories(${library} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${library} INTERFACE cxx_std_20)
+  target_link_libraries(${library} PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  if(kind STREQUAL SHARED)
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    target_link_options(${library} PRIVATE LINKER:--version-script=${exports},--no-undefined,-Bsymbolic-functions)
+    set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN
+                                                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  endif()
+endfunction()
+
+get_target_property(kernels halokit_kernels INTERFACE_LINK_LIBRARIES)
+list(FILTER kernels INCLUDE REGEX ^halokit_)
+_halokit_package_library(halokit_static STATIC halokit halokit)
+_halokit_package_library(halokit_shared SHARED shared halokit)
+_halokit_package_library(halokit_io_static STATIC io halokit_io)
+_halokit_package_library(halokit_io_shared SHARED io_shared halokit_io)
+foreach(kind static shared)
+  # Halide's runtime comes last, since the library replaces some of its weak functions.
+  _halokit_add_objects(halokit_${kind} halokit ${kernels} halokit_halide_runtime)
+  _halokit_add_objects(halokit_io_${kind} halokit_io)
+  target_link_libraries(halokit_io_${kind} PUBLIC halokit_${kind} PRIVATE JPEG::JPEG PNG::PNG TIFF::TIFF
+                        $<BUILD_INTERFACE:${SNDFILE_LIBRARY}> $<INSTALL_INTERFACE:sndfile>)
+endforeach()
+
+set(config ${CMAKE_INSTALL_LIBDIR}/cmake/halokit)
+install(TARGETS halokit_static halokit_shared halokit_io_shared EXPORT halokit COMPONENT library)
+install(TARGETS halokit_io_static EXPORT halokit_io COMPONENT library)
+foreach(targets halokit halokit_io)
+  install(EXPORT ${targets} FILE ${targets}Targets.cmake NAMESPACE halokit:: DESTINATION ${config} COMPONENT library)
+endforeach()
+install(DIRECTORY ../include/halokit TYPE INCLUDE COMPONENT library)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE.md TYPE DOC COMPONENT library)
+
+include(CMakePackageConfigHelpers)
+math(EXPR fmt_next_major "${fmt_VERSION_MAJOR} + 1")
+configure_package_config_file(halokitConfig.cmake.in halokitConfig.cmake INSTALL_DESTINATION ${config})
+write_basic_package_version_file(halokitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halokitConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/halokitConfigVersion.cmake
+              ${PROJECT_SOURCE_DIR}/generators/cmake/add_kernel.cmake DESTINATION ${config} COMPONENT library)
