@@ -1,0 +1,26 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(halokit_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN halokit ${sources})
+target_link_libraries(halokit_python PRIVATE halokit halokit_internal)
+target_link_options(halokit_python PRIVATE LINKER:--exclude-libs,ALL)
+
+# The package can be imported from the build folder's python/, where its sources are links.
+set(package ${PROJECT_BINARY_DIR}/python/halokit)
+set_target_properties(halokit_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB entries CONFIGURE_DEPENDS halokit/*.py* halokit/py.typed halokit/*/__init__.py)
+list(TRANSFORM entries REPLACE "(/python/halokit/[^/]+)/__init__.py$" "\\1")
+foreach(entry IN LISTS entries ITEMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  cmake_path(GET entry FILENAME name)
+  file(CREATE_LINK ${entry} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  list(TRANSFORM HALOKIT_CUFFT_WHEELS PREPEND $ORIGIN/../ OUTPUT_VARIABLE folders)
+  set_target_properties(halokit_python PROPERTIES INSTALL_RPATH "${folders}")
+  install(TARGETS halokit_python DESTINATION . COMPONENT python)
+endif()

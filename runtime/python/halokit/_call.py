@@ -1,0 +1,113 @@
+"""Takes the arrays of one call to the library, and brings its results back."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._libraries import NUMPY, Library, library_of, type_name
+from ._types import Array, DType, Shape
+
+SAMPLE_TYPES = ("uint8", "uint16", "int16", "float32", "float64")
+
+NUMPY_SAMPLE_TYPES = frozenset(map(np.dtype, SAMPLE_TYPES))
+
+READ_AS = {
+    **{name: name for name in SAMPLE_TYPES},
+    **{"bool": "uint8", "int8": "int16", "float16": "float32", "bfloat16": "float32"},
+    **dict.fromkeys(("int32", "uint32", "int64", "uint64", "float128"), "float64"),
+}
+
+
+def image_axes(channels_last: bool) -> int:
+    return 3 if channels_last else 2
+
+
+class Call:
+    """The main input decides the library of the results, their device and the stream."""
+
+    __slots__ = ("array", "input", "library", "operation", "request", "stream")
+
+    def __init__(self, operation: str, array: Array, name: str, item_axes: int, options: dict[str, Any]) -> None:
+        self.operation = operation
+        self.library: Library = library_of(array.__class__)
+        self.array, self.input = self._read(self.library, array, name, item_axes, None)
+        self.stream = self.library.stream(self.array)
+        self.request = _native.Request(operation, options, self.stream)
+
+    def _read(
+        self, library: Library, array: Array, name: str, item_axes: int, stream: int | None
+    ) -> tuple[Array, _native.Stack]:
+        # The usual case, and the one where microseconds show.
+        if type(array) is np.ndarray and array.dtype in NUMPY_SAMPLE_TYPES and array.ndim and array.flags.aligned:
+            return array, _native.Stack(array, item_axes, False)
+        try:
+            array = library.adopt(array)
+            given = type_name(array.dtype)
+            if given not in READ_AS:
+                raise TypeError(f"its type is {given}, but must be real")
+            if array.ndim == 0:
+                raise ValueError("it has no axes")
+            array = library.convert(array, READ_AS[given])
+            return array, _native.Stack(library.export(array, stream), item_axes, False)
+        except ValueError as error:
+            raise ValueError(f"{self.operation}: bad {name}: {error}") from error
+        except (TypeError, BufferError, AttributeError) as error:
+            raise TypeError(f"{self.operation}: bad {name}: {error}") from error
+
+    def operand(self, array: Array, name: str, item_axes: int = 3, batched: bool = False) -> _native.Stack:
+        """One for the whole batch or, if `batched`, also one for each item."""
+        library = library_of(array.__class__)
+        _, stack = self._read(library, array, name, item_axes, None if library is self.library else self.stream)
+        if stack.batch_axes and not (batched and self.batch(stack) == self.batch(self.input)):
+            fitting = f"does not fit {self.input.shape}" if batched else "has too many axes"
+            raise ValueError(f"{self.operation}: bad {name}: its shape {stack.shape} {fitting}")
+        return stack
+
+    def optional(self, array: Array, name: str, item_axes: int = 3, batched: bool = False) -> _native.Stack | None:
+        return None if array is None else self.operand(array, name, item_axes, batched)
+
+    def refuse_batch(self, name: str) -> None:
+        if self.input.batch_axes > 0:
+            raise ValueError(f"{self.operation}: bad {name}: its shape {self.input.shape} has too many axes")
+
+    @staticmethod
+    def batch(stack: _native.Stack) -> Shape:
+        return stack.shape[: stack.batch_axes]
+
+    def float_type(self) -> str:
+        return "float64" if self.input.dtype == "float64" else "float32"
+
+    def output(self, out: Array, shape: Shape, dtype: DType, default: str) -> tuple[Array, _native.Stack]:
+        """`out` or a new array, for `deliver`, and its views."""
+        name = default if dtype is None else type_name(dtype)
+        if name not in SAMPLE_TYPES:
+            raise TypeError(f"{self.operation}: dtype must be one of {', '.join(SAMPLE_TYPES)}, not {name}")
+        item_axes = len(shape) - self.input.batch_axes
+        if out is None:
+            result, exported = self.library.empty(self.array, self.input, shape, name)
+            return result, _native.Stack(exported, item_axes, True)
+
+        if not self.library.has_writable_arrays:
+            raise TypeError(f"{self.operation}: JAX arrays cannot be written to, so they take no out")
+        library = library_of(out.__class__)
+        if library is not self.library or (library is NUMPY and not hasattr(out, "flags")):
+            raise TypeError(f"{self.operation}: out is a {type(out).__name__}, but the input is of another kind")
+        given = type_name(out.dtype)
+        if given not in SAMPLE_TYPES or (dtype is not None and given != name):
+            wanted = f"one of {', '.join(SAMPLE_TYPES)}" if dtype is None else name
+            raise TypeError(f"{self.operation}: out is {given}, but must be {wanted}")
+        if tuple(out.shape) != shape:
+            raise ValueError(f"{self.operation}: out has shape {tuple(out.shape)}, but must have {shape}")
+        if library.convert(out, given) is not out or (library is not NUMPY and library.adopt(out) is not out):
+            raise ValueError(f"{self.operation}: out must be aligned, and hold its samples as this machine does")
+        try:
+            return out, _native.Stack(library.export(out, None), item_axes, True)
+        except TypeError as error:
+            raise ValueError(f"{self.operation}: bad out: {error}") from error
+
+    def deliver(self, result: Array) -> Array:
+        return self.library.deliver(result, self.input)
+
+    def from_host(self, values: Array) -> Array:
+        return self.library.from_host(values, self.array)

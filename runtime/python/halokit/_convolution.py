@@ -1,0 +1,79 @@
+"""Convolution and correlation of images."""
+
+from typing import Any
+
+from . import _native
+from ._call import Call, image_axes
+from ._types import Array, Border, ConvolveMethod, Device, DType, Mode
+
+
+def kernel_array(kernel: Array | str) -> Array:
+    return _native.named_kernel(kernel) if isinstance(kernel, str) else kernel
+
+
+def _filter(operation: str, arguments: dict[str, Any]) -> Array:
+    call = Call(operation, arguments["image"], "image", image_axes(arguments["channels_last"]), arguments)
+    kernel = call.operand(kernel_array(arguments["kernel"]), "kernel")
+    shape = _native.convolve_shape(call.request, call.input, kernel)
+    result, target = call.output(arguments["out"], shape, arguments["dtype"], call.float_type())
+    _native.convolve(call.request, call.input, kernel, target, operation == "convolve")
+    return call.deliver(result)
+
+
+def convolve(
+    image: Array,
+    kernel: Array | str,
+    mode: Mode = "same",
+    border: Border = "constant",
+    fill: float = 0,
+    method: ConvolveMethod = "auto",
+    dtype: DType = None,
+    *,
+    origin: tuple[int, int] = (0, 0),
+    channels_last: bool = True,
+    out: Array = None,
+    device: Device = "auto",
+    threads: int = 0,
+) -> Array:
+    """out[y, x] = sum of kernel[j, i] * image[y + ay - j, x + ax - i], for each channel.
+
+    The anchor (ax, ay) is (columns // 2, rows // 2) + `origin` for mode "same", as in `scipy.ndimage`; (0, 0) for
+    "full"; and the last tap for "valid". The image is first extended by `border`, named as in `scipy.ndimage`, with
+    `fill` as the constant. An array of one axis is a row.
+
+    `kernel` is an array, or "identity", "edge", "laplacian", "sobel-x", "sobel-y", "sharpen", "emboss", "box:N",
+    "gaussian:SIGMA" or "disk:RADIUS". A kernel on the GPU makes the call wait for the stream; one on the host does not.
+
+    The result is float32, or float64 for float64 input. With s = sum(|kernel|) * max(|image|), it is off by at most
+    (taps + 2) e s for "direct" and "matrix", (rows + columns + 12) e s for "separable", and 32 e s for "fft". A NaN or
+    infinity spoils the outputs whose kernel rectangle covers it, and no others.
+
+    >>> convolve([[1, 2, 3]], [[1, -1]], mode="full")
+    array([[ 1.,  1.,  1., -3.]])
+    """
+    return _filter("convolve", locals())
+
+
+def correlate(
+    image: Array,
+    kernel: Array | str,
+    mode: Mode = "same",
+    border: Border = "constant",
+    fill: float = 0,
+    method: ConvolveMethod = "auto",
+    dtype: DType = None,
+    *,
+    origin: tuple[int, int] = (0, 0),
+    channels_last: bool = True,
+    out: Array = None,
+    device: Device = "auto",
+    threads: int = 0,
+) -> Array:
+    """out[y, x] = sum of kernel[j, i] * image[y - ay + j, x - ax + i]. The rest is as for `convolve`.
+
+    The anchor is the same for mode "same", the last tap for "full", and (0, 0) for "valid".
+
+    >>> correlate([[1, 2, 4]], [[-1, 1]], mode="valid")
+    array([[1., 2.]])
+    """
+    return _filter("correlate", locals())

@@ -1,0 +1,152 @@
+"""What differs between NumPy, CuPy, PyTorch and JAX. None of the last three is imported unless its arrays turn up."""
+
+import functools
+import importlib
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._types import Array, DType, Shape
+
+LEGACY_STREAM = 1
+"""DLPack's number for CUDA's default stream, where it forbids 0."""
+
+NO_WAIT = -1
+"""Tells a producer that the work will go on its own stream."""
+
+
+@functools.cache
+def type_name(dtype: DType) -> str:
+    if type(dtype).__module__ == "torch":
+        return str(dtype).removeprefix("torch.")
+    return str(np.dtype(dtype).name)
+
+
+class Library:
+    """NumPy, which also stands for lists and for host arrays of unknown libraries."""
+
+    has_writable_arrays = True
+
+    def adopt(self, array: Any) -> Array:
+        if hasattr(array, "__array__") or not hasattr(array, "__dlpack__"):
+            return np.asarray(array)
+        return np.from_dlpack(array)
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        """The array itself if it has that type and the kernels can read it."""
+        return array if array.dtype == dtype and array.flags.aligned else array.astype(dtype)
+
+    def stream(self, array: Array) -> int:
+        """The stream on which the library is now queueing work for this array."""
+        return 0
+
+    def export(self, array: Array, stream: int | None) -> object:
+        """For DLPack. `stream` is where the array will be used, or None for the library's own."""
+        return array
+
+    def empty(self, like: Array, stack: _native.Stack, shape: Shape, dtype: str) -> tuple[Array, object]:
+        """A new array beside `like`, and its export."""
+        array = np.empty(shape, dtype)
+        return array, array
+
+    def deliver(self, result: Array, stack: _native.Stack) -> Array:
+        """What `empty` gave, once the work on it is queued."""
+        return result
+
+    def from_host(self, values: Array, like: Array) -> Array:
+        return values
+
+
+class Imported(Library):
+    def __init__(self, module: str) -> None:
+        self.module = importlib.import_module(module)
+
+    def adopt(self, array: Any) -> Array:
+        return array
+
+
+class CuPy(Imported):
+    def convert(self, array: Array, dtype: str) -> Array:
+        return array if array.dtype == dtype else array.astype(dtype)
+
+    def stream(self, array: Array) -> int:
+        return int(self.module.cuda.get_current_stream(array.data.device_id).ptr)
+
+    def export(self, array: Array, stream: int | None) -> object:
+        return array.__dlpack__(stream=NO_WAIT if stream is None else stream or LEGACY_STREAM)
+
+    def empty(self, like: Array, stack: _native.Stack, shape: Shape, dtype: str) -> tuple[Array, object]:
+        with like.device:
+            array = self.module.empty(shape, dtype)
+        return array, self.export(array, None)
+
+    def from_host(self, values: Array, like: Array) -> Array:
+        with like.device:
+            return self.module.asarray(values)
+
+
+class PyTorch(Imported):
+    def adopt(self, array: Any) -> Array:
+        if array.requires_grad:
+            raise ValueError("it requires a gradient, which halokit does not compute; pass tensor.detach()")
+        return array.resolve_neg()
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        return array if type_name(array.dtype) == dtype else array.to(getattr(self.module, dtype))
+
+    def stream(self, array: Array) -> int:
+        return int(self.module.cuda.current_stream(array.get_device()).cuda_stream) if array.is_cuda else 0
+
+    def export(self, array: Array, stream: int | None) -> object:
+        if stream is None or not array.is_cuda:
+            return self.module.to_dlpack(array)
+        return array.__dlpack__(stream=stream or LEGACY_STREAM)
+
+    def empty(self, like: Array, stack: _native.Stack, shape: Shape, dtype: str) -> tuple[Array, object]:
+        array = like.new_empty(shape, dtype=getattr(self.module, dtype))
+        return array, self.export(array, None)
+
+    def from_host(self, values: Array, like: Array) -> Array:
+        return self.module.as_tensor(values, device=like.device)
+
+
+class Jax(Imported):
+    """It shows no stream, so work goes on the default one, and has ended before JAX gets the result."""
+
+    has_writable_arrays = False
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        return array.astype(self.module.dtypes.canonicalize_dtype(dtype))
+
+    def export(self, array: Array, stream: int | None) -> object:
+        on_host = array.__dlpack_device__()[0] == 1
+        return array.__dlpack__(stream=None if on_host else stream or LEGACY_STREAM)
+
+    def empty(self, like: Array, stack: _native.Stack, shape: Shape, dtype: str) -> tuple[Array, object]:
+        array = stack.allocate_beside(shape, dtype)
+        return array, array
+
+    def deliver(self, result: Array, stack: _native.Stack) -> Array:
+        _native.synchronize(stack, 0)
+        return self.module.numpy.from_dlpack(result)
+
+    def from_host(self, values: Array, like: Array) -> Array:
+        return self.module.device_put(values, like.device)
+
+
+@functools.cache
+def _library_named(name: str) -> Library:
+    return {"cupy": CuPy, "torch": PyTorch, "jax": Jax}[name](name)
+
+
+NUMPY = Library()
+
+
+@functools.cache
+def library_of(kind: type) -> Library:
+    for base in kind.__mro__:
+        package = base.__module__.partition(".")[0].replace("jaxlib", "jax")
+        if package in {"cupy", "torch", "jax"}:
+            return _library_named(package)
+    return NUMPY

@@ -1,0 +1,136 @@
+"""Pearson's correlation of images, template matching, and tracking."""
+
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from . import _native
+from ._call import Call, image_axes
+from ._types import Array, Device, DType, SumMethod
+
+
+def _axes_of(array: Array) -> int:
+    if isinstance(array, list | tuple):
+        return 1 + _axes_of(array[0]) if array else 1
+    return int(getattr(array, "ndim", 0))
+
+
+def _listed(templates: Array | Sequence[Array], operation: str) -> tuple[list[Array], bool]:
+    """The templates, and whether several could have been given in that form."""
+    several = _axes_of(templates) > 2
+    if (several or isinstance(templates, list | tuple)) and len(templates) == 0:
+        raise ValueError(f"{operation}: there are no templates")
+    return list(templates) if several else [templates], several
+
+
+def corr2(a: Array, b: Array, *, channels_last: bool = True, device: Device = "auto", threads: int = 0) -> Array:
+    """Pearson's correlation of all the samples of two images of one shape, to within 1e-6.
+
+    It is NaN if either is flat or not finite. The result is a float or, if `a` is a batch, an array of the batch's
+    shape; `b` is then a batch too, or one image.
+
+    >>> round(corr2([[1, 2, 3]], [[6, 4, 2]]), 6)
+    -1.0
+    """
+    axes = image_axes(channels_last)
+    call = Call("corr2", a, "first image", axes, locals().copy())
+    scores = _native.corr2(call.request, call.input, call.operand(b, "second image", axes, batched=True))
+    return call.from_host(np.reshape(scores, call.batch(call.input))) if call.input.batch_axes else scores[0]
+
+
+def match(
+    image: Array,
+    templates: Array | Sequence[Array],
+    mask: Array = None,
+    method: SumMethod = "auto",
+    dtype: DType = None,
+    *,
+    out: Array = None,
+    device: Device = "auto",
+    threads: int = 0,
+) -> Array:
+    """map[y, x] = `corr2` of a template and the window of the image whose top-left pixel is (x, y), to within 1e-4.
+
+    One template gives one map. A list of them, or an array of three axes, gives a list of maps, and then takes a list
+    for `out`. There are no channels, so all the image's axes before its last two are a batch. Only the pixels of a
+    template where `mask` is not zero count.
+
+    Maps are float32, or float64 for float64 input. A flat window scores 0, and one that is not finite scores NaN.
+
+    >>> match([[0, 1, 2, 1, 0]], [[1, 2, 1]]).round(3)
+    array([[0., 1., 0.]])
+    """
+    call = Call("match", image, "image", 2, locals().copy())
+    listed, several = _listed(templates, "match")
+    patterns = [call.operand(template, "template") for template in listed]
+    outs = list(out) if several and out is not None else [out] * len(patterns)
+    if len(outs) != len(patterns):
+        raise ValueError(f"match: there are {len(patterns)} templates, but out has {len(outs)} maps")
+    outputs = [
+        call.output(given, _native.match_shape(call.input, pattern), dtype, call.float_type())
+        for given, pattern in zip(outs, patterns, strict=True)
+    ]
+    _native.match(call.request, call.input, patterns, call.optional(mask, "mask"), [target for _, target in outputs])
+    maps = [call.deliver(result) for result, _ in outputs]
+    return maps if several else maps[0]
+
+
+class TrackResult(NamedTuple):
+    """Where a `Tracker` found its target in one frame."""
+
+    x: float
+    y: float
+    score: float
+    """The best of any template, as `match` gives it."""
+    template: int
+    """The index of that template."""
+    votes: int
+    """The templates that went into the position."""
+    status: str
+    """It is "ok"; "lost" under `min_score`; "limit" if the peak is on the rim of the search or of the frame."""
+
+
+class Tracker:
+    """Follows one target through frames, with a template for each of its looks.
+
+    Each template is tried wherever it puts the target within `search` pixels of `center`, or with `follow` of the last
+    position. `targets` says where the target lies in each template; by default, in its middle. Templates that score
+    `vote` times the best give the position, weighted by score. `blur` is the sigma of a Gaussian for templates and
+    frames. `specialize` compiles a kernel for these sizes into the user's cache, and needs the extra `explore`.
+
+    >>> scene = np.random.default_rng(0).random((40, 40))
+    >>> tracker = Tracker([scene[10:21, 10:21]], center=(15, 15), search=(4, 4))
+    >>> found = tracker.update(np.roll(scene, 2, axis=1))
+    >>> round(found.x), round(found.y), found.status
+    (17, 15, 'ok')
+    """
+
+    def __init__(
+        self,
+        templates: Array | Sequence[Array],
+        center: tuple[float, float],
+        search: tuple[int, int],
+        targets: Sequence[tuple[float, float]] | None = None,
+        *,
+        follow: bool = False,
+        vote: float = 0.9,
+        min_score: float = 0.5,
+        blur: float = 0,
+        specialize: bool = False,
+        device: Device = "auto",
+        threads: int = 0,
+    ) -> None:
+        listed, _ = _listed(templates, "track")
+        call = Call("track", listed[0], "template", 3, locals().copy())
+        self._tracker = _native.Tracker(call.request, [call.operand(template, "template") for template in listed])
+        self._threads = threads
+        self._lock = threading.Lock()
+
+    def update(self, frame: Array, *, device: Device = "auto", threads: int = 0) -> TrackResult:
+        """Every frame is (rows, columns), of the size of the first. A frame that is refused changes nothing."""
+        call = Call("track", frame, "frame", 3, {"device": device, "threads": threads or self._threads})
+        call.refuse_batch("frame")
+        with self._lock:
+            return TrackResult(*self._tracker.update(call.request, call.input))

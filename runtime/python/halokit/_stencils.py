@@ -1,0 +1,107 @@
+"""Iterated 3x3 stencils, and rebuilding an image from its edges."""
+
+import warnings
+from typing import Literal
+
+from . import _native
+from ._call import Call, image_axes
+from ._convolution import kernel_array
+from ._types import Array, Border, Device, DType
+
+
+def _arithmetic(*images: _native.Stack | None) -> str:
+    narrow = all(image.dtype in {"uint8", "float32"} for image in images if image is not None)
+    return "float32" if narrow else "float64"
+
+
+def _warn_of(residual: float | None, tolerance: float | None) -> None:
+    if residual is not None:
+        message = f"not converged: the residual is {residual:.3g}, but the tolerance is {tolerance:g}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+
+
+def stencil(
+    image: Array,
+    weights: Array | str,
+    iterations: int,
+    tolerance: float | None = None,
+    source: Array = None,
+    border: Border = "constant",
+    dtype: DType = None,
+    *,
+    channels_last: bool = True,
+    out: Array = None,
+    device: Device = "auto",
+    threads: int = 0,
+) -> Array:
+    """Repeats u[y, x] = source[y, x] + sum of weights[j, i] * u[y + j - 1, x + i - 1], from u = image.
+
+    The weights are 3x3. `border` is applied anew at each step, and its constant is zero. With `tolerance` the run stops
+    once the norm of a step's change is that share of the source's, or else of the image's; a RuntimeWarning says if
+    `iterations` were too few for that.
+
+    The result is float32, or float64 if an image is float64 or has 16 bits. If the weights' magnitudes sum to at most
+    1, n steps are within 12 n e times the largest sample. A sample that is not finite is an error.
+
+    >>> stencil([[0.0, 8.0, 0.0]], [[0, 0, 0], [0.25, 0.5, 0.25], [0, 0, 0]], 2)
+    array([[2., 3., 2.]])
+    """
+    axes = image_axes(channels_last)
+    call = Call("stencil", image, "image", axes, locals().copy())
+    table = call.operand(kernel_array(weights), "weights")
+    added = call.optional(source, "source", axes, batched=True)
+    result, target = call.output(out, call.input.shape, dtype, _arithmetic(call.input, added))
+    _warn_of(_native.stencil(call.request, call.input, table, added, target), tolerance)
+    return call.deliver(result)
+
+
+def edges(
+    image: Array,
+    dtype: DType = None,
+    *,
+    channels_last: bool = True,
+    out: Array = None,
+    device: Device = "auto",
+    threads: int = 0,
+) -> Array:
+    """The sum of the four neighbours less 4 times the pixel, with zeros outside. Exact for integer images.
+
+    The result's type is as for `stencil`.
+
+    >>> edges([[0.0, 1.0, 0.0]])
+    array([[ 1., -4.,  1.]])
+    """
+    call = Call("edges", image, "image", image_axes(channels_last), locals().copy())
+    result, target = call.output(out, call.input.shape, dtype, _arithmetic(call.input))
+    _native.edges(call.request, call.input, target)
+    return call.deliver(result)
+
+
+def reconstruct(
+    edges: Array,
+    iterations: int | None = None,
+    tolerance: float | None = None,
+    method: Literal["auto", "step", "spectral", "exact"] = "auto",
+    start: Array = None,
+    dtype: DType = None,
+    *,
+    channels_last: bool = True,
+    out: Array = None,
+    device: Device = "auto",
+    threads: int = 0,
+) -> Array:
+    """Undoes `edges`, by repeating u = (sum of the four neighbours - edges) / 4 from `start`, or from the edges.
+
+    "step" takes the steps, and has the error bound of `stencil`. "spectral" gives the same iterate through the sine
+    transform, and "exact" gives the limit, which is the default without `iterations` or `tolerance`. Those two are
+    within (32 + 2 * the shorter side) e times the largest sample. The rest is as for `stencil`.
+
+    >>> reconstruct(edges([[1.0, 2.0, 3.0]])).round(9)
+    array([[1., 2., 3.]])
+    """
+    axes = image_axes(channels_last)
+    call = Call("reconstruct", edges, "edge image", axes, locals().copy())
+    guess = call.optional(start, "start", axes, batched=True)
+    result, target = call.output(out, call.input.shape, dtype, _arithmetic(call.input, guess))
+    _warn_of(_native.reconstruct(call.request, call.input, guess, target), tolerance)
+    return call.deliver(result)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "stack.h"
+
+/// The functions behind the Python package's, which allocates every output and documents every option.
+namespace halokit::python {
+
+void bind_convolution(nb::module_& module);
+void bind_rotation(nb::module_& module);
+void bind_stencils(nb::module_& module);
+void bind_fir(nb::module_& module);
+void bind_matching(nb::module_& module);
+void bind_piv(nb::module_& module);
+
+/// Moves `values` into a NumPy array.
+inline nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values,
+                                               std::initializer_list<std::int64_t> shape) {
+  using Values = std::vector<double>;
+  auto* const held = new Values(std::move(values));
+  const nb::capsule owner(held, [](void* vector) noexcept { delete static_cast<Values*>(vector); });
+  const std::vector<std::size_t> extents(shape.begin(), shape.end());
+  return {held->data(), extents.size(), extents.data(), owner};
+}
+
+}  // namespace halokit::python

@@ -1,0 +1,162 @@
+"""Arrays of CuPy, PyTorch and JAX. Each test is skipped where its library or a GPU is missing."""
+
+import contextlib
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
+
+import halokit as hk
+
+RANDOM = np.random.default_rng(3)
+IMAGE = ndimage.gaussian_filter(RANDOM.random((96, 128), np.float32) ** 8, 1)
+KERNEL = RANDOM.random((4, 5), np.float32)
+CYCLES = 1 << 29
+"""Of a GPU's clock: far longer than queueing a call takes."""
+
+
+class CuPy:
+    def __init__(self, device):
+        self.cupy = pytest.importorskip("cupy")
+        if not self.cupy.is_available():
+            pytest.skip("there is no GPU")
+        self.put, self.get = self.cupy.asarray, self.cupy.asnumpy
+
+    @contextlib.contextmanager
+    def side_stream(self):
+        source = 'extern "C" __global__ void spin(long long n) { for (auto t = clock64(); clock64() - t < n;); }'
+        spin = self.cupy.RawKernel(source, "spin")
+        with self.cupy.cuda.Stream(non_blocking=True) as stream:
+            yield lambda: spin((1,), (1,), (np.int64(CYCLES),)), lambda: stream.done
+
+
+class PyTorch:
+    def __init__(self, device):
+        self.torch, self.device = pytest.importorskip("torch"), device
+        if device == "cuda" and not self.torch.cuda.is_available():
+            pytest.skip("there is no GPU")
+
+    def put(self, array):
+        return self.torch.tensor(array.copy(), device=self.device)
+
+    def get(self, array):
+        return array.cpu().numpy()
+
+    @contextlib.contextmanager
+    def side_stream(self):
+        stream = self.torch.cuda.Stream()
+        with self.torch.cuda.stream(stream):
+            yield lambda: self.torch.cuda._sleep(CYCLES), stream.query
+
+
+class Jax:
+    get = staticmethod(np.asarray)
+
+    def __init__(self, device):
+        self.jax = pytest.importorskip("jax")
+        if device == "cuda" and self.jax.default_backend() != "gpu":
+            pytest.skip("there is no GPU")
+        self.device = self.jax.devices(device)[0]
+
+    def put(self, array):
+        return self.jax.device_put(array, self.device)
+
+
+@pytest.fixture(params=["cupy-cuda", "torch-cuda", "torch-cpu", "jax-cuda", "jax-cpu"])
+def library(request):
+    name, device = request.param.split("-")
+    return {"cupy": CuPy, "torch": PyTorch, "jax": Jax}[name](device)
+
+
+def stream_of(put):
+    stream = hk.FirStream(put(KERNEL[0]), 96)
+    stream.process(put(IMAGE))
+    return stream.process(put(IMAGE))
+
+
+CALLS = {
+    "convolve": lambda put: hk.convolve(put(IMAGE), KERNEL, mode="full", border="wrap"),
+    "fft": lambda put: hk.correlate(put(IMAGE), put(KERNEL), method="fft"),
+    "strided": lambda put: hk.convolve(put(IMAGE).T[1::2], KERNEL),
+    "batch": lambda put: hk.convolve(put(IMAGE).reshape(2, 3, 16, 64, 2), KERNEL),
+    "converted": lambda put: hk.convolve(put(IMAGE.astype(np.float16)), KERNEL),
+    "rotate": lambda put: hk.rotate(put((IMAGE * 255).astype(np.uint8)), 90, expand=True),
+    "reconstruct": lambda put: hk.reconstruct(hk.edges(put(IMAGE))),
+    "stencil": lambda put: hk.stencil(put(IMAGE), "box:3", 5, source=put(IMAGE[::-1])),
+    "fir": lambda put: hk.fir(put(IMAGE), KERNEL[0], decimate=2),
+    "stream": stream_of,
+    "corr2": lambda put: hk.corr2(put(IMAGE).reshape(2, 48, 128), put(IMAGE[:48]), channels_last=False),
+    "match": lambda put: hk.match(put(IMAGE), put(IMAGE[9:30, 9:30])),
+    "piv": lambda put: hk.piv(put(IMAGE), put(np.roll(IMAGE, 2, 1))).u,
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_results_are_of_the_same_kind_on_the_same_device(library, name):
+    given, expected, example = CALLS[name](library.put), CALLS[name](np.asarray), library.put(IMAGE)
+    assert (type(given), given.device) == (type(example), example.device)
+    assert_allclose(library.get(given), expected, rtol=0, atol=1e-2 if name == "piv" else 2e-4)
+
+
+def test_a_tracker_takes_them(library):
+    tracker = hk.Tracker([library.put(IMAGE[20:41, 30:51])], (40, 30), (5, 5))
+    found = tracker.update(library.put(np.roll(IMAGE, 3, 1)))
+    assert (found.x, found.y, found.score) == pytest.approx((43, 30, 1), abs=0.2)
+
+
+@pytest.mark.parametrize("library", ["cupy-cuda", "torch-cuda"], indirect=True)
+def test_work_is_queued_on_the_current_stream_without_waiting(library):
+    with library.side_stream() as (stall, is_idle):
+        image, late, out = library.put(IMAGE * 0), library.put(IMAGE), library.put(IMAGE * 0)
+
+        def work():
+            image[...] = late
+            rotated = hk.rotate(hk.convolve(image, KERNEL), 180)
+            hk.fir(rotated, [0, 2], out=out)
+            image[...] = 0
+
+        work()
+        out[...] = 0
+        # On another stream the image would still be zero, and a copy to the host would have to wait for this.
+        stall()
+        work()
+        assert not is_idle()
+        given = library.get(out)
+    expected = ndimage.convolve(IMAGE, KERNEL, mode="constant")[::-1, ::-1]
+    assert_allclose(given, 2 * np.pad(expected, [(0, 0), (1, 0)])[:, :-1], rtol=0, atol=1e-5)
+
+
+def test_an_operand_of_another_library_is_waited_for():
+    cupy, torch = CuPy("cuda"), PyTorch("cuda")
+    with cupy.side_stream() as (stall, _), torch.side_stream():
+        kernel, late, image = cupy.put(KERNEL * 0), cupy.put(KERNEL), torch.put(IMAGE)
+        hk.convolve(image, late)
+        stall()
+        kernel[...] = late
+        given = torch.get(hk.convolve(image, kernel))
+    assert_allclose(given, ndimage.convolve(IMAGE, KERNEL, mode="constant"), rtol=0, atol=1e-5)
+
+
+def test_cupy_arrays_may_be_flipped():
+    cupy = CuPy("cuda")
+    image = cupy.put(IMAGE)[::-1, ::-1]
+    assert_array_equal(cupy.get(hk.rotate(image, 180)), IMAGE)
+    with pytest.raises(ValueError, match="the data is on the GPU"):
+        hk.rotate(image, 180, device="cpu")
+    with pytest.raises(TypeError, match="of another kind"):
+        hk.rotate(image, 180, out=IMAGE.copy())
+
+
+def test_tensors_take_their_own_types_and_no_gradient():
+    torch = pytest.importorskip("torch")
+    given = hk.convolve(torch.ones(2, 2, dtype=torch.bfloat16), [[1, 2]], dtype=torch.int16)
+    assert (given.dtype, given.tolist()) == (torch.int16, [[3, 2], [3, 2]])
+    with pytest.raises(ValueError, match="detach"):
+        hk.edges(torch.ones(2, 2, requires_grad=True))
+
+
+def test_jax_arrays_are_not_written_to():
+    image = Jax("cpu").put(IMAGE)
+    with pytest.raises(TypeError, match="take no out"):
+        hk.edges(image, out=image)
