@@ -1,0 +1,17 @@
+"""halokit over Dask arrays, for data past one machine. Needs the extra `dask`.
+
+Each function builds a graph for any of Dask's schedulers, and returns at once. Options are those of the function of
+the same name in `halokit`, and results equal that function's within its error bound, however the chunks are cut.
+A task takes one thread unless `threads` says otherwise, since Dask's workers already fill the cores.
+
+>>> import dask.array as da, halokit.dask
+>>> image = da.ones((4, 6), chunks=(2, 4))
+>>> halokit.dask.convolve(image, [[1, 1, 1]]).compute()[0]
+array([2., 3., 3., 3., 3., 2.])
+"""
+
+from ._filters import convolve, correlate, fir, stencil
+from ._piv import piv
+from ._rotate import rotate
+
+__all__ = ["convolve", "correlate", "fir", "piv", "rotate", "stencil"]

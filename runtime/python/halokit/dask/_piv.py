@@ -1,0 +1,59 @@
+"""PIV over the pairs of a sequence."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from .. import _piv
+from .._piv import PivField, Sides
+from .._types import Array, Device
+from ._windows import Window, as_chunked, map_windows
+
+VECTOR = np.dtype([(name, _piv.STATUSES.dtype if name == "status" else np.float64) for name in PivField._fields])
+
+
+def _measure(options: dict[str, Any], pair: Array) -> Array:
+    field = _piv.piv(pair[:1], pair[1:], **options)
+    vectors = np.empty(field.u.shape, VECTOR)
+    for name, values in field._asdict().items():
+        vectors[name] = values
+    return vectors
+
+
+def piv(
+    frames: Array,
+    windows: int | Sequence[Sides] = (64, 32, 32),
+    step: Sides | None = None,
+    *,
+    pairs: Literal["disjoint", "consecutive"] = "disjoint",
+    mask: Array = None,
+    background: Array = None,
+    y_up: bool = False,
+    scale: float = 1,
+    dt: float = 1,
+    device: Device = "auto",
+    threads: int = 1,
+) -> PivField:
+    """`halokit.piv` for frames 0-1, 2-3 and so on of (frames, rows, columns) on the host, or for 0-1, 1-2, ...
+
+    A task takes one pair. The fields are Dask arrays of (pairs, rows, columns): compute those that you need together.
+    """
+    options = {name: value for name, value in locals().items() if name not in {"frames", "pairs"}}
+    options.update({name: np.array(options[name]) for name in ("mask", "background") if options[name] is not None})
+    frames = as_chunked(frames, "piv", 3)
+    if pairs not in {"disjoint", "consecutive"}:
+        raise ValueError(f"piv: pairs must be disjoint or consecutive, not {pairs!r}")
+    stride = 2 if pairs == "disjoint" else 1
+    if frames.ndim != 3 or len(frames) < 2 or len(frames) % stride != 0:
+        raise ValueError(f"piv: an array of {frames.shape} is not (frames, rows, columns) that make {pairs} pairs")
+    _, rows, columns = _measure({**options, "device": "cpu"}, np.zeros((2, *frames.shape[1:]), frames.dtype)).shape
+
+    def plan(region: Window) -> tuple[Window, Callable[..., Array]]:
+        first = region[0].start * stride
+        return (range(first, first + 2), *map(range, frames.shape[1:])), partial(_measure, options)
+
+    chunks = (1,) * ((len(frames) - 2) // stride + 1), (rows,), (columns,)
+    vectors = map_windows("piv", [frames], chunks, VECTOR, plan, (options, stride))
+    return PivField._make(vectors[name] for name in PivField._fields)

@@ -1,0 +1,151 @@
+"""On a cluster of worker processes, results are those of a single call."""
+
+import os
+import signal
+from pathlib import Path
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
+
+import halokit as hk
+import halokit.dask
+
+RANDOM = np.random.default_rng(4)
+IMAGE = RANDOM.random((41, 57))
+UNEVEN = ((1, 22, 2, 16), (30, 3, 23, 1))
+CHUNKED = da.from_array(IMAGE, UNEVEN)
+BORDERS = ["constant", "nearest", "reflect", "mirror", "wrap"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+        yield client
+
+
+def assert_same(name, chunked, *arguments, tolerance=1e-11, **options):
+    lazy = getattr(hk.dask, name)(chunked, *arguments, **options)
+    for own in "chunks", "steps_per_exchange":
+        options.pop(own, None)
+    expected = getattr(hk, name)(chunked.compute(scheduler="sync"), *arguments, **options)
+    assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
+    blocks = dask.compute(*lazy.to_delayed().flat)
+    assert [block.shape for block in blocks] == [block.shape for block in lazy.blocks.ravel()]
+    grid = np.empty(len(blocks), object)
+    grid[:] = [*blocks, None][:-1]
+    assert_allclose(np.block(grid.reshape(lazy.numblocks).tolist()), expected, rtol=0, atol=tolerance, strict=True)
+
+
+@pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.parametrize("name", ["convolve", "correlate"])
+def test_filters(name, border):
+    kernel = RANDOM.normal(size=(6, 5))
+    for options in {"mode": "full"}, {"mode": "valid"}, {"origin": (2, -3)}:
+        assert_same(name, CHUNKED, kernel, border=border, fill=0.5, **options)
+    assert_same(name, CHUNKED[:30, 20:40], RANDOM.normal(size=(70, 2)), border=border)
+
+
+def test_channels_batches_and_types():
+    pixels = RANDOM.integers(0, 255, (2, 20, 30, 3), np.uint8)
+    chunked = da.from_array(pixels, (1, 13, 17, 2))
+    assert_same("convolve", chunked, "sobel-x", dtype="int16")
+    assert_same("convolve", chunked[..., 0], "sobel-x", border="wrap", channels_last=False)
+    assert_same("rotate", chunked[0], 33, has_alpha=True, dtype="float64", tolerance=1e-3)
+    assert_same("stencil", chunked[0], "box:3", 5, steps_per_exchange=2, dtype="uint8", tolerance=0)
+
+
+@pytest.mark.parametrize("border", BORDERS)
+def test_stencil(border):
+    weights = RANDOM.random((3, 3)) / 5
+    assert_same("stencil", CHUNKED, weights, 9, source=IMAGE[::-1], border=border, steps_per_exchange=5)
+    assert_same("stencil", CHUNKED[:30, 20:40], weights, 16, border=border)
+
+
+def test_fir():
+    signals = da.from_array(IMAGE[:5], ((2, 3), UNEVEN[1]))
+    assert_same("fir", signals, RANDOM.normal(size=40))
+    assert_same("fir", signals, RANDOM.normal(size=(5, 6)), decimate=4)
+    assert_same("fir", signals, np.hanning(9), zero_phase=True, decimate=3, method="fft")
+    assert_same("fir", signals[0], RANDOM.normal(size=(3, 6)), bank=True)
+    assert_same("fir", signals[0], [1, 2], bank=True)
+
+
+@pytest.mark.parametrize("interpolation", ["nearest", "linear", "cubic"])
+def test_rotate(interpolation):
+    assert_same("rotate", CHUNKED, 37, interpolation, expand=True, fill=np.nan, chunks=(14, 19), tolerance=1e-5)
+    assert_same("rotate", CHUNKED, -100, interpolation, center=(3.25, 9), fill=2, tolerance=1e-5)
+    assert_same("rotate", CHUNKED, 90, interpolation, expand=True, tolerance=0)
+
+
+def test_a_rotated_chunk_reads_only_its_window():
+    read = set()
+
+    def note(block, block_id=None):
+        read.add(block_id)
+        return block
+
+    image = da.ones((400, 400), chunks=20).map_blocks(note, meta=np.empty((0, 0)))
+    rotated = hk.dask.rotate(image, 45, fill=7)
+    assert (rotated.blocks[0, 0].compute(scheduler="sync") == 7).all()
+    assert not read
+    assert_allclose(rotated.blocks[10, 10].compute(scheduler="sync"), 1)
+    assert 4 <= len(read) <= 9
+
+
+@pytest.mark.parametrize(("pairs", "stride"), [("disjoint", 2), ("consecutive", 1)])
+def test_piv(pairs, stride):
+    scene = ndimage.gaussian_filter(RANDOM.random((64, 96)) ** 8, 1)
+    frames = np.array([np.roll(scene, shift, 1) for shift in [0, 1, 3, 6]])
+    options = {"windows": [32, 16], "mask": np.indices(scene.shape)[0] > 20, "dt": 2}
+    given = dask.compute(*hk.dask.piv(da.from_array(frames, ((3, 1), 40, 96)), pairs=pairs, **options))
+    for mine, expected in zip(given, hk.piv(frames[:-1:stride], frames[1::stride], **options), strict=True):
+        assert_array_equal(mine, expected, strict=True)
+
+
+def test_a_task_starts_no_threads(cluster):
+    def pool_threads():
+        import threading
+
+        return len(os.listdir("/proc/self/task")) - threading.active_count()
+
+    image = da.ones((2048, 2048), chunks=1024, dtype="float32")
+    before = cluster.run(pool_threads)
+    assert hk.dask.convolve(image, np.ones((9, 9)), border="wrap", device="cpu").min().compute() == 81
+    assert cluster.run(pool_threads) == before
+
+
+def test_a_job_from_zarr_to_zarr_survives_a_killed_worker(tmp_path):
+    def die_once(block, block_id=None):
+        if block_id == (2, 2) and not (tmp_path / "died").exists():
+            Path(tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return block
+
+    da.from_array(IMAGE, 12).to_zarr(tmp_path / "in.zarr")
+    result = hk.dask.convolve(da.from_zarr(tmp_path / "in.zarr"), "gaussian:1", border="reflect")
+    result.map_blocks(die_once, meta=result._meta).to_zarr(tmp_path / "out.zarr")
+    assert (tmp_path / "died").exists()
+    assert_allclose(da.from_zarr(tmp_path / "out.zarr").compute(), ndimage.gaussian_filter(IMAGE, 1), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: hk.dask.convolve(CHUNKED, "edge", border="edge"), "border must be one of"),
+        (lambda: hk.dask.convolve(CHUNKED, np.ones((42, 1)), "valid"), "does not fit"),
+        (lambda: hk.dask.convolve(CHUNKED[CHUNKED[:, 0] > 0.5], "edge"), "known"),
+        (lambda: hk.dask.stencil(CHUNKED, "edge", 3, source=IMAGE.T), "the source is"),
+        (lambda: hk.dask.stencil(CHUNKED, "edge", -1), "cannot be taken"),
+        (lambda: hk.dask.fir(CHUNKED, np.ones((2, 3))), "do not fit 41 channels"),
+        (lambda: hk.dask.rotate(CHUNKED, 9, "scatter"), "cannot go by chunks"),
+        (lambda: hk.dask.piv(da.ones((3, 64, 64))), "disjoint pairs"),
+    ],
+)
+def test_bad_input_is_refused_before_computing(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
