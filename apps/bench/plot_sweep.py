@@ -1,60 +1,8 @@
-"""Draws the results of `halokit bench sweep --json FILE` as log-log charts.
+"""`python -m halokit.plot sweep`, for a checkout where the package is not built."""
 
-Example: python apps/bench/plot_sweep.py sweep.json sweep.png
-"""
-
-import argparse
-import json
+import runpy
+import sys
 from pathlib import Path
-from typing import Any
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-COLOURS = {
-    "plain loop": "#777777",
-    "one core": "#56b4e9",
-    "all cores": "#0072b2",
-    "gpu with start-up": "#cc79a7",
-    "gpu with transfers": "#e69f00",
-    "gpu": "#009e73",
-}
-STYLES = {"direct": "-", "fft": "--"}
-
-
-def draw(axes: Axes, rows: list[dict[str, Any]]) -> None:
-    for runner, colour in COLOURS.items():
-        for method, style in STYLES.items():
-            line = [row for row in rows if (row["runner"], row["method"]) == (runner, method)]
-            if line:
-                sides, times = [row["side"] for row in line], [row["seconds"] * 1e3 for row in line]
-                axes.loglog(sides, times, style, color=colour, marker=".", label=f"{runner}, {method}")
-    ticks = sorted({row["side"] for row in rows})[::2]
-    axes.set_xticks(ticks, [str(tick) for tick in ticks])
-    axes.minorticks_off()
-    axes.grid(alpha=0.3)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("results", type=Path)
-    parser.add_argument("chart", type=Path)
-    arguments = parser.parse_args()
-    document = json.loads(arguments.results.read_text())
-    if "sweep" not in document:
-        parser.error(f"{arguments.results} holds no sweep")
-
-    figure = Figure(figsize=(12, 8), layout="constrained")
-    grid = figure.subplots(2, 3, sharey=True)
-    for row_of_axes, dtype in zip(grid, ["float32", "float64"], strict=True):
-        row_of_axes[0].set_ylabel("ms")
-        for axes, series in zip(row_of_axes, ["3x3", "16x16", "NxN"], strict=True):
-            draw(axes, [row for row in document["sweep"] if (row["series"], row["dtype"]) == (series, dtype)])
-            axes.set(title=f"{series} kernel, {dtype}", xlabel="image side, N")
-    figure.legend(*grid[0][0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    figure.suptitle(f"{document['cpu']}, {document['threads']} threads; {document.get('gpu', 'no GPU')}")
-    figure.savefig(arguments.chart, dpi=90)
-
-
-if __name__ == "__main__":
-    main()
+sys.path[0], sys.argv[1:1] = str(Path(__file__).parents[2] / "runtime" / "python" / "halokit"), ["sweep"]
+runpy.run_module("plot", run_name="__main__")
