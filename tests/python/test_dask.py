@@ -2,7 +2,7 @@
 
 import os
 import signal
-from pathlib import Path
+import threading
 
 import dask
 import dask.array as da
@@ -36,8 +36,7 @@ def assert_same(name, chunked, *arguments, tolerance=1e-11, **options):
     assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
     blocks = dask.compute(*lazy.to_delayed().flat)
     assert [block.shape for block in blocks] == [block.shape for block in lazy.blocks.ravel()]
-    grid = np.empty(len(blocks), object)
-    grid[:] = [*blocks, None][:-1]
+    grid = np.fromiter(blocks, object)
     assert_allclose(np.block(grid.reshape(lazy.numblocks).tolist()), expected, rtol=0, atol=tolerance, strict=True)
 
 
@@ -107,22 +106,23 @@ def test_piv(pairs, stride):
         assert_array_equal(mine, expected, strict=True)
 
 
-def test_a_task_starts_no_threads(cluster):
-    def pool_threads():
-        import threading
-
+def test_a_task_starts_threads_only_if_asked(cluster):
+    def native_threads():
         return len(os.listdir("/proc/self/task")) - threading.active_count()
 
-    image = da.ones((2048, 2048), chunks=1024, dtype="float32")
-    before = cluster.run(pool_threads)
-    assert hk.dask.convolve(image, np.ones((9, 9)), border="wrap", device="cpu").min().compute() == 81
-    assert cluster.run(pool_threads) == before
+    def threads_after(**options):
+        image = da.ones((2048, 2048), chunks=1024, dtype="float32")
+        assert hk.dask.convolve(image, np.ones((9, 9)), border="wrap", device="cpu", **options).min().compute() == 81
+        return sum(cluster.run(native_threads).values())
+
+    cluster.restart()
+    assert threads_after(threads=1) == threads_after() < threads_after(threads=2)
 
 
 def test_a_job_from_zarr_to_zarr_survives_a_killed_worker(tmp_path):
     def die_once(block, block_id=None):
         if block_id == (2, 2) and not (tmp_path / "died").exists():
-            Path(tmp_path / "died").touch()
+            (tmp_path / "died").touch()
             os.kill(os.getpid(), signal.SIGKILL)
         return block
 

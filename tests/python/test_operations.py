@@ -123,7 +123,7 @@ def test_a_tracker_follows_its_target():
         found = tracker.update(np.roll(IMAGE, (step, 2 * step), (0, 1)))
         assert (found.x, found.y, found.score) == pytest.approx((21 + 2 * step, 12 + step, 1), abs=0.2)
         assert (found.template, found.votes, found.status) == (1, 1, "ok")
-    assert tracker.update(IMAGE[::-1]).status == "lost"
+    assert tracker.update(IMAGE[::-1], threads=1).status == "lost"
 
 
 def test_piv():

@@ -59,6 +59,7 @@ def _filter(data: Any, weights: Any, output: Any, mode: str, cval: float, origin
     require(data.ndim in {1, 2}, f"data of {data.ndim} axes")
     require_real(weights)
     require_finite(weights, "the weights")
+    require(not np.iscomplexobj(cval), "a complex cval")
     result = ndimage_output(output, data, data.shape)
     axes = range(data.ndim) if axes is None else sorted(normalize_axis_tuple(axes, data.ndim))
     origins = list(origin) if np.iterable(origin) else [origin] * len(axes)
