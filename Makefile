@@ -54,7 +54,8 @@ fuzz: packages .venv/build.stamp .venv/dev.stamp
 build: configure
 	cmake --build --preset default -j $(JOBS)
 
-install: build
+install: configure
+	cmake --build --preset install -j $(JOBS)
 	cmake --install build --prefix $(PREFIX)
 
 # auditwheel copies in the system's libraries. Halide's comes with the extra `explore`.
