@@ -12,7 +12,7 @@ struct ResidualKnobs {
   int rows = 1;
 
   static std::vector<Knob<ResidualKnobs>> ranges() {
-    return {{"tile_width", &ResidualKnobs::tile_width, 32, 1024}, {"rows", &ResidualKnobs::rows, 1, 16}};
+    return {{"tile_width", &ResidualKnobs::tile_width, 16, 1024}, {"rows", &ResidualKnobs::rows, 1, 16}};
   }
 };
 

@@ -22,7 +22,7 @@ enum class ConvolveMethod {
   direct,     ///< The sum as it is written.
   separable,  ///< Down the columns, then across the rows. Refuses a kernel that is not of rank one, to
               ///< rounding.
-  fft,        ///< Products of spectra, in tiles. On the GPU it needs cuFFT, and waits for the stream.
+  fft,        ///< Products of spectra, in tiles. On the GPU it waits for the stream, and may need cuFFT.
   matrix,  ///< A sparse matrix times the flattened image; see `convolution_matrix`. For study, not for speed.
 };
 

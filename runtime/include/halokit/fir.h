@@ -14,7 +14,7 @@ namespace halokit {
 enum class FirMethod {
   automatic,  ///< The faster of the next two, by a cost model.
   direct,     ///< The sum as it is written.
-  fft,        ///< Overlap-save, for up to 2^24 taps. On the GPU it needs cuFFT, and waits for the stream.
+  fft,        ///< Overlap-save, for up to 2^24 taps. On the GPU it may need cuFFT, and wait for the stream.
 };
 
 struct FirOptions {

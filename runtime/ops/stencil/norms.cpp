@@ -12,7 +12,9 @@ namespace halokit {
 
 Norms measure_norms(const Call& call, const Recurrence& recurrence, const ConstView& image,
                     const ConstView& source) {
-  const auto& variant = call.choose(variants::residual, image.dtype);
+  const auto& variant = call.choose(variants::residual, image.dtype, [&](const VariantInfo& candidate) {
+    return image.shape.columns <= candidate.setting("if_columns_at_most", max_extent);
+  });
   const auto [rows, columns, channels] = image.shape;
   // Enough tiles to fill the device, and few enough for the host to add up.
   const std::int64_t wanted_tiles =

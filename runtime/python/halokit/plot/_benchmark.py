@@ -34,10 +34,11 @@ def _draw(axes: Axes, document: Record, cases: list[str]) -> None:
 
 
 def benchmark(*files: File) -> Figure:
-    """A bar for each case in the JSON files of `apps/bench/compare.py`, and a panel for each file."""
+    """A bar for each case with a peer in the JSON files of `apps/bench/compare.py`, and a panel for each file."""
     if not files:
         raise ValueError("there are no files of results")
     documents = [read(file, "machine", "a comparison") for file in files]
+    documents = [{**one, "results": [result for result in one["results"] if result["peers"]]} for one in documents]
     results = [result for document in documents for result in document["results"]]
     cases = list(dict.fromkeys(result["case"] for result in results))
     figure = Figure(figsize=(2 + 4.5 * len(files), 1.5 + 0.24 * len(cases)), layout="constrained")
