@@ -63,7 +63,7 @@ class TileTransform {
  private:
   /// A group is `radix` points that lie `stride` apart along an axis.
   struct Digit {
-    Halide::Func tile;
+    Halide::Func points;
     int axis;
     int radix;
     int stride;
@@ -88,12 +88,12 @@ class TileTransform {
     const int groups = side(digit.axis) / digit.radix;
     const Halide::RDom group(0, groups, "group");
     const Expr first = group / digit.stride * (digit.stride * digit.radix) + group % digit.stride;
-    const std::vector<Halide::Var> vars = digit.tile.args();
+    const std::vector<Halide::Var> vars = digit.points.args();
     const auto at = [&](const Expr& place, const Expr& part) {
       std::vector<Expr> args(vars.begin(), vars.end());
       args[2] = part;
       args[digit.axis] = place;
-      return digit.tile(args);
+      return digit.points(args);
     };
     std::vector<Complex> points;
     std::vector<Expr> offsets, parts, values;
@@ -105,7 +105,7 @@ class TileTransform {
     for (const Complex& point : change(points, first)) values.insert(values.end(), {point.re, point.im});
     at(first + Halide::scatter(offsets), Halide::scatter(parts)) = Halide::gather(values);
     passes_.push_back(
-        {digit.tile, digit.tile.num_update_definitions() - 1, vars[1 - digit.axis], group.x, groups});
+        {digit.points, digit.points.num_update_definitions() - 1, vars[1 - digit.axis], group.x, groups});
   }
 
   /// What each frequency of a group is multiplied by, where that is not 1.
@@ -114,7 +114,7 @@ class TileTransform {
     const bool joined = shape_.signal && digit.axis == 1;
     const int span = digit.radix * digit.stride * (joined ? shape_.columns : 1);
     const Halide::Expr place =
-        joined ? first % digit.stride * shape_.columns + digit.tile.args()[0] : first % digit.stride;
+        joined ? first % digit.stride * shape_.columns + digit.points.args()[0] : first % digit.stride;
     const auto root = [&](const Halide::Expr& index) { return Complex{roots_(index, 0), roots_(index, 1)}; };
     std::vector<std::optional<Complex>> factors(digit.radix);
     for (int k = 1; k < digit.radix && span > digit.radix; ++k) {

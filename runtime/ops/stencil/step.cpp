@@ -102,7 +102,10 @@ class StepSolver final : public Solver {
       return tailored_->as<variants::stencil_variant>();
     std::vector<variants::stencil_variant> correct;
     std::copy_if(std::begin(variants::stencil), std::end(variants::stencil), std::back_inserter(correct),
-                 is_correct);
+                 [&](const VariantInfo& variant) {
+                   return variant.dtype == space_.start.dtype && space_.call.can_run(variant) &&
+                          is_correct(variant);
+                 });
     return space_.call.choose(correct, space_.start.dtype, [&](const VariantInfo& variant) {
       return shape_.rows * shape_.columns >= variant.setting("if_samples_at_least", 0);
     });
