@@ -83,7 +83,7 @@ class TileTransform {
 
   /// `change` takes a group's points and the place of the first.
   template <class Change>
-  void add_pass(Digit digit, Change change) {
+  void add_pass(const Digit& digit, Change change) {
     using Halide::Expr;
     const int groups = side(digit.axis) / digit.radix;
     const Halide::RDom group(0, groups, "group");

@@ -36,7 +36,12 @@ def make_inputs(camera):
             Image.fromarray(frame).save(f"{folder}/{index}.png")
     for name, pixels in [("a", frames[0]), ("b", frames[1]), ("stack", frames)]:
         tifffile.imwrite(f"{name}.tif", pixels, photometric="minisblack")
-    for name, array in [("frames", frames), ("frame", frames[0]), ("plate", frames[0]), ("microphone", random.random(99))]:
+    for name, array in [
+        ("frames", frames),
+        ("frame", frames[0]),
+        ("plate", frames[0]),
+        ("microphone", random.random(99)),
+    ]:
         np.save(name, array)
     for name in ["heat.txt", "k.txt", "bank.txt"]:
         np.savetxt(name, np.full((3, 3), 1 / 9))

@@ -5,6 +5,7 @@
 
 #include "core/cpu.h"
 #include "core/offload.h"
+#include "core/relay.h"
 #include "core/views.h"
 #include "fft/fft.h"
 #include "ops/filter/cost_model.h"
@@ -19,7 +20,12 @@ Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& probl
     return problem.method == method || problem.method == ConvolveMethod::automatic;
   };
   Choice best{problem.method, std::numeric_limits<double>::infinity()};
-  const auto consider = [&](const Choice& choice) {
+  // A transform waits for its stream, which keeps the pieces of host data from overlapping.
+  const std::int64_t later_bytes = bytes_of(problem.job.image) - relay_piece_bytes();
+  const bool relayed = rates.gpu && problem.job.image.memory == Memory::host && later_bytes > 0;
+  const auto consider = [&](Choice choice) {
+    if (relayed && choice.method == ConvolveMethod::fft)
+      choice.seconds += transfer_seconds(later_bytes, call.threads);
     if (choice.seconds < best.seconds) best = choice;
   };
 

@@ -19,9 +19,20 @@ constexpr std::int64_t max_float32_filter_taps = 512;
 /// Roundings mostly cancel, but those of a sum of like terms do not.
 double roundings_of_sum(std::int64_t terms) { return 4 + static_cast<double>(terms) / 8; }
 
+/// Each thread that is woken costs as much as half a million products, so past this many they only slow a
+/// sum.
+Call with_useful_threads(Call call, double products) {
+  call.threads =
+      static_cast<int>(std::clamp<double>(std::ceil(1.4e-3 * std::sqrt(products)), 1, call.threads));
+  return call;
+}
+
 TemplateTiling tiling_of(const Call& call, const ProductsProblem& problem) {
-  return {call,
-          {problem.dtype, problem.group.covered(), problem.group.size(), problem.positions, problem.bytes}};
+  const PatternGroup& group = problem.group;
+  const double products = static_cast<double>(group.shape.samples() * group.size()) *
+                          static_cast<double>(problem.positions.samples());
+  return {with_useful_threads(call, products),
+          {problem.dtype, group.covered(), group.size(), problem.positions, problem.bytes}};
 }
 
 /// All patterns in one launch, for few positions. Each lies at its own offset amid zeros.
@@ -59,7 +70,8 @@ class TiledProducts final : public Products {
   }
 
   void run(const Call& call, const ConstView& image, const View& out) const override {
-    tiling_.run(call, image, patterns_.view(), out);
+    const double products = traits_.flops / 2 * static_cast<double>(out.shape.rows * out.shape.columns);
+    tiling_.run(with_useful_threads(call, products), image, patterns_.view(), out);
   }
 
   [[nodiscard]] Shape reach(Shape positions) const override {
@@ -141,6 +153,7 @@ Choice choose_products(const Call& call, const ProductsProblem& problem) {
   const auto count = static_cast<double>(problem.group.size());
   FilterJob job;
   job.image.shape = {problem.positions.rows + taps.rows - 1, problem.positions.columns + taps.columns - 1};
+  job.image.memory = call.memory();
   job.out.shape = problem.positions;
 
   Choice best{ConvolveMethod::automatic, HUGE_VAL};
