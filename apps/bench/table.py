@@ -24,7 +24,7 @@ def cells(result: dict[str, Any]) -> list[str]:
         result["case"],
         result["job"],
         milliseconds(result["seconds"]),
-        f"{milliseconds(seconds)} {peer}" if peer else "",
+        f"{milliseconds(seconds)} {peer.partition(',')[0]}" if peer else "",
         f"{result['ratio']:.3g}{'' if result['agree'] else ', but they disagree'}"
         if peer
         else f"{result['rate']:.0f}/s",

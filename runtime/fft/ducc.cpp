@@ -60,19 +60,14 @@ class DuccTransform final : public RealTransform {
   /// In place. Forwards, rows 2k - 1 and 2k become the real and imaginary parts of frequency k.
   void transform_columns(const Call& call, T* tiles, bool forwards) const {
     const std::int64_t rows = problem_.rows;
-    for_each_item(
-        call, problem_.columns / lanes, rows + down_.bufsize(),
-        [&](std::int64_t tile, std::int64_t strip, Vector* work) {
-          T* const first = tiles + tile * rows * pitch_ + strip * lanes;
-          for (std::int64_t y = 0; y < rows; ++y) work[y] = V::load(first + y * pitch_);
-          // Much of a tile may be padding. Any other strip is told by its first samples.
-          const auto* const samples = reinterpret_cast<const T*>(work);
-          if (forwards && std::all_of(samples, samples + rows * lanes, [](T sample) { return sample == 0; }))
-            return;
-          const auto* result = reinterpret_cast<const Vector*>(down_.exec(
-              reinterpret_cast<Real*>(work), reinterpret_cast<Real*>(work + rows), T{1}, forwards));
-          for (std::int64_t y = 0; y < rows; ++y) V::store(first + y * pitch_, result[y]);
-        });
+    for_each_item(call, problem_.columns / lanes, rows + down_.bufsize(),
+                  [&](std::int64_t tile, std::int64_t strip, Vector* work) {
+                    T* const first = tiles + tile * rows * pitch_ + strip * lanes;
+                    for (std::int64_t y = 0; y < rows; ++y) work[y] = V::load(first + y * pitch_);
+                    const auto* result = reinterpret_cast<const Vector*>(down_.exec(
+                        reinterpret_cast<Real*>(work), reinterpret_cast<Real*>(work + rows), T{1}, forwards));
+                    for (std::int64_t y = 0; y < rows; ++y) V::store(first + y * pitch_, result[y]);
+                  });
   }
 
   template <bool forwards>

@@ -23,7 +23,8 @@ def _draw(axes: Axes, document: Record, cases: list[str]) -> None:
         row, ratio, peers = cases.index(result["case"]), result["ratio"], result["peers"]
         hatch = None if result["agree"] else "xx"
         axes.barh(row, ratio - 1, left=1, color=COLOURS[_verdict(result)], hatch=hatch)
-        label = f"{ratio:.3g}x {min(peers, key=peers.get)}{'' if result['agree'] else ', which disagrees'}"
+        peer = min(peers, key=peers.get).partition(",")[0]
+        label = f"{ratio:.3g}x {peer}{'' if result['agree'] else ', which disagrees'}"
         axes.annotate(label, (max(ratio, 1), row), (3, 0), textcoords="offset points", va="center", fontsize=8)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set(xscale="log", xlabel="times as fast as the fastest peer")
