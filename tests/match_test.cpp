@@ -6,6 +6,7 @@
 #include "catch.h"
 #include "support/places.h"
 #include "support/scenes.h"
+#include "tailored/tailored.h"
 
 using namespace halokit;
 using namespace halokit::test;
@@ -271,4 +272,13 @@ TEST_CASE("sums of bytes do not overflow, and other templates are not taken for 
       REQUIRE((report.variant.find("bytes") != std::string::npos) == (has_integers && odd_one == 7));
     });
   }
+}
+
+TEST_CASE("a tailored kernel for bytes is passed over where it cannot serve", "[match]") {
+  const Setting integers{"integers", 1};
+  Tailored tailored{"corr2"};
+  tailored.general.settings = {&integers, 1};
+  const TailoredScope scope([&](const ProblemKey&) { return &tailored; });
+  Random random(22);
+  check_map(random.grid({9, 600}, DType::uint8), DType::uint8, random.grid({7, 590}, DType::uint8));
 }
