@@ -26,8 +26,7 @@ class Convolve : public ImageCommand {
         .add_option("--save-matrix", matrix_file_,
                     "Also write the convolution as a sparse Matrix Market matrix")
         ->type_name("FILE.mtx");
-    parser_.add_flag("--filter-alpha", filter_alpha_,
-                     "Filter opacity like any other channel, instead of keeping it");
+    add_filter_alpha(filter_alpha_);
   }
 
   void prepare() override {

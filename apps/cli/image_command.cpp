@@ -32,6 +32,10 @@ void ImageCommand::add_output_options(const std::string& default_type) {
                    "Stretch the result over the output's range instead of clipping");
 }
 
+void ImageCommand::add_filter_alpha(bool& filter_alpha) {
+  parser_.add_flag("--filter-alpha", filter_alpha, "Filter opacity like any other channel, instead of keeping it");
+}
+
 bool ImageCommand::is_batch() const {
   std::error_code unknown;
   return files_.size() > 2 || !files_.back().has_filename() ||

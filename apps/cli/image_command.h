@@ -20,6 +20,7 @@ class ImageCommand : public Command {
 
   /// `--dtype` and `--normalize`.
   void add_output_options(const std::string& default_type = "float, or the input's depth for a picture");
+  void add_filter_alpha(bool& filter_alpha);
 
   /// Reads what all images share.
   virtual void prepare() {}

@@ -41,6 +41,24 @@ class SourceGenerator : public KernelGenerator<Derived> {
     if (!with_float64) result.alternatives.pop_back();
     return result;
   }
+
+  /// The same, for a pipeline that takes only the samples of these types.
+  algorithms::Source source_among(const std::vector<Halide::Type>& types) {
+    algorithms::Source result = source(true);
+    std::erase_if(result.alternatives, [&](const algorithms::Source::Alternative& alternative) {
+      return std::find(types.begin(), types.end(), alternative.samples.type()) == types.end();
+    });
+    return result;
+  }
+
+  /// Call this after `source`.
+  void require_unit_stride() { as_uint8.dim(0).set_stride(1); }
+
+  /// What a filter with an output of `type` takes. Integers come only from uint8 or from their own type.
+  algorithms::Source filter_source() {
+    const Halide::Type out = this->type;
+    return out.is_float() ? source(out.bits() == 64) : source_among({Halide::UInt(8), out});
+  }
 };
 
 }  // namespace halokit::generators

@@ -6,6 +6,21 @@ namespace halokit::abi {
 /// room for a last band that is loaded whole but not used whole.
 constexpr int taps_pitch(int max_along, int band) { return (max_along + band + 6) / 4 * 4; }
 
+/// How a direct or a separable filter sums, which decides the form of its taps.
+enum Sums {
+  sums_float,  ///< In float64 for a float64 output, and else in float32.
+  sums_whole,  ///< Exactly, in int16, of uint8 samples and whole taps.
+  /// From uint8 to uint8, with symmetric taps of odd length that sum to at most 1. A tap is a uint16 with 16
+  /// binary places. One before the middle stands for its mirror image too, and is their sum.
+  sums_fixed_point,
+};
+
+/// The runs of outputs in a tile along an axis. Any usual count of channels divides it.
+constexpr int tile_runs = 12;
+
+/// A box is summed from chunks of this many samples.
+constexpr int box_chunk = 16;
+
 /// The outputs across a fused tile of an image are a multiple of this.
 constexpr int fused_step_unit = 16;
 

@@ -10,21 +10,18 @@ class Direct : public FilterGenerator<Direct> {
   Input<Buffer<void, 2>> taps{"taps"};  ///< (row, column), or (column, row) for a variant with `along_u`.
   Input<int> taps_along{"taps_along"};
 
-  void configure() {
-    set_types();
-    taps.set_type(type);
-  }
+  void configure() { taps.set_type(set_types()); }
 
   void generate() {
-    const auto tuning = parse_knobs<schedules::DirectKnobs>(knobs);
-    set_taps_pitch(taps, tuning);
+    const auto tuning = this->tuning();
+    set_taps_pitch(taps);
     const algorithms::Banding banding{tuning.along_u ? algorithms::Axis::u : algorithms::Axis::y, tuning.band,
                                       tuning.max_along > tuning.band};
     const Expr along = clamp(taps_along, 1, tuning.max_along);
     auto stages = algorithms::correlate_directly(pass(schedules::direct_tiling(tuning, along)),
                                                  {taps, along, taps.height(), channels}, banding,
                                                  algorithms::parse_constant_taps(coefficients));
-    set_output(stages.output);
+    set_output(stages.output, !on_gpu());
     if (on_gpu()) {
       schedules::schedule_direct_cuda(stages, tuning);
     } else {

@@ -25,15 +25,19 @@ class FilterGenerator : public SourceGenerator<Derived, 3> {
   [[nodiscard]] bool allow_out_of_order_inputs_and_outputs() const override { return true; }
 
  protected:
-  void set_types() {
+  [[nodiscard]] schedules::FilterKnobs tuning() const { return parse_knobs<schedules::FilterKnobs>(this->knobs); }
+
+  /// Returns that of the taps.
+  Halide::Type set_types() {
     earlier.set_type(this->type);
     out.set_type(this->type);
+    return algorithms::sum_type(tuning().sums, this->type);
   }
 
   /// `cuda_tiling` is what the CUDA schedule works with.
   algorithms::Pass pass(const algorithms::Tiling& cuda_tiling) {
     start_at_origin(earlier);
-    return {this->source(this->type.value().bits() == 64),
+    return {tuning().sums == abi::sums_float ? this->filter_source() : this->source_among({Halide::UInt(8)}),
             {border, fill, channels},
             left,
             top,
@@ -44,21 +48,20 @@ class FilterGenerator : public SourceGenerator<Derived, 3> {
             this->get_target().has_gpu_feature() ? std::optional(cuda_tiling) : std::nullopt};
   }
 
-  void set_output(const Halide::Func& result) {
+  /// Scattered stores cost a GPU thread little extra; on the CPU they would be scalar.
+  void set_output(const Halide::Func& result, bool unit_stride) {
     out = result;
     out.dim(0).set_bounds(0, earlier.width());
     for (const int axis : {1, 2})
       out.dim(axis).set_bounds(0, earlier.dim(axis).extent()).set_stride(earlier.dim(axis).stride());
-    // Scattered stores cost a GPU thread nothing extra; on the CPU they would be scalar.
-    if (this->get_target().has_gpu_feature()) {
+    if (!unit_stride) {
       allow_any_stride(earlier);
       out.dim(0).set_stride(earlier.dim(0).stride());
     }
   }
 
-  static void set_taps_pitch(Halide::GeneratorInput<Halide::Buffer<void, 2>>& taps,
-                             const schedules::FilterKnobs& tuning) {
-    const int pitch = abi::taps_pitch(tuning.max_along, tuning.band);
+  void set_taps_pitch(Halide::GeneratorInput<Halide::Buffer<void, 2>>& taps) const {
+    const int pitch = abi::taps_pitch(tuning().max_along, tuning().band);
     taps.set_host_alignment(16);
     taps.dim(0).set_bounds(0, pitch);
     taps.dim(1).set_min(0).set_stride(pitch);

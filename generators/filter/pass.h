@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "generators/filter/banded_sum.h"
+#include "generators/filter/sum_arithmetic.h"
 #include "generators/filter/tiles.h"
 
 namespace halokit::algorithms {
@@ -14,7 +15,7 @@ struct Pass {
   Halide::Expr left;  ///< The source sample under the first tap of the first output.
   Halide::Expr top;
   Halide::Func earlier;     ///< The output of earlier passes over other parts of the kernel.
-  Halide::Expr accumulate;  ///< Whether to add it.
+  Halide::Expr accumulate;  ///< Whether to add it, which only an output of floats can.
   Halide::Expr out_width;
   Halide::Expr out_height;
   std::optional<Tiling> tiling;
@@ -35,13 +36,16 @@ struct PassStages {
   /// Gives `sum` a last update, which adds the earlier passes if there were any, and makes it the output.
   void finish(const Pass& pass, Halide::Func& sum) {
     const Halide::Var u("u"), y("y");
-    const Halide::RDom once(0, select(pass.accumulate, 1, 0), "once");
-    sum(sum.args()) += pass.earlier(
-        pass.source.at({clamp(u, 0, pass.out_width - 1), clamp(y + once, 0, pass.out_height - 1)}));
+    const Halide::Type out = pass.earlier.type();
+    if (out.is_float()) {
+      const Halide::RDom once(0, select(pass.accumulate, 1, 0), "once");
+      sum(sum.args()) += pass.earlier(
+          pass.source.at({clamp(u, 0, pass.out_width - 1), clamp(y + once, 0, pass.out_height - 1)}));
+    }
     const std::vector<Halide::Expr> tiled =
         tiling ? std::vector<Halide::Expr>{u, y, u / tiling->width, y / tiling->height}
                : std::vector<Halide::Expr>{u, y};
-    output(pass.source.with_batch({u, y})) = sum(pass.source.at(tiled));
+    output(pass.source.with_batch({u, y})) = sample_of_sum(out, sum(pass.source.at(tiled)));
   }
 };
 

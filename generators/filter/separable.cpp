@@ -1,5 +1,7 @@
 #include "schedules/filter/separable.h"
 #include "generators/filter/filter_generator.h"
+#include "schedules/filter/by_rows_cpu.h"
+#include "schedules/filter/by_runs_cuda.h"
 
 namespace halokit::generators {
 
@@ -7,28 +9,55 @@ class Separable : public FilterGenerator<Separable> {
  public:
   Input<Buffer<void, 2>> column{"column"};  ///< One run of taps.
   Input<int> column_length{"column_length"};
-  Input<Buffer<void, 2>> row{"row"};  ///< (0, tap)
+  Input<Buffer<void, 1>> row{"row"};  ///< Likewise, but a staged variant takes any alignment and extent.
+  Input<int> row_length{"row_length"};
+  Input<double> row_fill{"row_fill"};  ///< The sum down a column of the fill, as the sums hold it.
 
   void configure() {
-    set_types();
-    column.set_type(type);
-    row.set_type(type);
+    const Type taps = set_types();
+    column.set_type(taps);
+    row.set_type(taps);
   }
 
   void generate() {
-    const auto tuning = parse_knobs<schedules::SeparableKnobs>(knobs);
-    set_taps_pitch(column, tuning);
+    const auto tuning = this->tuning();
+    set_taps_pitch(column);
     start_at_origin(row);
-    row.dim(1).set_stride(1);
     const Expr along = clamp(column_length, 1, tuning.max_along);
-    auto stages = algorithms::correlate_separably(
-        pass(schedules::separable_tiling(tuning, along)), {column, along, 1, 1},
-        {row, 1, row.height(), channels}, {algorithms::Axis::y, tuning.band, tuning.max_along > tuning.band});
-    set_output(stages.output);
+    const algorithms::Banding banding{algorithms::Axis::y, tuning.band, tuning.max_along > tuning.band};
+    const algorithms::Pass job = pass(schedules::separable_tiling(tuning, along));
+    if (tuning.staged) return generate_staged(job, along, banding);
+
+    row.set_host_alignment(16);
+    row.dim(0).set_extent(abi::taps_pitch(tuning.max_along, tuning.band));
+    const algorithms::Factor down{[&](const Expr& j) -> Expr { return column(j, 0); }, along};
+    const algorithms::Factor across{[&](const Expr& i) -> Expr { return row(i); },
+                                    clamp(row_length, 1, tuning.max_along)};
+    if (tuning.along_u != on_gpu()) throw std::invalid_argument("without staging, along_u is for CUDA alone");
     if (on_gpu()) {
-      schedules::schedule_separable_cuda(stages, tuning);
+      auto stages = algorithms::correlate_by_runs(job, down, across, banding,
+                                                  schedules::run_tile(tuning, channels), type);
+      set_output(stages.runs.output, true);
+      return schedules::schedule_by_runs_cuda(stages, tuning.tile_height + schedules::round_up(tuning.max_along, tuning.band) - 1);
+    }
+    require_unit_stride();
+    auto stages = algorithms::correlate_by_rows(job, down, across, tuning.sums, row_fill, tuning.tile_width, type);
+    set_output(stages.output, true);
+    schedules::schedule_by_rows_cpu(stages, tuning, get_target());
+  }
+
+ private:
+  void generate_staged(const algorithms::Pass& job, const Expr& along, const algorithms::Banding& banding) {
+    const Var first("first"), i("i");
+    Func row_taps("row_taps");
+    row_taps(first, i) = row(i);
+    auto stages = algorithms::correlate_separably(job, {column, along, 1, 1},
+                                                  {row_taps, 1, max(row_length, 1), channels}, banding);
+    set_output(stages.output, !on_gpu());
+    if (on_gpu()) {
+      schedules::schedule_separable_cuda(stages, tuning());
     } else {
-      schedules::schedule_separable_cpu(stages, tuning, get_target());
+      schedules::schedule_separable_cpu(stages, tuning(), get_target());
     }
   }
 };

@@ -12,6 +12,7 @@
 namespace halokit {
 
 struct ProblemKey;
+class Replay;
 
 /// Lets tests, the benchmark, the explorer and emitted libraries steer a call. It travels in
 /// `Execution::overrides`, must outlive what the call makes, and is not part of the public interface.
@@ -20,6 +21,8 @@ struct Overrides {
   std::string variant = {};  ///< Taken wherever its table has it and it can do the job, whatever its `if`.
   /// Answers look-ups of specialized kernels in place of the cache. Any thread of the call may ask.
   std::function<const Specialized*(const ProblemKey&)> find_specialized = {};
+  /// Receives the call, if it is one that can be replayed.
+  Replay* replay = nullptr;
 
   // These let small inputs reach the paths of large ones.
   std::int64_t chunk_bytes = 0;

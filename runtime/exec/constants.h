@@ -22,6 +22,8 @@ class Constants {
   Constants(const Call& call, const ConstView& values, Residence* residence = nullptr);
 
   [[nodiscard]] const ConstView& view() const { return view_; }
+  /// Whether any stream may read it, for as long as this object lives.
+  [[nodiscard]] bool is_lasting() const { return !copied_; }
 
   /// Empties the shared space.
   static void forget();

@@ -1,6 +1,7 @@
 #include "exec/executor.h"
 #include "exec/chunks.h"
 #include "exec/convert.h"
+#include "exec/replay.h"
 #include "exec/transfers.h"
 
 namespace halokit {
@@ -12,6 +13,9 @@ constexpr std::int64_t cpu_cached_bytes = 1 << 20;
 constexpr std::int64_t gpu_cached_bytes = 24 << 20;
 /// Of the chunks of a job that is only too large: their launches cost nothing, and a copy is affordable.
 constexpr std::int64_t large_chunk_bytes = 128 << 20;
+
+/// Of a job, for a thread.
+constexpr double least_share_seconds = 6e-6;
 
 bool takes_one_thread_each(const Call& call, std::int64_t tasks, std::int64_t bytes) {
   return !call.on_gpu() && tasks >= std::int64_t{4} * call.threads && bytes <= 4 * cpu_cached_bytes;
@@ -71,7 +75,8 @@ void run_in_chunks(const Call& call, const Kernel& kernel, const Job& job) {
 }
 
 /// For a job in the memory of the call.
-void run_resident(const Call& call, const Kernel& kernel, Job job) {
+void run_resident(Call call, const Kernel& kernel, Job job) {
+  call.threads = std::min(call.threads, useful_threads(kernel, job));
   if (kernel.traits().in.layout != Layout::flat_rows) return run_in_chunks(call, kernel, job);
   // Channels that lie in planes need no copy: each is an image of its own.
   for_each_flat(ConstBatch(job.in), Batch(job.out), [&](const ConstBatch& in, const Batch& out) {
@@ -180,6 +185,20 @@ void Executor::run(const Kernel& kernel, const Batches& batches, Job job) const 
     }
   });
   report_work(call_, kernel, batches.out().shape, batches.items());
+}
+
+void Executor::run(std::shared_ptr<const Kernel> kernel, const Batches& batches, Job job) const {
+  run(*kernel, batches, job);
+  Replay* const replay = call_.overrides->replay;
+  if (replay == nullptr || !kernel->traits().reusable || batches.count() != 1 || memory_ != call_.memory()) return;
+  job.in = batches.in();
+  job.out = batches.out();
+  *replay = Replay(call_, std::move(kernel), job);
+}
+
+int useful_threads(const Kernel& kernel, const Job& job) {
+  const auto samples = static_cast<double>(job.out.items * job.out.shape.samples());
+  return static_cast<int>(std::clamp<double>(samples * kernel.traits().sample_seconds / least_share_seconds, 1, max_threads));
 }
 
 void execute(const Call& call, const Kernel& kernel, const Job& job) {

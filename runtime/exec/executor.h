@@ -66,6 +66,8 @@ class Executor {
 
   /// Runs the kernel on every batch. `job` has all but the arrays.
   void run(const Kernel& kernel, const Batches& batches, Job job = {}) const;
+  /// The same, for a kernel that a `Replay` may keep.
+  void run(std::shared_ptr<const Kernel> kernel, const Batches& batches, Job job = {}) const;
 
   /// Runs `work`, and reports the time as computing unless `work` reported its own.
   template <class Body>
@@ -90,6 +92,9 @@ class Executor {
 /// Runs a job of any size, layout and type, on host data too if the call is on a GPU. Its output may overlap
 /// its input.
 void execute(const Call& call, const Kernel& kernel, const Job& job);
+
+/// Past this many, a thread's share of the job would take less time than handing it over.
+int useful_threads(const Kernel& kernel, const Job& job);
 
 /// Adds work on that many items to the call's report, if it has one.
 void report_work(const Call& call, const Kernel& kernel, Shape out, std::int64_t items = 1);

@@ -53,7 +53,11 @@ class Kernel {
     std::int64_t chunk_bytes = 0;
     std::int64_t max_items = 1;
     std::int64_t max_rows = max_extent;
+    /// About what an output sample takes one core. A small job gets fewer threads.
+    double sample_seconds = 1;
     bool waits = false;  ///< For the GPU, so that no graph can capture it.
+    /// It refers to nothing of the call that made it, so later calls on any thread or stream may run it.
+    bool reusable = false;
   };
 
   explicit Kernel(const Traits& traits) : traits_(traits) {}

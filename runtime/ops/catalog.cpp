@@ -5,11 +5,15 @@
 namespace halokit {
 
 // Each is defined beside its operation.
+CatalogEntry box_entry();
+CatalogEntry gaussian_entry();
 CatalogEntry edges_entry();
 
 std::span<const CatalogEntry> catalog() {
   return process_wide([] {
     return std::array{
+        box_entry(),
+        gaussian_entry(),
         edges_entry(),
     };
   });

@@ -46,6 +46,8 @@ std::string with_dashes(std::string name) {
 
 Option border_option(Border& border) { return {"border", "How the image continues outside", &border}; }
 
+Option fill_option(double& fill) { return {"fill", "The value outside a constant border", &fill}; }
+
 OptionList options_of(Execution& execution) {
   return {{"device", "Where to compute; auto starts CUDA only when that pays", &execution.device},
           {"threads", "CPU threads; 0 takes all that are allowed", &execution.threads}};
@@ -54,7 +56,7 @@ OptionList options_of(Execution& execution) {
 OptionList options_of(ConvolveOptions& options) {
   return {{"mode", "Which outputs to compute", &options.mode},
           border_option(options.border),
-          {"fill", "The value outside a constant border", &options.fill},
+          fill_option(options.fill),
           method_option(&options.method),
           {"origin", "Moves the kernel's anchor, as in scipy.ndimage", &options.origin}};
 }

@@ -34,13 +34,19 @@ struct Spacing {
   Offset* field;
 };
 
-/// What the field holds before anything is assigned is the option's default.
+/// One size, or one for each axis. The command writes them WxH, with the last axis first.
+struct AxisSizes {
+  std::vector<std::int64_t>* field;
+};
+
+/// What the field holds before anything is assigned is the option's default. A list of numbers has one, or one
+/// for each axis; if it starts empty, the option is required.
 struct Option {
   const char* name;  ///< As in C++ and Python.
   const char* help;
   std::variant<bool*, int*, std::int64_t*, std::uint64_t*, double*, std::optional<std::int64_t>*,
                std::optional<double>*, Offset*, std::optional<Point>*, std::vector<Shape>*, Spacing,
-               EnumField>
+               EnumField, std::vector<double>*, std::vector<int>*, AxisSizes>
       field;
 };
 
@@ -50,6 +56,7 @@ using OptionList = std::vector<Option>;
 std::string with_dashes(std::string name);
 
 Option border_option(Border& border);
+Option fill_option(double& fill);
 
 // Arrays, such as a mask, are left out: each front end has its own way to take them.
 OptionList options_of(Execution& execution);

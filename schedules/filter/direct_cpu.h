@@ -8,7 +8,7 @@ namespace halokit::schedules {
 
 inline void schedule_direct_cpu(algorithms::DirectStages& stages, const FilterKnobs& knobs,
                                 const Halide::Target& target) {
-  const CpuFilter filter(knobs, target.natural_vector_size(stages.output.type()));
+  const CpuFilter filter(knobs, target.natural_vector_size(stages.image.type()));
   filter.sum_into_output(stages, stages.products);
   filter.stage_rows(stages);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "generators/filter/abi.h"
 #include "schedules/common/knobs.h"
 
 namespace halokit::schedules {
@@ -21,16 +22,77 @@ struct FilterKnobs : KnobSet {
   int accumulators = knob("accumulators", 8, 1, 64);
   /// CPU: vectors of accumulators side by side.
   int vectors = knob("vectors", 1, 1, 16);
+  /// Off, for the separable method: the sums down the columns read the image itself, not a copy of a tile. A
+  /// CPU then makes whole rows, `tile_width` samples at a time. CUDA has `along_u`, and a thread for each of
+  /// the `abi::tile_runs` * `tile_height` columns that a block may read.
+  bool staged = knob("staged", 1, 0, 1) != 0;
+  abi::Sums sums = static_cast<abi::Sums>(knob("sums", abi::sums_float, 0, abi::sums_fixed_point));
   int shared_kib = shared_kib_knob();
+  int registers = registers_knob();
 
   struct Facts {
     std::int64_t rows;  ///< Of the taps, as is the next.
     std::int64_t columns;
     std::int64_t reach;  ///< Samples from the first tap of a row to its last.
     std::int64_t channels;
-    std::int64_t width;  ///< Samples in a row of the output.
+    std::int64_t width;  ///< Samples in a row of the input or the output, whichever has fewer.
+    bool accumulates = false;
+    bool adjacent = false;     ///< The samples of a row are, in the input and in the output.
+    bool float_input = false;  ///< It needs no conversion.
+    bool integer_output = false;
+    bool whole = false;        ///< `abi::sums_whole` applies.
+    bool fixed_point = false;  ///< `abi::sums_fixed_point` applies, and its error is allowed.
   };
-  [[nodiscard]] bool can_take(const Facts& facts) const { return !along_u || facts.channels == 1; }
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    if ((sums == abi::sums_whole && !facts.whole) || (sums == abi::sums_fixed_point && !facts.fixed_point))
+      return false;
+    const bool one_pass = facts.rows <= max_along && facts.reach <= max_reach && !facts.accumulates;
+    if (staged) return along_u ? facts.channels == 1 && !facts.integer_output : one_pass || !facts.integer_output;
+    if (!one_pass || facts.columns > max_along || !facts.adjacent) return false;
+    if (!along_u) return facts.width >= tile_width;
+    return abi::tile_runs % facts.channels == 0 && (round_up(facts.columns, band) - 1) * facts.channels <= max_reach;
+  }
+};
+
+/// What the tables of long separable filters and of boxes may test.
+struct LongFilterFacts {
+  std::int64_t longest;  ///< The taps along the axis that has more.
+  std::int64_t width;    ///< As in `FilterKnobs::Facts`.
+  std::int64_t height;   ///< Of the output.
+
+  /// Whether a CUDA grid has room for the runs of a row.
+  [[nodiscard]] bool fits_grid() const { return width <= std::int64_t{1} << 21; }
+};
+
+/// For a pass down the columns that writes its output transposed.
+struct ColumnTapsKnobs : KnobSet {
+  int run = knob("run", 16, 4, 32);  ///< Outputs of a thread.
+  int band = knob("band", 16, 4, 32);
+  int registers = registers_knob();
+
+  using Facts = LongFilterFacts;
+  /// Shared memory has an entry for each tap.
+  [[nodiscard]] static bool can_take(const Facts& facts) { return facts.fits_grid() && facts.longest <= 3800; }
+};
+
+struct ChunkSumsKnobs : KnobSet {
+  int threads = knob("threads", 128, 32, 512);  ///< CUDA: the columns of a block.
+};
+
+struct ColumnBoxKnobs : KnobSet {
+  int group = knob("group", 8, 1, 16);  ///< The terms of a sum whose loads are in flight together.
+  int registers = registers_knob();
+
+  using Facts = LongFilterFacts;
+  [[nodiscard]] static bool can_take(const Facts& facts) { return facts.fits_grid(); }
+};
+
+struct BoxKnobs : KnobSet {
+  /// The columns that are summed side by side. The image is at least as wide.
+  int block = knob("block", 64, 16, 256);
+
+  using Facts = LongFilterFacts;
+  [[nodiscard]] bool can_take(const Facts& facts) const { return facts.width >= block; }
 };
 
 struct FusedFftKnobs : KnobSet {

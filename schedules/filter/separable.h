@@ -11,7 +11,7 @@ namespace halokit::schedules {
 // across.
 inline void schedule_separable_cpu(algorithms::SeparableStages& stages, const FilterKnobs& knobs,
                                    const Halide::Target& target) {
-  const CpuFilter filter(knobs, target.natural_vector_size(stages.output.type()));
+  const CpuFilter filter(knobs, target.natural_vector_size(stages.image.type()));
   filter.sum_into_output(stages, stages.across);
 
   Halide::Func between = stages.down.sum.in();

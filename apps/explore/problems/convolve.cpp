@@ -1,7 +1,7 @@
 #include "core/views.h"
 #include "direct_variants.h"
 #include "explore/problem.h"
-#include "ops/filter/packed_taps.h"
+#include "ops/filter/use.h"
 #include "separable_variants.h"
 #include "specialized/specialized.h"
 
@@ -37,7 +37,7 @@ class Convolution final : public Problem {
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
     const auto suits = [&](const auto& variant) {
-      return variant.suits(filter_facts(kernel_.shape(), out_shape()));
+      return variant.suits(FilterUse(out_shape()).facts(kernel_.shape()));
     };
     return separable_ ? suiting(variants::separable, target, suits)
                       : suiting(variants::direct, target, suits);

@@ -53,4 +53,6 @@ def axes_of(operation: str, shape: Shape, arguments: dict[str, Any], guess: bool
         if not guess:
             raise ValueError(message)
         warn(message)
+        # A call that was remembered would come again without the warning.
+        arguments.pop("recorder", None)
     return (-3, -2), True

@@ -1,14 +1,15 @@
 """A function for each entry of the library's catalog of neighbourhood operations."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from inspect import Parameter
 from typing import Any, Literal
 
 from . import _native, _types
 from ._call import Call
+from ._libraries import library_of
 from ._types import Array
 
-ENTRIES = _native.catalog()
+ENTRIES = {entry.name: entry for entry in _native.catalog()}
 
 _SOURCE = """
 def {name}(
@@ -28,13 +29,17 @@ def define(
     options = entry.options()
     names: dict[str, Any] = {**vars(_types), "Literal": Literal, "Sequence": Sequence, "__name__": module, "_run": run}
     names["_defaults"] = {name: default for name, _, default, _ in options}
-    parameters = "".join(f"{name}: {annotation} = _defaults[{name!r}], " for name, _, _, annotation in options)
+    parameters = "".join(
+        f"{name}: {annotation}{'' if default is Parameter.empty else f' = _defaults[{name!r}]'}, "
+        for name, _, default, annotation in options
+    )
     exec(_SOURCE.format(name=entry.name, options=parameters, settings=settings), names)
     function: Callable[..., Array] = names[entry.name]
     return function
 
 
-def _run(entry: _native.CatalogEntry, arguments: dict[str, Any]) -> Array:
+def _run(operation: str, arguments: dict[str, Any]) -> Array:
+    entry = ENTRIES[operation]
     call = Call(entry.name, arguments["image"], "image", arguments, entry.guesses_channels)
     natural = entry.result_type(call.request, call.input)
     result, target = call.output(arguments["out"], call.input.shape, arguments["dtype"], natural)
@@ -44,11 +49,12 @@ def _run(entry: _native.CatalogEntry, arguments: dict[str, Any]) -> Array:
 
 def _function(entry: _native.CatalogEntry) -> Callable[..., Array]:
     settings = 'out: Array = None, device: Device = "auto", threads: int = 0'
-    function = define(entry, "halokit", settings, partial(_run, entry))
+    operation = entry.name
+    function = define(entry, "halokit", settings, lambda given: _native.repeat(_run, operation, given, library_of))
     options = "\n".join(f"- `{name}`: {text}." for name, text, _, _ in entry.options())
     parts = f"{entry.summary}.", entry.documentation, options, entry.python_example
     function.__doc__ = "\n\n".join(filter(None, parts))
     return function
 
 
-FUNCTIONS = {entry.name: _function(entry) for entry in ENTRIES}
+FUNCTIONS = {name: _function(entry) for name, entry in ENTRIES.items()}

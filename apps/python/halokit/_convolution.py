@@ -4,6 +4,7 @@ from typing import Any
 
 from . import _native
 from ._call import Call
+from ._libraries import library_of
 from ._types import Array, Axes, Border, ConvolveMethod, Device, DType, Mode
 
 
@@ -59,7 +60,7 @@ def convolve(
     >>> convolve([[1, 2, 3]], [[1, -1]], mode="full")
     array([[ 1.,  1.,  1., -3.]])
     """
-    return _filter("convolve", locals())
+    return _native.repeat(_filter, "convolve", locals(), library_of)
 
 
 def correlate(
@@ -85,4 +86,4 @@ def correlate(
     >>> correlate([[1, 2, 4]], [[-1, 1]], mode="valid")
     array([[1., 2.]])
     """
-    return _filter("correlate", locals())
+    return _native.repeat(_filter, "correlate", locals(), library_of)

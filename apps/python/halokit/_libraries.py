@@ -45,10 +45,21 @@ class Library:
         """For DLPack. `stream` is where the array will be used, or None for the library's own."""
         return array
 
+    def locate(self, array: Array) -> tuple[int, object, tuple[object, ...]] | None:
+        """For a call that may be repeated: the address, the type, and all else that the call depends on.
+
+        None if the array needs more than that. The native module reads plain NumPy arrays itself.
+        """
+        return None
+
+    def allocate(self, like: Array, shape: Shape, dtype: DType) -> Array:
+        """A new array beside `like`."""
+        return np.empty(shape, dtype)
+
     def empty(self, like: Array, operand: _native.Operand, shape: Shape, dtype: str) -> tuple[Array, object]:
-        """A new array beside `like`, and its export."""
-        array = np.empty(shape, dtype)
-        return array, array
+        """The same, and its export."""
+        array = self.allocate(like, shape, dtype)
+        return array, self.export(array, None)
 
     def deliver(self, result: Array, operand: _native.Operand) -> Array:
         """What `empty` gave, once the work on it is queued."""
@@ -86,10 +97,13 @@ class CuPy(Imported):
     def export(self, array: Array, stream: int | None) -> object:
         return array.__dlpack__(stream=NO_WAIT if stream is None else stream or LEGACY_STREAM)
 
-    def empty(self, like: Array, operand: _native.Operand, shape: Shape, dtype: str) -> tuple[Array, object]:
+    def locate(self, array: Array) -> tuple[int, object, tuple[object, ...]] | None:
+        data = array.data
+        return data.ptr, array.dtype, (data.device_id, array.shape, array.strides)
+
+    def allocate(self, like: Array, shape: Shape, dtype: DType) -> Array:
         with like.device:
-            array = self.module.empty(shape, dtype)
-        return array, self.export(array, None)
+            return self.module.empty(shape, dtype)
 
     def from_host(self, values: Array, like: Array) -> Array:
         with like.device:
@@ -116,9 +130,14 @@ class PyTorch(Imported):
             return self.module.to_dlpack(array)
         return array.__dlpack__(stream=stream or LEGACY_STREAM)
 
-    def empty(self, like: Array, operand: _native.Operand, shape: Shape, dtype: str) -> tuple[Array, object]:
-        array = like.new_empty(shape, dtype=getattr(self.module, dtype))
-        return array, self.export(array, None)
+    def locate(self, array: Array) -> tuple[int, object, tuple[object, ...]] | None:
+        plain = type(array) is self.module.Tensor and array.layout is self.module.strided
+        if not plain or array.requires_grad or array.is_neg() or not (array.is_cuda or array.is_cpu):
+            return None
+        return array.data_ptr(), array.dtype, (array.get_device(), array.shape, array.stride())
+
+    def allocate(self, like: Array, shape: Shape, dtype: DType) -> Array:
+        return like.new_empty(shape, dtype=getattr(self.module, type_name(dtype)))
 
     def from_host(self, values: Array, like: Array) -> Array:
         return self.module.as_tensor(values, device=like.device)

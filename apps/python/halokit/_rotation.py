@@ -1,10 +1,20 @@
 """Rotation, and the affine warp behind it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from . import _native
 from ._call import Call
+from ._libraries import library_of
 from ._types import Array, Axes, Device, DType, Interpolation, Shape
+
+
+def _rotate(operation: str, arguments: dict[str, Any]) -> Array:
+    call = Call(operation, arguments["image"], "image", arguments)
+    shape = _native.rotate_shape(call.request, call.input)
+    result, target = call.output(arguments["out"], shape, arguments["dtype"], call.input.dtype)
+    _native.rotate(call.request, call.input, target)
+    return call.deliver(result)
 
 
 def rotate(
@@ -37,10 +47,7 @@ def rotate(
            [2.],
            [1.]])
     """
-    call = Call("rotate", image, "image", locals().copy())
-    result, target = call.output(out, _native.rotate_shape(call.request, call.input), dtype, call.input.dtype)
-    _native.rotate(call.request, call.input, target)
-    return call.deliver(result)
+    return _native.repeat(_rotate, "rotate", locals(), library_of)
 
 
 def warp(

@@ -13,7 +13,7 @@ std::unique_ptr<NeighbourhoodOperation> with_options(const CatalogEntry& entry, 
 
 void run_entry(const CatalogEntry& entry, const Request& request, const Operand& image, const Operand& out) {
   const auto operation = with_options(entry, request);
-  static_cast<void>(request.image_axes(image));  // An entry may count on two axes.
+  static_cast<void>(request.image_axes(image, entry.fewest_axes));  // An entry may count on that.
   const Unlocked unlocked;
   operation->run(image.view(), out.view(), request.axes(), request.execution());
 }

@@ -1,5 +1,6 @@
 #include "bindings.h"
 #include "cuda/gpu.h"
+#include "repeat.h"
 
 namespace halokit::python {
 namespace {
@@ -44,8 +45,15 @@ void bind_all(nb::module_& module) {
   nb::set_leak_warnings(false);
   watch_interpreter(
       nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident")));
-  module.def("release_memory", release_memory, nb::call_guard<Unlocked>());
-  module.def("use_cached_kernels", use_cached_kernels);
+  module.def("release_memory", [] {
+    forget_calls();
+    const Unlocked unlocked;
+    release_memory();
+  });
+  module.def("use_cached_kernels", [](bool enabled) {
+    forget_calls();
+    use_cached_kernels(enabled);
+  });
   module.attr("version") = version();
   module.attr("sample_types") = names_of<DType>;
   module.def("declared_options", declared_options);
@@ -69,7 +77,7 @@ void bind_all(nb::module_& module) {
       .def("allocate_beside", &Operand::allocate_beside);
 
   for (const auto bind :
-       {bind_convolution, bind_rotation, bind_stencils, bind_fir, bind_matching, bind_piv, bind_catalog})
+       {bind_convolution, bind_rotation, bind_stencils, bind_fir, bind_matching, bind_piv, bind_catalog, bind_repeat})
     bind(module);
 }
 

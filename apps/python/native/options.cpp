@@ -37,6 +37,13 @@ struct OptionReader {
     for (const Sides& sides : request.read<std::vector<Sides>>(name, "a list of N or (width, height)"))
       field->push_back({sides_of(sides).y, sides_of(sides).x});
   }
+  template <class Number>
+  void operator()(std::vector<Number>* field) const {
+    const char* const kind = std::integral<Number> ? "an integer, or one for each axis" : "a number, or one for each axis";
+    const auto given = request.read<std::variant<std::vector<Number>, Number>>(name, kind);
+    *field = given.index() == 0 ? std::get<0>(given) : std::vector{std::get<1>(given)};
+  }
+  void operator()(AxisSizes sizes) const { (*this)(sizes.field); }
   void operator()(Spacing spacing) const {
     if (!request.given(name).is_none()) *spacing.field = sides_of(request.read<Sides>(name, "N or (x, y)"));
   }
@@ -74,6 +81,13 @@ struct OptionDescriber {
           nb::cast(size.rows == size.columns ? Sides(size.rows) : std::array{size.columns, size.rows}));
     return {nb::tuple(sizes), "int | Sequence[int | tuple[int, int]]"};
   }
+  template <class Number>
+  Description operator()(const std::vector<Number>* field) const {
+    const nb::object required = nb::module_::import_("inspect").attr("Parameter").attr("empty");
+    return {field->empty() ? required : nb::cast(field->front()),
+            fmt::format("{0} | Sequence[{0}]", std::integral<Number> ? "int" : "float")};
+  }
+  Description operator()(AxisSizes sizes) const { return (*this)(sizes.field); }
   Description operator()(Spacing /*spacing*/) const { return {nb::none(), "int | tuple[int, int] | None"}; }
   Description operator()(const EnumField& choice) const {
     return {nb::cast(choice.get()), fmt::format("Literal['{}']", fmt::join(choice.names(), "', '"))};

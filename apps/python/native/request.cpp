@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/cpu.h"
+#include "repeat.h"
 
 namespace halokit::python {
 
@@ -14,6 +15,8 @@ Request::Request(std::string operation, nb::dict arguments, std::uintptr_t strea
   if (execution_.threads == 0) execution_.threads = default_threads();
   execution_.stream = reinterpret_cast<void*>(stream);
   execution_.cancel = &interruption_;
+  if (const nb::handle recorder = PyDict_GetItemString(arguments_.ptr(), "recorder"))
+    execution_.overrides = &nb::cast<Recorder&>(recorder).overrides;
   axes_.along = std::move(axes);
   axes_.channels_last = channels_last;
 }

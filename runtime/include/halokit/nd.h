@@ -25,6 +25,31 @@ void convolve(const ConstView& images, halokit::ConstView kernel, const View& ou
 void correlate(const ConstView& images, halokit::ConstView kernel, const View& out, const Axes& axes = {},
                const ConvolveOptions& options = {}, const Execution& execution = {});
 
+struct GaussianOptions {
+  std::vector<int> order = {0};  ///< Of the derivative, from 0 to 8: one, or one for each axis.
+  Border border = Border::reflect;
+  double truncate = 4;  ///< The taps reach floor(truncate * sigma + 0.5) pixels, which is at most a million.
+  double fill = 0;      ///< The value outside the image for `Border::constant`.
+};
+
+/// Convolves along one or two `axes` with exp(-x^2 / (2 sigma^2)), scaled so that its taps sum to 1, or with a
+/// derivative of that. `sigma` has one value, or one for each axis; 0 leaves an axis alone.
+///
+/// Types, NaN and the error bound are as for `convolve` with the product of the two kernels, by the automatic
+/// method. But from uint8 to uint8 the sums may be in fixed point, and are then within one count of the exact value.
+void gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out, const Axes& axes = {},
+              const GaussianOptions& options = {}, const Execution& execution = {});
+
+struct BoxOptions {
+  Border border = Border::reflect;
+  double fill = 0;  ///< The value outside the image for `Border::constant`.
+};
+
+/// The mean of `size` samples along each of one or two `axes`, from size / 2 before the output's own on. `size` has
+/// one value, or one for each axis, from 1 to 2,000,001. The rest is as for `gaussian`.
+void box(const ConstView& images, const Extents& size, const View& out, const Axes& axes = {},
+         const BoxOptions& options = {}, const Execution& execution = {});
+
 /// `axes` are y and x. With `has_alpha`, the last axis holds the channels.
 void warp_affine(const ConstView& images, const Affine& to_source, const View& out, const Axes& axes = {},
                  const WarpOptions& options = {}, const Execution& execution = {});

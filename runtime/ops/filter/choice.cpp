@@ -7,6 +7,7 @@
 #include "exec/transfers.h"
 
 #include "ops/filter/cost_model.h"
+#include "ops/filter/fused_spectrum.h"
 
 namespace halokit {
 namespace {
@@ -29,13 +30,10 @@ Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& probl
     if (choice.seconds < best.seconds) best = choice;
   };
 
-  if (allowed(ConvolveMethod::direct)) {
-    consider({ConvolveMethod::direct, direct_seconds(rates, out, items, problem.taps,
-                                                     direct_passes(call, problem.taps, problem.dtype, out))});
-  }
+  if (allowed(ConvolveMethod::direct))
+    consider({ConvolveMethod::direct, direct_filter_seconds(call, rates, problem.taps, problem.job)});
   if (allowed(ConvolveMethod::separable) && problem.rank_one) {
-    const auto [down, across] = separable_passes(call, problem.taps, problem.dtype, out);
-    consider({ConvolveMethod::separable, separable_seconds(rates, out, items, problem.taps, down, across)});
+    consider({ConvolveMethod::separable, separable_filter_seconds(call, rates, problem.taps, problem.is_box, problem.job)});
   }
   const auto stride = [](const ConstView& view) {
     return view.shape.columns > 1 ? std::abs(view.strides.column) : 1;
@@ -79,14 +77,19 @@ Choice choose_method(const Call& call, const FilterProblem& problem) {
   return next;
 }
 
+Choice choose_method_for(const Call& call, FilterProblem problem, const ConstView& taps) {
+  problem.may_fuse = problem.may_fuse && can_fuse(taps);
+  return choose_method(call, problem);
+}
+
 Choice choose_sums(const Call& call, FilterProblem problem) {
   problem.may_fuse = false;
   return cheapest(call, Rates::of(call, problem.dtype), problem, false);
 }
 
-Cost gpu_cost(const Call& cpu, const FilterProblem& problem) {
-  const Choice choice = cheapest(cpu, Rates::cuda(nullptr, problem.dtype), problem, true);
-  return {choice.seconds, choice.method == ConvolveMethod::fft && !choice.is_fused()};
+Cost cost_at(const Call& call, const Rates& rates, const FilterProblem& problem) {
+  const Choice choice = cheapest(call, rates, problem, !call.captured);
+  return {choice.seconds, rates.gpu && choice.method == ConvolveMethod::fft && !choice.is_fused()};
 }
 
 }  // namespace halokit

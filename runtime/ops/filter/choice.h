@@ -15,6 +15,7 @@ struct FilterProblem {
   bool rank_one;
   bool repeated;  ///< For a plan, whose set-up is paid once.
   bool may_fuse = true;
+  bool is_box = false;  ///< All taps are equal.
 };
 
 struct Choice {
@@ -35,10 +36,14 @@ struct Choice {
 /// The forced method, or the cheapest that the call's device offers.
 Choice choose_method(const Call& call, const FilterProblem& problem);
 
+/// The same, once the taps are known. They are on the host.
+Choice choose_method_for(const Call& call, FilterProblem problem, const ConstView& taps);
+
 /// The cheaper of `direct` and `separable`.
 Choice choose_sums(const Call& call, FilterProblem problem);
 
-/// The same as the first, for a GPU that may not have started. The variants of `cpu` stand in for its own.
-Cost gpu_cost(const Call& cpu, const FilterProblem& problem);
+/// What the cheapest method costs at those rates. For a GPU that may not have started, the variants of a call on
+/// the CPU stand in for its own.
+Cost cost_at(const Call& call, const Rates& rates, const FilterProblem& problem);
 
 }  // namespace halokit

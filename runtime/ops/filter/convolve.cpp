@@ -57,7 +57,7 @@ class Prepared {
     // The device for host data depends on the kernel, which is then on the host too.
     if (kernel_.memory == Memory::host) read_taps(Call::on_cpu(execution));
     const auto cost = [&](const Call& cpu, bool on_gpu) {
-      return on_gpu ? gpu_cost(cpu, problem_) : Cost{on_cpu_.emplace(choose_method(cpu, problem_)).seconds};
+      return on_gpu ? cost_at(cpu, Rates::cuda(nullptr, problem_.dtype), problem_) : Cost{on_cpu_.emplace(choose_method(cpu, problem_)).seconds};
     };
     Executor::on_best_device(execution, job().in, traffic_, cost, capture, [&](const Executor& executor) {
       executor.check_beside_input(job().out, "output");
@@ -81,6 +81,7 @@ class Prepared {
     taps_.emplace(call, kernel_, flip_, problem_.dtype, may_stay);
     if (automatic || method == ConvolveMethod::separable) factors_ = taps_->rank_one_factors();
     problem_.rank_one = factors_.has_value();
+    problem_.is_box = factors_ && factors_->is_box();
     if (method == ConvolveMethod::separable && !factors_) {
       fail("the {} kernel is not separable: it is no product of a column and a row, to {} rounding",
            describe(kernel_.shape), name_of(problem_.dtype));
@@ -100,25 +101,23 @@ class Prepared {
     }
     if ((choice.method != ConvolveMethod::fft || choice.is_fused()) && !taps_->on_host())
       taps_.emplace(call, kernel_, flip_, sums, false);
-    if (choice.is_fused() && !can_fuse(taps_->view())) {
-      problem_.may_fuse = false;
-      choice = choose_method(call, problem_);
-    }
+    if (choice.is_fused() && !can_fuse(taps_->view())) choice = choose_method_for(call, problem_, taps_->view());
 
-    const Shape out = job().out.shape;
+    FilterUse use(job());
+    use.specialized = specialized;
     const bool forced = problem_.method != ConvolveMethod::automatic;
     std::unique_ptr<Filter> filter;
     call.timed(&Report::startup_seconds, [&] {
       switch (choice.method) {
         case ConvolveMethod::separable:
-          filter = separable_filter(call, *factors_, sums, out, false, specialized);
+          filter = separable_filter(call, *factors_, sums, use);
           break;
         case ConvolveMethod::fft:
           filter = choice.transform_filter(call, *taps_,
                                            forced ? RangeCare::refuse_overflow : RangeCare::keep_accuracy);
           break;
         case ConvolveMethod::matrix: filter = matrix_filter(call, taps_->view()); break;
-        default: filter = direct_filter(call, taps_->view(), out, specialized);
+        default: filter = direct_filter(call, taps_->view(), use);
       }
     });
     return filter;
@@ -127,7 +126,8 @@ class Prepared {
   [[nodiscard]] ProblemKey key() const {
     return {fmt::format("convolve {} {} by {}{} to {} {}, border {}, method {}", describe(job().in.shape),
                         name_of(job().in.dtype), problem_.rank_one ? "separable " : "",
-                        describe(problem_.taps), describe(job().out.shape), name_of(problem_.dtype),
+                        describe(problem_.taps), describe(job().out.shape),
+                        name_of(FilterUse(job()).can_store_integers(0) ? job().out.dtype : problem_.dtype),
                         name_of(job().border), name_of(problem_.method)),
             coefficients_of(taps_->view())};
   }
@@ -146,27 +146,9 @@ void filter_once(const Batches& batches, const ConstView& kernel, const Convolve
                  const Execution& execution, Operation operation) {
   Prepared prepared(batches, kernel, options, operation, false);
   prepared.on_best_device(execution, Capture::allowed,
-                          [&](const Executor& executor, const std::unique_ptr<Filter>& filter) {
-                            executor.run(*filter, batches, prepared.job());
+                          [&](const Executor& executor, std::unique_ptr<Filter> filter) {
+                            executor.run(std::move(filter), batches, prepared.job());
                           });
-}
-
-/// Makes a single axis part of an image. It is the columns, unless many samples lie between its own: then it
-/// is the rows, so that vectors can run across those.
-ItemAxes widened(ItemAxes axes, const nd::ConstView& array) {
-  const auto stride = [&](int axis) { return std::abs(array.strides[axis]); };
-  std::optional<int> inner, outer;
-  std::int64_t between = 1;
-  for (int axis = 0; axis < std::ssize(array.shape); ++axis) {
-    if (axis == axes.columns || array.shape[axis] < 2) continue;
-    const bool is_inner = stride(axis) < stride(axes.columns);
-    if (is_inner) between *= array.shape[axis];
-    if (axes.has(axis) || stride(axis) > max_extent) continue;
-    if (is_inner && (!inner || stride(axis) > stride(*inner))) inner = axis;
-    if (!is_inner && (!outer || stride(axis) < stride(*outer))) outer = axis;
-  }
-  if (inner && between > 4) return {axes.columns, *inner, axes.channels};
-  return {outer, axes.columns, axes.channels};
 }
 
 void filter_array(const nd::ConstView& images, ConstView kernel, const nd::View& out, const nd::Axes& named,

@@ -43,6 +43,21 @@ double separable_seconds(const Rates& rates, Shape out, std::int64_t items, Shap
                                           overlapped(rates, (1.5 * count - 0.5) * rates.sample, arithmetic);
 }
 
+double unstaged_seconds(const Rates& rates, Shape out, std::int64_t items, Shape taps) {
+  const double arithmetic = static_cast<double>(taps.rows + taps.columns) * (rates.gpu ? 2 : 1.3) * rates.tap;
+  return 2 * rates.launch +
+         effective_samples(rates, out, items) * overlapped(rates, (rates.gpu ? 1 : 0.6) * rates.sample, arithmetic);
+}
+
+double two_passes_seconds(const Rates& rates, Shape out, std::int64_t items, Shape taps) {
+  const double arithmetic = static_cast<double>(taps.rows + taps.columns) * 1.3 * rates.tap;
+  return 3 * rates.launch + effective_samples(rates, out, items) * overlapped(rates, 2 * rates.sample, arithmetic);
+}
+
+double box_seconds(const Rates& rates, Shape out, std::int64_t items) {
+  return 3 * rates.launch + effective_samples(rates, out, items) * (rates.gpu ? 2.5 : 1.2) * rates.sample;
+}
+
 double length_cost(const Rates& rates, std::int64_t length) {
   const double doublings = std::log2(static_cast<double>(length) / 256);
   const auto odd = static_cast<std::uint64_t>(length) >> std::countr_zero(static_cast<std::uint64_t>(length));

@@ -28,4 +28,9 @@ double survey_seconds(const Rates& rates, Shape image, std::int64_t items, std::
 
 double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedProblem& problem);
 
+/// For both passes in a kernel that stages nothing; for a kernel for each pass; and for a box.
+double unstaged_seconds(const Rates& rates, Shape out, std::int64_t items, Shape taps);
+double two_passes_seconds(const Rates& rates, Shape out, std::int64_t items, Shape taps);
+double box_seconds(const Rates& rates, Shape out, std::int64_t items);
+
 }  // namespace halokit

@@ -1,5 +1,8 @@
-#include "core/views.h"
+#include <cmath>
+
+#include "core/dtypes.h"
 #include "direct_variants.h"
+#include "ops/filter/cost_model.h"
 #include "ops/filter/methods.h"
 #include "ops/filter/packed_taps.h"
 
@@ -11,14 +14,31 @@ Parts parts_across(const schedules::FilterKnobs& knobs, Shape taps, std::int64_t
                        : Parts(taps.columns, knobs.max_reach / channels + 1);
 }
 
+variants::direct_variant direct_variant_for(const Call& call, const ConstView& taps, const FilterUse& use) {
+  double weight = 0;
+  bool whole = true;
+  all_samples(taps, [&](double tap) {
+    weight += std::abs(tap);
+    whole = whole && tap == std::floor(tap);
+    return true;
+  });
+  schedules::FilterKnobs::Facts facts = use.facts(taps.shape);
+  facts.whole = whole && use.has_bytes() && fits_whole_sums(weight);
+  return use.choose(call, variants::direct, taps.dtype, facts, weight);
+}
+
 /// The sum itself. A kernel too large for one pass of the variant is cut into blocks, whose results add up.
 class DirectFilter final : public Filter {
  public:
-  DirectFilter(const Call& call, const ConstView& taps, Shape image, const Specialized* specialized)
+  DirectFilter(const Call& call, const ConstView& taps, const FilterUse& use)
       : Filter(call, taps.shape, taps.dtype),
-        variant_(call.choose(variants::direct, taps.dtype, filter_facts(taps.shape, image), specialized)),
-        packed_(call, variant_.knobs.along_u ? taps : transposed(taps), variant_.knobs.max_along,
-                variant_.knobs.band) {}
+        variant_(direct_variant_for(call, taps, use)),
+        packed_(call, variant_.knobs.along_u ? taps : transposed(taps), tap_type(variant_.knobs.sums, dtype()),
+                variant_.knobs.max_along, variant_.knobs.band) {
+    traits_.out.dtype = variant_.dtype;
+    traits_.sample_seconds = (0.25 + 0.025 * static_cast<double>(taps.shape.samples())) * nanosecond;
+    traits_.reusable = packed_.is_lasting();
+  }
 
   void run(const Call& call, const Job& job) const override {
     const std::int64_t channels = job.in.shape.channels;
@@ -44,21 +64,20 @@ class DirectFilter final : public Filter {
 
  private:
   variants::direct_variant variant_;
-
   PackedTaps packed_;
 };
 
 }  // namespace
 
-std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, Shape image,
-                                      const Specialized* specialized) {
-  return std::make_unique<DirectFilter>(call, taps, image, specialized);
+std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, const FilterUse& use) {
+  return std::make_unique<DirectFilter>(call, taps, use);
 }
 
-std::int64_t direct_passes(const Call& call, Shape taps, DType dtype, Shape image) {
-  const schedules::FilterKnobs& knobs = call.choose(variants::direct, dtype, filter_facts(taps, image)).knobs;
-  return ceil_div(knobs.along_u ? taps.columns : taps.rows, knobs.max_along) *
-         parts_across(knobs, taps, image.channels).count;
+double direct_filter_seconds(const Call& call, const Rates& rates, Shape taps, const Job& job) {
+  const schedules::FilterKnobs& knobs = call.choose(variants::direct, rates.dtype, FilterUse(job).facts(taps)).knobs;
+  const std::int64_t passes = ceil_div(knobs.along_u ? taps.columns : taps.rows, knobs.max_along) *
+                              parts_across(knobs, taps, job.out.shape.channels).count;
+  return direct_seconds(rates, job.out.shape, job.out.items, taps, passes);
 }
 
 }  // namespace halokit

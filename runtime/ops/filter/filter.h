@@ -8,10 +8,13 @@ namespace halokit {
 class Filter : public Kernel {
  public:
   /// `dtype` is that of the sums.
-  Filter(const Call& call, Shape taps, DType dtype) : Kernel(window_traits(call, taps, dtype)) {}
+  Filter(const Call& call, Shape taps, DType dtype) : Kernel(window_traits(call, taps, dtype)), dtype_(dtype) {}
 
   [[nodiscard]] Shape taps() const { return traits_.window->size; }
-  [[nodiscard]] DType dtype() const { return *traits_.out.dtype; }
+  [[nodiscard]] DType dtype() const { return dtype_; }
+
+ private:
+  DType dtype_;
 };
 
 }  // namespace halokit

@@ -35,6 +35,22 @@ Shape filtered_shape(Shape image, Shape kernel, Mode mode) {
   return {image.rows - kernel.rows + 1, image.columns - kernel.columns + 1, image.channels};
 }
 
+ItemAxes widened(ItemAxes axes, const nd::ConstView& array) {
+  const auto stride = [&](int axis) { return std::abs(array.strides[axis]); };
+  std::optional<int> inner, outer;
+  std::int64_t between = 1;
+  for (int axis = 0; axis < std::ssize(array.shape); ++axis) {
+    if (axis == axes.columns || array.shape[axis] < 2) continue;
+    const bool is_inner = stride(axis) < stride(axes.columns);
+    if (is_inner) between *= array.shape[axis];
+    if (axes.has(axis) || stride(axis) > max_extent) continue;
+    if (is_inner && (!inner || stride(axis) > stride(*inner))) inner = axis;
+    if (!is_inner && (!outer || stride(axis) < stride(*outer))) outer = axis;
+  }
+  if (inner && between > 4) return {axes.columns, *inner, axes.channels};
+  return {outer, axes.columns, axes.channels};
+}
+
 Job filter_job(const ConstBatch& image, Shape kernel, const Batch& out, const ConvolveOptions& options,
                Operation operation) {
   const bool flip = operation == Operation::convolve;

@@ -6,18 +6,16 @@
 #include "ops/filter/filter.h"
 #include "ops/filter/fused_tiling.h"
 #include "ops/filter/taps.h"
+#include "ops/filter/use.h"
 #include "ops/filter/verdicts.h"
 
 namespace halokit {
 
-/// `taps` is on the host, in correlation order, and has the type that the sums will have. `image` is like
-/// those to come, and decides the variant.
-std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, Shape image,
-                                      const Specialized* specialized = nullptr);
+/// `taps` is on the host, in correlation order, and has the type that the sums will have.
+std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, const FilterUse& use);
 
-/// With `accumulate`, results are added to what the output holds.
-std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype, Shape image,
-                                         bool accumulate = false, const Specialized* specialized = nullptr);
+/// By the fastest way for such factors: both passes in one kernel, a kernel for each, or as a box.
+std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype, const FilterUse& use);
 
 /// `taps` outlives the filter. On a GPU it waits.
 std::unique_ptr<Filter> fft_filter(const Call& call, const Taps& taps, const FftTiling& tiling,
@@ -37,12 +35,8 @@ void refilter(const Call& call, const Taps& taps, const Job& whole, const Region
 /// Adds a filter of zero taps to the output: NaN where a window holds a non-finite sample, and 0 elsewhere.
 void add_non_finite_windows(const Call& call, Shape taps, const Job& job);
 
-/// How many times each method goes over the image, since one pass takes only so many taps.
-std::int64_t direct_passes(const Call& call, Shape taps, DType dtype, Shape image);
-struct SeparablePasses {
-  std::int64_t down;
-  std::int64_t across;
-};
-SeparablePasses separable_passes(const Call& call, Shape taps, DType dtype, Shape image);
+/// What those two are expected to take for a job. `is_box`: the taps along each axis are equal.
+double direct_filter_seconds(const Call& call, const Rates& rates, Shape taps, const Job& job);
+double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps, bool is_box, const Job& job);
 
 }  // namespace halokit

@@ -2,7 +2,6 @@
 
 #include "exec/constants.h"
 #include "exec/launch.h"
-#include "schedules/filter/knobs.h"
 
 namespace halokit {
 
@@ -17,21 +16,20 @@ struct Parts {
   std::int64_t count;
 };
 
-/// What a tuned table may ask of these taps on such an image.
-inline schedules::FilterKnobs::Facts filter_facts(Shape taps, Shape image) {
-  return {taps.rows, taps.columns, (taps.columns - 1) * image.channels, image.channels,
-          image.columns * image.channels};
-}
-
 /// Taps in the call's memory, laid out for a variant's bands. Each row of the original is cut into parts that
 /// one pass can take.
 class PackedTaps {
  public:
-  /// `taps` is on the host, with a row for each step across the bands.
-  PackedTaps(const Call& call, const ConstView& taps, int max_along, int band);
+  /// `taps` is on the host, with a row for each step across the bands. `dtype` holds each of them.
+  PackedTaps(const Call& call, const ConstView& taps, DType dtype, int max_along, int band);
+  PackedTaps(const Call& call, const std::vector<double>& taps, DType dtype, int max_along, int band)
+      : PackedTaps(call, halokit::view(taps.data(), {1, std::ssize(taps)}), dtype, max_along, band) {}
 
   [[nodiscard]] const Parts& along() const { return along_; }
   [[nodiscard]] const ConstView& view() const { return packed_->view(); }
+  [[nodiscard]] bool is_lasting() const { return packed_->is_lasting(); }
+  /// For taps of one row and one part: those from `first` on, with their padding.
+  [[nodiscard]] Buffer run(std::int64_t first = 0) const;
   [[nodiscard]] Buffer block(std::int64_t part, std::int64_t first_across, std::int64_t across) const;
 
  private:

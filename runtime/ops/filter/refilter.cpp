@@ -41,7 +41,7 @@ void refilter_by_grades(const Call& call, const Taps& taps, double weight, const
 
 void add_non_finite_windows(const Call& call, Shape taps, const Job& job) {
   const Factors zeros{std::vector<double>(taps.rows), std::vector<double>(taps.columns)};
-  separable_filter(call, zeros, job.out.dtype, job.in.shape, true)->run(call, job);
+  separable_filter(call, zeros, job.out.dtype, FilterUse::adding(job.in.shape))->run(call, job);
 }
 
 void refilter(const Call& call, const Taps& taps, const Job& whole, const Region& region) {

@@ -1,5 +1,8 @@
-#include "core/views.h"
-#include "exec/convert.h"
+#include <numeric>
+
+#include "ops/filter/cost_model.h"
+#include "ops/filter/integer_taps.h"
+#include "ops/filter/long_filters.h"
 #include "ops/filter/methods.h"
 #include "ops/filter/packed_taps.h"
 #include "separable_variants.h"
@@ -7,43 +10,44 @@
 namespace halokit {
 namespace {
 
-/// One factor, on the host, in the type of the sums.
-struct Factor : Scratch {
-  Factor(const Call& call, const std::vector<double>& taps, DType dtype)
-      : Scratch(call.on_host(), {1, static_cast<std::int64_t>(taps.size())}, dtype) {
-    convert(call.on_host(), halokit::view(taps.data(), view().shape), view());
-  }
-};
-
-std::int64_t taps_across(const variants::separable_variant& variant, std::int64_t channels) {
-  return variant.knobs.max_reach / channels + 1;
+std::int64_t taps_across(const schedules::FilterKnobs& knobs, std::int64_t channels) {
+  return knobs.max_reach / channels + 1;
 }
 
-/// Both passes in one kernel. Factors too long for the variant are cut into parts, and each pair adds its
+/// Both passes in one kernel. Factors too long for a staged variant are cut into parts, and each pair adds its
 /// share.
 class SeparableFilter final : public Filter {
  public:
-  SeparableFilter(const Call& call, const Factor& column, const Factor& row, Shape image, bool accumulate,
-                  const Specialized* specialized)
-      : Filter(call, {column.view().shape.columns, row.view().shape.columns}, row.view().dtype),
-        variant_(call.choose(variants::separable, dtype(), filter_facts(taps(), image), specialized)),
-        column_(call, column.view(), variant_.knobs.max_along, variant_.knobs.band),
-        row_(call, row.view(), static_cast<int>(taps().columns), 1),
-        accumulate_(accumulate) {}
+  /// The factors are in the form that the variant's sums take.
+  SeparableFilter(const Call& call, const variants::separable_variant& variant, const Factors& factors, DType sums,
+                  bool accumulate)
+      : Filter(call, factors.shape(), sums),
+        variant_(variant),
+        column_(call, factors.column, tap_type(knobs().sums, sums), knobs().max_along, knobs().band),
+        row_(call, factors.row, tap_type(knobs().sums, sums),
+             knobs().staged ? static_cast<int>(taps().columns) : knobs().max_along, knobs().band),
+        // In fixed point, a sum has 8 binary places and a tap 16.
+        column_sum_(std::reduce(factors.column.begin(), factors.column.end()) /
+                    (knobs().sums == abi::sums_fixed_point ? 256 : 1)),
+        accumulate_(accumulate) {
+    traits_.out.dtype = variant.dtype;
+    if (!knobs().staged) traits_.in.layout = traits_.out.layout = Layout::adjacent;
+    traits_.sample_seconds = (0.1 + 0.025 * static_cast<double>(taps().rows + taps().columns)) * nanosecond;
+    traits_.reusable = column_.is_lasting() && row_.is_lasting();
+  }
 
   void run(const Call& call, const Job& job) const override {
     const std::int64_t channels = job.in.shape.channels;
+    const double fill = job.border == Border::constant ? job.fill : 0;
     const Parts& down = column_.along();
-    const Parts across(taps().columns, taps_across(variant_, channels));
+    const Parts across(taps().columns, taps_across(knobs(), channels));
     for (std::int64_t i = 0; i < down.count; ++i) {
       for (std::int64_t j = 0; j < across.count; ++j) {
-        const ConstView row = shifted(row_.view(), across.first(j));
-        launch_on_batch(call, variant_, job.in, static_cast<int>(channels), static_cast<int>(job.border),
-                        job.fill, static_cast<int>((job.left + across.first(j)) * channels),
-                        static_cast<int>(job.top + down.first(i)), accumulate_ || i + j > 0,
-                        Buffer::of(job.out), column_.block(i, 0, 1), static_cast<int>(down.length(i)),
-                        Buffer(row.data, row.dtype, row.memory, {{1, 1}, {across.length(j), 1}}),
-                        Buffer::of(job.out));
+        launch_on_batch(call, variant_, job.in, static_cast<int>(channels), static_cast<int>(job.border), fill,
+                        static_cast<int>((job.left + across.first(j)) * channels),
+                        static_cast<int>(job.top + down.first(i)), accumulate_ || i + j > 0, Buffer::of(job.out),
+                        column_.block(i, 0, 1), static_cast<int>(down.length(i)), row_.run(across.first(j)),
+                        static_cast<int>(across.length(j)), fill * column_sum_, Buffer::of(job.out));
       }
     }
   }
@@ -54,24 +58,44 @@ class SeparableFilter final : public Filter {
   }
 
  private:
+  [[nodiscard]] const schedules::FilterKnobs& knobs() const { return variant_.knobs; }
+
   variants::separable_variant variant_;
   PackedTaps column_;
   PackedTaps row_;
+  double column_sum_;
   bool accumulate_;
 };
 
 }  // namespace
 
-std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype, Shape image,
-                                         bool accumulate, const Specialized* specialized) {
-  return std::make_unique<SeparableFilter>(call, Factor(call, factors.column, dtype),
-                                           Factor(call, factors.row, dtype), image, accumulate, specialized);
+std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype, const FilterUse& use) {
+  const bool is_short = std::max(factors.column.size(), factors.row.size()) <= max_integer_taps;
+  const auto whole = is_short && use.has_bytes() ? whole_factors(factors) : std::nullopt;
+  const auto fixed = is_short && use.has_bytes() && use.within_one_count ? fixed_point_factors(factors) : std::nullopt;
+  schedules::FilterKnobs::Facts facts = use.facts(factors.shape());
+  facts.whole = whole.has_value();
+  facts.fixed_point = fixed.has_value();
+  const auto variant = use.choose(call, variants::separable, dtype, facts, factors.weight());
+  if (variant.specialized == nullptr && variant.name != call.overrides->variant) {
+    if (auto filter = factors.is_box() ? box_filter(call, factors, dtype, use) : nullptr) return filter;
+    if (auto filter = variant.knobs.staged ? two_pass_filter(call, factors, dtype, use) : nullptr) return filter;
+  }
+  const abi::Sums kind = variant.knobs.sums;
+  return std::make_unique<SeparableFilter>(
+      call, variant, kind == abi::sums_whole ? *whole : kind == abi::sums_fixed_point ? *fixed : factors, dtype,
+      use.accumulate);
 }
 
-SeparablePasses separable_passes(const Call& call, Shape taps, DType dtype, Shape image) {
-  const auto& variant = call.choose(variants::separable, dtype, filter_facts(taps, image));
-  return {ceil_div(taps.rows, variant.knobs.max_along),
-          ceil_div(taps.columns, taps_across(variant, image.channels))};
+double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps, bool is_box, const Job& job) {
+  const FilterUse use(job);
+  const Shape out = job.out.shape;
+  if (is_box && has_box_filter(call, taps, rates.dtype, use)) return box_seconds(rates, out, job.out.items);
+  const auto knobs = use.choose(call, variants::separable, rates.dtype, use.facts(taps), 1).knobs;
+  if (!knobs.staged) return unstaged_seconds(rates, out, job.out.items, taps);
+  if (has_two_pass_filter(call, taps, rates.dtype, use)) return two_passes_seconds(rates, out, job.out.items, taps);
+  return separable_seconds(rates, out, job.out.items, taps, ceil_div(taps.rows, knobs.max_along),
+                           ceil_div(taps.columns, taps_across(knobs, out.channels)));
 }
 
 }  // namespace halokit

@@ -54,6 +54,18 @@ std::optional<Factors> factorise(const Tap* taps, Shape shape) {
 
 }  // namespace
 
+bool Factors::is_box() const {
+  const auto is_flat = [](const auto& taps) { return std::ranges::adjacent_find(taps, std::not_equal_to()) == taps.end(); };
+  return is_flat(column) && is_flat(row);
+}
+
+double Factors::weight() const {
+  const auto weight_of = [](const auto& taps) {
+    return std::transform_reduce(taps.begin(), taps.end(), 0.0, std::plus(), [](double tap) { return std::abs(tap); });
+  };
+  return weight_of(column) * weight_of(row);
+}
+
 Taps::Taps(const Call& call, const ConstView& kernel, bool flip, DType dtype, bool may_stay_on_gpu)
     : kernel_(kernel), flip_(flip), dtype_(dtype), view_(kernel) {
   if (kernel.memory == Memory::host || !may_stay_on_gpu) {

@@ -11,6 +11,12 @@ namespace halokit {
 struct Factors {
   std::vector<double> column;
   std::vector<double> row;
+
+  [[nodiscard]] Shape shape() const { return {std::ssize(column), std::ssize(row)}; }
+  /// Whether the taps of each are equal.
+  [[nodiscard]] bool is_box() const;
+  /// The sum of the magnitudes of all their products.
+  [[nodiscard]] double weight() const;
 };
 
 /// The user's kernel in correlation order. A large one on the GPU need never come to the host.

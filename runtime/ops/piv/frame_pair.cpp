@@ -13,7 +13,7 @@ namespace halokit {
 FramePair::FramePair(const Call& call, Shape shape, std::span<const float> offsets, std::int64_t overhang)
     : shape_(shape),
       planes_(call, {4 * shape.rows, padded({1, shape.columns + overhang}).columns}, DType::float32),
-      adder_(separable_filter(call, {{1}, {1}}, DType::float32, shape, true)) {
+      adder_(separable_filter(call, {{1}, {1}}, DType::float32, FilterUse::adding(shape))) {
   if (!offsets.empty())
     convert(call.unreported(), view(offsets.data(), shape),
             offsets_.emplace(call, shape, DType::float32).view());

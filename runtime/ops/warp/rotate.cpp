@@ -21,7 +21,7 @@ void run_warp(const Batches& batches, Interpolation interpolation, const Executi
   };
   Executor::on_best_device(
       execution, batches.in(), Traffic::of(batches), cost, Capture::allowed,
-      [&](const Executor& executor) { executor.run(*make_kernel(executor.call()), batches); });
+      [&](const Executor& executor) { executor.run(make_kernel(executor.call()), batches); });
 }
 
 DType working_type(const Batches& batches, bool premultiplied) {

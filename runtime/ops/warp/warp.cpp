@@ -7,6 +7,7 @@
 #include "alpha_variants.h"
 #include "core/dtypes.h"
 #include "core/views.h"
+#include "exec/cost_model.h"
 #include "generators/warp/abi.h"
 #include "interleave_variants.h"
 #include "ops/names.h"
@@ -240,6 +241,8 @@ class WarpKernel final : public Kernel {
     variant_ = call.choose(variants::warp, dtype,
                            {taps, slope_of(warp.to_source[0]), slope_of(warp.to_source[1])}, specialized);
     traits_.in = traits_.out = warp.premultiplied ? Needs{dtype, Layout::planar_rows, true} : Needs{dtype};
+    traits_.sample_seconds = 0.5 * taps * nanosecond;
+    traits_.reusable = true;
     // The rows of tiles of all items share one dimension of the grid.
     traits_.max_items =
         call.on_gpu() ? max_grid_blocks / ceil_div(out.rows, variant_.knobs.tile_height) : max_extent;

@@ -18,7 +18,7 @@ def _map_chunks(entry: _native.CatalogEntry, arguments: dict[str, Any]) -> Array
     pixel = one_pixel(image)
     dtype = function(pixel, **{**options, "device": "cpu"}).dtype
     reaches = entry.halo(Call(entry.name, pixel, "image", options).request)
-    halos = {axis: (reach, reach) for axis, reach in zip(axes, reaches, strict=True)}
+    halos = {axis: (reach, reach) for axis, reach in zip(axes, reaches[-len(axes) :], strict=True)}
     plan = partial(with_halos, partial(function, **options), halos, image, options.get("border", "constant"))
     return map_windows(entry.name, [image], image.chunks, dtype, plan, options)
 
@@ -30,4 +30,4 @@ def _function(entry: _native.CatalogEntry) -> Callable[..., Array]:
     return function
 
 
-FUNCTIONS = {entry.name: _function(entry) for entry in _catalog.ENTRIES}
+FUNCTIONS = {name: _function(entry) for name, entry in _catalog.ENTRIES.items()}

@@ -1,0 +1,31 @@
+#include "ops/filter/use.h"
+
+#include <cmath>
+
+#include "core/dtypes.h"
+
+namespace halokit {
+
+bool FilterUse::has_bytes() const {
+  return job != nullptr && job->in.dtype == DType::uint8 && fill() == std::clamp(std::floor(fill()), 0.0, 255.0);
+}
+
+bool FilterUse::can_store_integers(double weight) const {
+  if (job == nullptr || is_float(job->out.dtype) || accumulate) return false;
+  // Such kernels test for neither NaN nor overflow. The comparison fails for a fill that is NaN.
+  return (job->in.dtype == DType::uint8 || job->in.dtype == job->out.dtype) &&
+         weight * (65535 + std::abs(fill())) < 0x1p30;
+}
+
+schedules::FilterKnobs::Facts FilterUse::facts(Shape taps) const {
+  schedules::FilterKnobs::Facts facts{taps.rows,      taps.columns, (taps.columns - 1) * image.channels,
+                                      image.channels, image.columns * image.channels, accumulate};
+  if (job == nullptr) return facts;
+  const auto is_adjacent = [](const ConstView& view) { return has_flat_rows(view) && sample_stride(view) == 1; };
+  facts.width = std::min(facts.width, job->in.shape.columns * image.channels);
+  facts.adjacent = is_adjacent(job->in) && is_adjacent(job->out);
+  facts.float_input = is_float(job->in.dtype);
+  return facts;
+}
+
+}  // namespace halokit
