@@ -29,5 +29,6 @@ std::vector<Case> rotate_cases();
 std::vector<Case> stencil_cases();
 std::vector<Case> fir_cases();
 std::vector<Case> batch_cases();
+std::vector<Case> everyday_cases();
 
 }  // namespace halokit::bench

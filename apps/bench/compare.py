@@ -10,13 +10,14 @@ import importlib
 import importlib.util
 import json
 import os
+import statistics
 import sys
 from pathlib import Path
 
 from peers.rows import Machine, measure
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-ROW_MODULES = ["convolve", "rotate", "batches", "jacobi", "fir", "match", "piv", "transfers", "commands"]
+ROW_MODULES = ["convolve", "rotate", "everyday", "jacobi", "fir", "match", "piv", "transfers", "commands"]
 """They import halokit, so they are imported only once it has been found."""
 
 
@@ -58,6 +59,8 @@ def main() -> int:
     print(f"{machine.name()}, {cores} cores; {versions(machine.device)}")
     print(f"copy {limits['copy_bytes_per_second'] * 1e-9:.1f} GB/s, FMA {limits['float32_flops'] * 1e-9:.0f} GFLOP/s")
     results = [measure(row, machine) for row in rows]
+    if ratios := [result["ratio"] for result in results if result["peers"]]:
+        print(f"{len(ratios)} ratios: the least is {min(ratios):.2f}, and their geometric mean {statistics.geometric_mean(ratios):.2f}")
     if arguments.json:
         document = {"version": 1, "machine": machine.name(), "cores": cores, "peers": versions(machine.device)}
         arguments.json.write_text(json.dumps({**document, **limits, "results": results}, indent=1))

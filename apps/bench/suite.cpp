@@ -14,7 +14,7 @@ namespace {
 std::vector<Case> all_cases() {
   std::vector<Case> all;
   for (const auto& cases : {convolve_cases(), rotate_cases(), stencil_cases(), fir_cases(), match_cases(),
-                            piv_cases(), batch_cases()})
+                            piv_cases(), batch_cases(), everyday_cases()})
     all.insert(all.end(), cases.begin(), cases.end());
   return all;
 }

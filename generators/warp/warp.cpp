@@ -12,20 +12,22 @@ class Warp : public ImageGenerator<Warp, 4> {
   Input<std::int64_t[3]> source_y{"source_y"};
   Input<int> patch_columns{"patch_columns"};
   Input<int> patch_rows{"patch_rows"};
+  /// (`abi::MapField`, item), as the bits of int64. It takes the place of the coordinates above, for CUDA's patches of several items.
+  Input<Buffer<double, 2>> maps{"maps"};
 
   void generate() {
     const auto tuning = parse_knobs<schedules::WarpKnobs>(knobs);
-    const algorithms::Warp warp{image,
-                                image.width(),
-                                image.height(),
-                                cast(type, fill),
-                                {source_x[0], source_x[1], source_x[2]},
-                                {source_y[0], source_y[1], source_y[2]},
-                                tuning.taps};
-    auto stages = tuning.patch_side > 0 ? algorithms::warp_from_patches(warp, patches(tuning))
-                                        : warp_by_gathering(warp);
+    const int channels = tuning.channels;
+    if (channels > 1 && (tuning.patch_side == 0 || (on_gpu() && type.value().bits() > 8)))
+      throw std::invalid_argument("whole pixels need a patch, and with CUDA uint8");
+    const algorithms::Warp warp = map(tuning);
+    auto stages = tuning.patch_side == 0 ? algorithms::warp_by_gathering(warp)
+                  : channels == 1        ? algorithms::warp_from_patches(warp, patches(tuning))
+                  : on_gpu()             ? algorithms::warp_packed_pixels(warp, patches(tuning), channels)
+                                         : algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels);
 
-    set_output(stages.output, !on_gpu());
+    set_output(stages.output, !on_gpu() || channels > 1);
+    if (channels > 1) image.dim(0).set_stride(1).dim(2).set_extent(1);
     if (on_gpu()) {
       schedules::schedule_warp_cuda(stages, tuning, image);
     } else {
@@ -34,6 +36,26 @@ class Warp : public ImageGenerator<Warp, 4> {
   }
 
  private:
+  algorithms::Warp map(const schedules::WarpKnobs& tuning) {
+    const bool varies = on_gpu() && tuning.patch_side > 0;
+    start_at_origin(maps);
+    const auto field = [&](int index, const Expr& shared) {
+      return varies ? select(image.dim(3).extent() == 1, shared, reinterpret(Int(64), maps(index, Var("item")))) : shared;
+    };
+    const auto coordinate = [&](int first, const Input<std::int64_t[3]>& shared) {
+      return algorithms::Coordinate{field(first, shared[0]), field(first + 1, shared[1]), field(first + 2, shared[2])};
+    };
+    return {image,
+            image.width() / tuning.channels,
+            image.height(),
+            cast(type, fill),
+            coordinate(abi::map_x, source_x),
+            coordinate(abi::map_y, source_y),
+            tuning.taps,
+            varies,
+            field(abi::map_upside_down, Expr(std::int64_t{0})) != 0};
+  }
+
   algorithms::Patches patches(const schedules::WarpKnobs& tuning) {
     const auto in_units = [&](const Expr& count, int unit) {
       if (unit == tuning.patch_side) return Expr(unit);
@@ -48,9 +70,9 @@ class Warp : public ImageGenerator<Warp, 4> {
             in_units(patch_columns, tuning.copy_columns),
             in_units(patch_rows, tuning.copy_rows),
             tuning.patch_side + tuning.padding,
-            tuning.widen ? wide : sample,
+            tuning.channels > 1 && on_gpu() ? UInt(32) : tuning.widen ? wide : sample,
             tuning.word_taps,
-            on_gpu()};
+            on_gpu() ? 0 : tuning.chunk()};
   }
 };
 

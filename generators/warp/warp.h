@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "generators/warp/abi.h"
@@ -40,24 +41,56 @@ struct Warp {
   Coordinate x;
   Coordinate y;
   int taps;  ///< Along each axis: 1, 2 or 4.
+  /// Whether the coordinates depend on the Var "item", as may the next.
+  bool varies_by_item = false;
+  Halide::Expr upside_down = Halide::cast<bool>(0);  ///< The coordinates count rows from the last.
+
+  [[nodiscard]] Halide::Expr sample(const Halide::Expr& column, const Halide::Expr& row, const Halide::Expr& channel) const {
+    const Halide::Expr stored = row * select(upside_down, -1, 1) + select(upside_down, height - 1, 0);
+    return image(column, unsafe_promise_clamped(stored, 0, height - 1), channel, Halide::Var("item"));
+  }
 
   [[nodiscard]] Halide::Expr holds(const Halide::Expr& column, const Halide::Expr& row) const {
     return column >= 0 && column < width && row >= 0 && row < height;
   }
 };
 
+/// A vector gives a pixel of several channels this many lanes.
+constexpr int pixel_lanes = 4;
+
 struct WarpStages {
+  int taps;
   Halide::Var x{"x"}, y{"y"}, channel{"channel"}, item{"item"}, word{"word"}, tap_y{"tap_y"};
-  int taps = 1;
-  Halide::Func patch{"patch"};          ///< Defined only by `warp_from_patches`.
-  std::vector<Halide::RDom> fillings;   ///< The domain of each update of `patch`.
+  Halide::Func patch{"patch"};          ///< Not defined by `warp_by_gathering`.
+  std::vector<Halide::RDom> fillings{};   ///< The domain of each update of `patch`.
   Halide::Func corner{"corner"};        ///< Likewise: where in its patch a tile starts.
   Halide::Func along_row{"along_row"};  ///< Likewise: how far each column of a tile moves on.
   Halide::Func first_tap{"first_tap"};  ///< Where an output's window starts.
+  Halide::Func fractions{"fractions"};  ///< Of its position, where several lanes share them.
   Halide::Func window{"window"};        ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
   Halide::Func value{"value"};
   Halide::Func output{"warped"};
 };
+
+/// The value at those fractions of the way between the middle taps of a window, from tap(i, j).
+inline Halide::Expr blend(int taps, const std::function<Halide::Expr(int, int)>& tap, const Halide::Expr& fraction_x,
+                          const Halide::Expr& fraction_y) {
+  if (taps == 1) return tap(0, 0);
+  std::vector<Halide::Expr> rows;
+  for (int j = 0; j < taps; ++j) {
+    std::vector<Halide::Expr> row(taps);
+    for (int i = 0; i < taps; ++i) row[i] = Halide::cast(fraction_x.type(), tap(i, j));
+    rows.push_back(interpolate(row, fraction_x));
+  }
+  return interpolate(rows, fraction_y);
+}
+
+/// A blend as a sample of `type`. Only a cubic one needs to saturate, but a CPU narrows fastest if it does.
+inline Halide::Expr sample_of_blend(Halide::Type type, const Halide::Expr& blended, bool saturates) {
+  if (type.is_float() || !blended.type().is_float()) return Halide::cast(type, blended);
+  const Halide::Expr whole = Halide::cast<int>(round(blended));
+  return saturates ? saturating_cast(type, whole) : Halide::cast(type, whole);
+}
 
 /// Defines `value` and `output` from `window`, given the fixed-point position of its first tap.
 inline void blend_window(WarpStages& stages, Halide::Type type, int word_taps, const Halide::Expr& fixed_x,
@@ -74,34 +107,20 @@ inline void blend_window(WarpStages& stages, Halide::Type type, int word_taps, c
     const Expr at_top = Halide::cast<std::uint32_t>(bits) << (32 - type.bits() - shift);
     return Halide::cast<int>(Halide::cast(type.with_bits(32), at_top) >> (32 - type.bits()));
   };
-  if (stages.taps == 1) {
-    stages.value(here) = Halide::cast(type, tap(0, 0));
-  } else {
-    const Halide::Type real = blend_type(type);
-    std::vector<Expr> rows;
-    for (int j = 0; j < stages.taps; ++j) {
-      std::vector<Expr> row(stages.taps);
-      for (int i = 0; i < stages.taps; ++i) row[i] = Halide::cast(real, tap(i, j));
-      rows.push_back(interpolate(row, fraction_of(fixed_x, real)));
-    }
-    Expr blend = interpolate(rows, fraction_of(fixed_y, real));
-    const bool overshoots = stages.taps > 2 && !type.is_float();
-    if (overshoots) blend = clamp(blend, Halide::cast(real, type.min()), Halide::cast(real, type.max()));
-    stages.value(here) = type.is_float() ? blend : Halide::cast(type, Halide::cast<int>(round(blend)));
-  }
+  const Halide::Type real = blend_type(type);
+  stages.value(here) = sample_of_blend(type, blend(stages.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real)), stages.taps > 2);
   stages.output(here) = stages.value(here);
 }
 
 /// Inverse mapping that tests every tap against the image's edges. It takes any map.
 inline WarpStages warp_by_gathering(const Warp& warp) {
-  WarpStages stages;
-  stages.taps = warp.taps;
+  WarpStages stages{warp.taps};
   const Halide::Type type = warp.fill.type();
   const Halide::Type real = blend_type(type);
   const Halide::Expr source_x = warp.x.at(stages.x, stages.y);
   const Halide::Expr source_y = warp.y.at(stages.x, stages.y);
-  stages.first_tap(stages.x, stages.y) = Halide::Tuple(whole_part(source_x), whole_part(source_y));
-  const Halide::Tuple first = stages.first_tap(stages.x, stages.y);
+  stages.first_tap(stages.x, stages.y, stages.item) = Halide::Tuple(whole_part(source_x), whole_part(source_y));
+  const Halide::Tuple first = stages.first_tap(stages.x, stages.y, stages.item);
   const Halide::Expr column = first[0] + stages.word;
   const Halide::Expr row = first[1] + stages.tap_y;
   stages.window(stages.word, stages.tap_y, stages.x, stages.y, stages.channel, stages.item) =

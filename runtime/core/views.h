@@ -94,13 +94,15 @@ constexpr std::int64_t sample_stride(const ConstView& view) {
   return view.shape.columns > 1 ? view.strides.column : 1;
 }
 
+constexpr bool has_adjacent_samples(const ConstView& view) { return has_flat_rows(view) && sample_stride(view) == 1; }
+
 /// Whether rows lie closer together than columns, as the channels of interleaved signals do.
 inline bool is_column_major(const ConstView& view) {
   return view.shape.rows > 1 && std::abs(view.strides.row) < std::abs(view.strides.column);
 }
 
 inline bool is_dense(const ConstBatch& batch) {
-  return has_flat_rows(batch) && sample_stride(batch) == 1 &&
+  return has_adjacent_samples(batch) &&
          (batch.shape.rows == 1 || batch.strides.row == batch.shape.columns * batch.shape.channels) &&
          (batch.items == 1 || batch.item_stride == batch.shape.samples());
 }
@@ -146,6 +148,13 @@ template <class AnyView>
 AnyView transposed(AnyView view) {
   std::swap(view.shape.rows, view.shape.columns);
   std::swap(view.strides.row, view.strides.column);
+  return view;
+}
+
+template <class AnyView>
+AnyView upside_down(AnyView view) {
+  view = shifted(view, (view.shape.rows - 1) * view.strides.row);
+  view.strides.row = -view.strides.row;
   return view;
 }
 

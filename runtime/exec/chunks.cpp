@@ -73,6 +73,7 @@ Job Chunks::operator[](std::int64_t index) const {
   chunk.in = crop_items(job_.in, item, items_);
   chunk.out = crop_rows(crop_items(job_.out, item, items_), y, std::min(shape_.rows, whole.rows - y));
   chunk.out = crop_columns(chunk.out, x, std::min(shape_.columns, whole.columns - x));
+  chunk.first_item += item;
   if (window_) {
     chunk.left += x * window_->column_step;
     chunk.top += y * window_->row_step;

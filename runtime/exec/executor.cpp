@@ -181,6 +181,7 @@ void Executor::run(const Kernel& kernel, const Batches& batches, Job job) const 
     for (std::int64_t index = 0; index < batches.count(); ++index) {
       job.in = inputs[index];
       job.out = batches.out(index);
+      job.first_item = index * job.out.items;
       execute(call_, kernel, job);
     }
   });
@@ -216,6 +217,7 @@ void execute(const Call& call, const Kernel& kernel, const Job& job) {
     Job apart = job;
     apart.in = copy.view();
     apart.out = crop_items(job.out, first, together);
+    apart.first_item += first;
     execute(call, kernel, apart);
   }
 }

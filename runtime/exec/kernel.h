@@ -21,6 +21,7 @@ struct Job {
   std::int64_t left = 0;
   std::int64_t top = 0;
   std::int64_t first_row = 0;  ///< Of the whole output, if this is a chunk of it.
+  std::int64_t first_item = 0;  ///< Likewise, counted through all the batches in turn.
 };
 
 /// Output (y, x) reads `size` inputs from (top + y * row_step, left + x * column_step) on.

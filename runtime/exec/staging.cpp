@@ -11,7 +11,7 @@ bool has_layout(const Call& call, const ConstBatch& batch, Layout layout) {
   switch (layout) {
     case Layout::any: return true;
     case Layout::flat_rows: return has_flat_rows(batch);
-    case Layout::adjacent: return has_flat_rows(batch) && sample_stride(batch) == 1;
+    case Layout::adjacent: return has_adjacent_samples(batch);
     case Layout::adjacent_rows: return has_layout(call, transposed(batch), Layout::adjacent);
     case Layout::planar_rows: return adjacent_columns;
     case Layout::planes: break;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <numeric>
 
 #include "schedules/common/knobs.h"
 
@@ -13,6 +14,26 @@ struct AlphaKnobs : KnobSet {
 
 struct InterleaveKnobs : KnobSet {
   int vector_bytes = knob("vector_bytes", 16, 16, 64);
+};
+
+struct ReorientKnobs : KnobSet {
+  int channels = knob("channels", 1, 1, 4);
+  /// On: the image is transposed. Off: its rows are reversed.
+  bool transposes = flag("transposes");
+  /// The pixels of a vector, and so the least side of an image.
+  int lanes = knob("lanes", 8, 4, 32);
+  /// The pixels of a task's tile.
+  int tile_width = knob("tile_width", 64, 32, 4096);
+  int tile_height = knob("tile_height", 64, 4, 1024);
+
+  struct Facts {
+    std::int64_t channels;
+    bool transposes;
+    std::int64_t side;  ///< The shorter one.
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return channels == facts.channels && transposes == facts.transposes && facts.side >= lanes;
+  }
 };
 
 struct ScatterKnobs : KnobSet {
@@ -42,7 +63,15 @@ struct WarpKnobs : KnobSet {
   int word_taps = knob("word_taps", 1, 1, 4);
   /// CPU: vectors of float32 that are blended together.
   int vectors = knob("vectors", 1, 1, 4);
+  /// Over 1: pixels of this many adjacent channels are taken whole.
+  int channels = knob("channels", 1, 1, 4);
+  /// CUDA, for whole pixels: they pass through shared memory, so that a warp stores adjacent samples.
+  bool flat_stores = flag("flat_stores");
   int shared_kib = shared_kib_knob();
+  int registers = registers_knob();
+
+  /// CPU: the samples that are copied together at the image's edge. The padding must hold them.
+  [[nodiscard]] int chunk() const { return std::gcd(copy_columns, std::max(padding, 1)); }
 
   /// How far one source coordinate moves from an output to the next.
   struct Slope {
@@ -53,6 +82,8 @@ struct WarpKnobs : KnobSet {
     int taps;
     Slope x = {};
     Slope y = {};
+    std::int64_t channels = 1;  ///< 1 unless they are adjacent, in the image and in the output.
+    std::int64_t side = std::int64_t{1} << 30;  ///< The output's longer one.
   };
   /// The source pixels that a tile touches along that coordinate.
   [[nodiscard]] double patch_extent(Slope slope) const {
@@ -61,7 +92,7 @@ struct WarpKnobs : KnobSet {
            taps;
   }
   [[nodiscard]] bool can_take(const Facts& facts) const {
-    return taps == facts.taps &&
+    return taps == facts.taps && (channels == 1 || channels == facts.channels) &&
            (patch_side == 0 || std::max(patch_extent(facts.x), patch_extent(facts.y)) <= patch_side);
   }
 };

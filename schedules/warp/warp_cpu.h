@@ -12,13 +12,12 @@ using Halide::Var;
 inline void copy_patch(algorithms::WarpStages& stages, const WarpKnobs& knobs,
                        const Halide::ImageParam& image) {
   const Halide::RVar chunk("chunk"), lane("lane");
-  for (int i = 0; i < stages.patch.num_update_definitions(); ++i) {
-    stages.patch.update(i).split(stages.fillings[i].x, chunk, lane, knobs.copy_columns);
-  }
   const Halide::Expr stride = image.dim(0).stride();
-  stages.patch.update(0).specialize(stride == 1).vectorize(lane);
+  const auto if_adjacent = [&](Halide::Stage stage) { return knobs.channels > 1 ? stage : stage.specialize(stride == 1); };
+  for (const int i : {0, 1}) stages.patch.update(i).split(stages.fillings[i].x, chunk, lane, knobs.copy_columns);
+  if_adjacent(stages.patch.update(0)).vectorize(lane);
   stages.patch.update(1).vectorize(lane);
-  stages.patch.update(2).specialize(stride == 1).vectorize(lane, 8);
+  if_adjacent(stages.patch.update(2)).vectorize(stages.fillings[2].x);
 }
 
 // Vector gathers are slow, and so is taking addresses out of a vector. So the addresses of a strip go to
@@ -28,16 +27,18 @@ inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& k
   const Var &x = stages.x, &y = stages.y;
   const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), strip("strip"), whole("whole");
   const int lanes = target.natural_vector_size<float>();
-  const int step = knobs.vectors * lanes;
+  const bool whole_pixels = knobs.channels > 1;
+  const int pixels = knobs.vectors * (whole_pixels ? algorithms::pixel_lanes : lanes);  // Blended together.
+  const int step = pixels * (whole_pixels ? algorithms::pixel_lanes : 1);
 
   Halide::Func& output = stages.output;
-  output.tile(x, y, tile_x, tile_y, x, y, knobs.tile_width, knobs.tile_height, TailStrategy::GuardWithIf)
+  output.tile(x, y, tile_x, tile_y, x, y, knobs.tile_width * knobs.channels, knobs.tile_height, TailStrategy::GuardWithIf)
       .split(y, strip, y, knobs.strip)
       .reorder(x, y, strip, stages.channel, tile_x, tile_y)
       .fuse(tile_x, tile_y, task)
       .fuse(task, stages.item, task)
       .parallel(task)
-      .vectorize(x, step)
+      .vectorize(x, pixels * knobs.channels)
       .never_partition_all();
 
   const auto by_strips = [&](Halide::Func& stage) -> Halide::Func& {
@@ -58,13 +59,15 @@ inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& k
   }
 
   stages.first_tap.unroll(x);
+  if (whole_pixels && knobs.taps > 1) by_strips(stages.fractions).vectorize(x, lanes).unroll(x);
   stages.window.compute_at(stages.value, x)
       .store_in(MemoryType::Register)
       .bound_extent(x, step)
       .unroll(stages.word)
-      .unroll(stages.tap_y)
-      .unroll(x);
-  stages.along_row.compute_root().bound(x, 0, knobs.tile_width);
+      .unroll(stages.tap_y);
+  if (whole_pixels) stages.window.vectorize(x, algorithms::pixel_lanes);
+  stages.window.unroll(x);
+  stages.along_row.compute_root().bound(x, 0, knobs.tile_width).vectorize(x, 4);
   stages.corner.compute_at(output, task);
   for (const Var& axis : stages.corner.args()) stages.corner.bound_extent(axis, 1);
   place_patch(stages, {output, stages.channel});

@@ -24,3 +24,21 @@ def device(request):
     except ValueError:
         pytest.skip("there is no GPU")
     return request.param
+
+
+class Host:
+    put = get = staticmethod(np.asarray)
+
+
+class Gpu:
+    def __init__(self):
+        cupy = pytest.importorskip("cupy")
+        if not cupy.is_available():
+            pytest.skip("there is no GPU")
+        self.put, self.get = cupy.asarray, cupy.asnumpy
+
+
+@pytest.fixture(params=[Host, Gpu])
+def place(request):
+    """Where the arrays of a test lie."""
+    return request.param()

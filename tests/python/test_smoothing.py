@@ -15,23 +15,6 @@ TYPES = ["uint8", "uint16", "int16", "float32", "float64"]
 SEED = int(os.environ.get("HALOKIT_SEED", "0"))
 
 
-class Host:
-    put = get = staticmethod(np.asarray)
-
-
-class Gpu:
-    def __init__(self):
-        cupy = pytest.importorskip("cupy")
-        if not cupy.is_available():
-            pytest.skip("there is no GPU")
-        self.put, self.get = cupy.asarray, cupy.asnumpy
-
-
-@pytest.fixture(params=[Host, Gpu])
-def place(request):
-    return request.param()
-
-
 def noise(rng, shape, dtype):
     if dtype.startswith("float"):
         return rng.uniform(-1, 1, shape).astype(dtype)

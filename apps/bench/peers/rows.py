@@ -139,7 +139,7 @@ def measure(row: Row, machine: Machine) -> dict[str, Any]:
     }
     agree = {name: difference <= comparison.tolerance for name, difference in differences.items()}
     record = {"case": row.name, "job": comparison.job, "seconds": ours, "peers": times, "agree": all(agree.values())}
-    line = f"{row.name}: {ours * 1e3:.4g} ms"
+    line = f"{row.name} ({comparison.job}): {ours * 1e3:.4g} ms"
     if times:
         line += f", {reached['ratio']:.2f}x {min(times, key=times.__getitem__)}"
     line += f", {reached['copy']:.1%} of copy, {reached['fma']:.0%} of fma"

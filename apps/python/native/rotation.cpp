@@ -4,6 +4,8 @@
 namespace halokit::python {
 namespace {
 
+using Angles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+
 double angle_of(const Request& request) { return request.read<double>("angle", "a number"); }
 
 }  // namespace
@@ -22,6 +24,16 @@ void bind_rotation(nb::module_& module) {
     const auto options = request.options<RotateOptions>();
     const Unlocked unlocked;
     nd::rotate(image.view(), degrees, out.view(), request.axes(), options, request.execution());
+  });
+  module.def("rotate_each_shape", [](const Request& request, const Operand& image, const Angles& angles) {
+    return result_shape(image, request.image_axes(image), [&](Shape shape) {
+      return nd::rotate_each_shape(shape, {angles.data(), angles.size()}, request.options<RotateOptions>());
+    });
+  });
+  module.def("rotate_each", [](const Request& request, const Operand& image, const Angles& angles, const Operand& out) {
+    const auto options = request.options<RotateOptions>();
+    const Unlocked unlocked;
+    nd::rotate_each(image.view(), {angles.data(), angles.size()}, out.view(), request.axes(), options, request.execution());
   });
   module.def(
       "warp", [](const Request& request, const Operand& image, const Affine& to_source, const Operand& out) {

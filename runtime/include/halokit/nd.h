@@ -56,6 +56,13 @@ void warp_affine(const ConstView& images, const Affine& to_source, const View& o
 void rotate(const ConstView& images, double degrees, const View& out, const Axes& axes = {},
             const RotateOptions& options = {}, const Execution& execution = {});
 
+/// `rotate` with an angle for each item, in row-major order. There may instead be one for each place along the
+/// first axes of the batch, which the items there share. With `expand`, every picture is centred on the smallest
+/// canvas that holds them all, which `rotate_each_shape` gives. The interpolation is not `scatter`.
+void rotate_each(const ConstView& images, std::span<const double> degrees, const View& out, const Axes& axes = {},
+                 const RotateOptions& options = {}, const Execution& execution = {});
+Shape rotate_each_shape(Shape image, std::span<const double> degrees, const RotateOptions& options = {});
+
 void edges(const ConstView& images, const View& out, const Axes& axes = {}, const Execution& execution = {});
 
 /// `options.source` and `options.start` serve every image. `sources` and `starts` instead have one for each,

@@ -21,9 +21,8 @@ schedules::FilterKnobs::Facts FilterUse::facts(Shape taps) const {
   schedules::FilterKnobs::Facts facts{taps.rows,      taps.columns, (taps.columns - 1) * image.channels,
                                       image.channels, image.columns * image.channels, accumulate};
   if (job == nullptr) return facts;
-  const auto is_adjacent = [](const ConstView& view) { return has_flat_rows(view) && sample_stride(view) == 1; };
   facts.width = std::min(facts.width, job->in.shape.columns * image.channels);
-  facts.adjacent = is_adjacent(job->in) && is_adjacent(job->out);
+  facts.adjacent = has_adjacent_samples(job->in) && has_adjacent_samples(job->out);
   facts.float_input = is_float(job->in.dtype);
   return facts;
 }

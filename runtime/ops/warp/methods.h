@@ -2,23 +2,28 @@
 
 #include <memory>
 
+#include "core/dtypes.h"
 #include "exec/kernel.h"
 #include "exec/launch.h"
 #include "halokit/rotate.h"
 
 namespace halokit {
 
-// These kernels read and write samples of one type, `dtype`.
+/// The type of the samples that a warp's kernel reads and writes.
+inline DType warp_type(const Job& job, bool premultiplied) {
+  return job.in.dtype == job.out.dtype && !premultiplied ? job.in.dtype : sum_type(job.in.dtype, job.out.dtype);
+}
 
-struct Warp {
-  Affine to_source;
-  Interpolation interpolation;  ///< Not `scatter`.
-  double fill;
-  bool premultiplied;  ///< The last channel is opacity, and `dtype` is a float type.
-};
+/// Inverse mapping, for jobs with the shapes and types of `like`. The interpolation is not `scatter`.
+std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options, const Job& like);
 
-/// Inverse mapping, from images of that shape to outputs of that shape.
-std::unique_ptr<Kernel> warp_kernel(const Call& call, const Warp& warp, DType dtype, Shape image, Shape out);
+/// The same with a rotation for each item, in the order of `Job::first_item`.
+std::unique_ptr<Kernel> each_item_kernel(const Call& call, std::vector<Affine> maps, const WarpOptions& options,
+                                         const Job& like);
+
+/// Does a map that only turns or flips the pixels, by transposing or reversing rows. Returns false, having done
+/// nothing, for any other map, and for arrays and devices that it has no kernel for.
+bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source, const Batch& out);
 
 /// Throws if the forward method cannot take the image or the angle.
 void check_scatter(Shape image, double degrees);
@@ -36,6 +41,16 @@ inline Buffer image_buffer(const ConstView& view) {
           view.memory,
           {dimension(view.shape.columns, view.strides.column), dimension(view.shape.rows, view.strides.row),
            dimension(view.shape.channels, view.strides.channel)}};
+}
+
+/// (x, y, channel, item)
+inline Buffer batch_buffer(const ConstBatch& batch) {
+  return {
+      batch.data,
+      batch.dtype,
+      batch.memory,
+      {dimension(batch.shape.columns, batch.strides.column), dimension(batch.shape.rows, batch.strides.row),
+       dimension(batch.shape.channels, batch.strides.channel), dimension(batch.items, batch.item_stride)}};
 }
 
 }  // namespace halokit

@@ -24,28 +24,36 @@ void run_warp(const Batches& batches, Interpolation interpolation, const Executi
       [&](const Executor& executor) { executor.run(make_kernel(executor.call()), batches); });
 }
 
-DType working_type(const Batches& batches, bool premultiplied) {
-  const DType image = batches.in().dtype, out = batches.out().dtype;
-  return image == out && !premultiplied ? image : sum_type(image, out);
+void check_warp(const Batches& batches, const WarpOptions& options) {
+  const ConstView image = batches.in();
+  check_input(image, "image");
+  check_output(batches.out(), {batches.out().shape.rows, batches.out().shape.columns, image.shape.channels});
+  if (options.has_alpha && image.shape.channels < 2) fail("an image with alpha needs at least two channels");
 }
 
 void warp_batches(const Batches& batches, const Affine& to_source, const WarpOptions& options,
                   const Execution& execution) {
-  const ConstView image = batches.in();
-  check_input(image, "image");
-  check_output(batches.out(), {batches.out().shape.rows, batches.out().shape.columns, image.shape.channels});
+  check_warp(batches, options);
   check_matrix(to_source);
   if (options.interpolation == Interpolation::scatter) fail("scatter applies only to rotate");
-  if (options.has_alpha && image.shape.channels < 2) fail("an image with alpha needs at least two channels");
+  run_warp(batches, is_integral(to_source) ? Interpolation::nearest : options.interpolation, execution,
+           [&](const Call& call) { return warp_kernel(call, to_source, options, {batches.in(), batches.out()}); });
+}
 
-  // Weights of 0 and 1 would still let a NaN beside a pixel into it.
-  const Interpolation interpolation = is_integral(to_source) ? Interpolation::nearest : options.interpolation;
-  const Warp warp{to_source, interpolation, options.fill,
-                  options.has_alpha && interpolation != Interpolation::nearest};
-  const DType dtype = working_type(batches, warp.premultiplied);
-  run_warp(batches, interpolation, execution, [&](const Call& call) {
-    return warp_kernel(call, warp, dtype, image.shape, batches.out().shape);
-  });
+/// The angles as an array of the images' shape.
+nd::ConstView spread_angles(std::span<const double> degrees, const nd::Extents& shape, const ItemAxes& item) {
+  nd::Extents strides(shape.size()), batch;
+  std::int64_t left = std::ssize(degrees);
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    if (item.has(axis)) continue;
+    batch.push_back(shape[axis]);
+    if (left > 1) strides[axis] = left = shape[axis] > 0 && left % shape[axis] == 0 ? left / shape[axis] : -1;
+  }
+  if (left != 1 && !(degrees.empty() && item.count(shape) == 0)) {
+    fail("there are {} angles, but the batch has the shape ({}): give one for each item, or for each along its first axes",
+         degrees.size(), fmt::join(batch, ", "));
+  }
+  return {degrees.data(), DType::float64, shape, strides};
 }
 
 Shape output_shape(Shape image, double degrees, const RotateOptions& options) {
@@ -69,7 +77,7 @@ void rotate_batches(const Batches& batches, double degrees, const RotateOptions&
                         {options.interpolation, options.fill, options.has_alpha}, execution);
   }
   run_warp(batches, options.interpolation, execution,
-           [&](const Call& call) { return scatter_kernel(call, degrees, working_type(batches, false)); });
+           [&](const Call& call) { return scatter_kernel(call, degrees, warp_type({batches.in(), batches.out()}, false)); });
 }
 
 ItemAxes warp_axes(const nd::ConstView& images, nd::Axes axes, bool has_alpha) {
@@ -111,6 +119,42 @@ void nd::rotate(const ConstView& images, double degrees, const View& out, const 
     const Batches batches(images, out, item, output_shape(item.item_shape(images.shape), degrees, options),
                           !options.has_alpha);
     if (batches.count() > 0) rotate_batches(batches, degrees, options, execution);
+  });
+}
+
+Shape nd::rotate_each_shape(Shape image, std::span<const double> degrees, const RotateOptions& options) {
+  return as_operation("rotate", [&] {
+    if (options.interpolation == Interpolation::scatter) fail("scatter takes only one angle");
+    Shape canvas = degrees.empty() ? image : Shape{0, 0, image.channels};
+    for (const double angle : degrees) {
+      const Shape own = rotated_canvas(image, angle, options);
+      canvas = {std::max(canvas.rows, own.rows), std::max(canvas.columns, own.columns), image.channels};
+    }
+    return canvas;
+  });
+}
+
+void nd::rotate_each(const ConstView& images, std::span<const double> degrees, const View& out, const Axes& axes,
+                     const RotateOptions& options, const Execution& execution) {
+  as_operation("rotate", [&] {
+    const ItemAxes item = warp_axes(images, axes, options.has_alpha);
+    const Shape image = item.item_shape(images.shape), canvas = rotate_each_shape(image, degrees, options);
+    const ConstView angles = spread_angles(degrees, images.shape, item);
+    const Batches batches(images, out, item, canvas, !options.has_alpha, &angles);
+    if (batches.count() == 0) return;
+    const WarpOptions sampling{options.interpolation, options.fill, options.has_alpha};
+    check_warp(batches, sampling);
+    std::vector<Affine> maps;
+    for (std::int64_t index = 0; index < batches.count(); ++index) {
+      const ConstBatch own = batches.in(index, 1);
+      for (std::int64_t next = 0; next < own.items; ++next) {
+        const double angle = static_cast<const double*>(own.data)[next * own.item_stride];
+        check_matrix(maps.emplace_back(rotation_to_source(image, angle, options, canvas)));
+      }
+    }
+    run_warp(batches, options.interpolation, execution, [&](const Call& call) {
+      return each_item_kernel(call, maps, sampling, {batches.in(), batches.out()});
+    });
   });
 }
 

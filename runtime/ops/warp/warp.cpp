@@ -1,24 +1,15 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
-#include <vector>
 
 #include "alpha_variants.h"
-#include "core/dtypes.h"
-#include "core/views.h"
-#include "exec/cost_model.h"
-#include "generators/warp/abi.h"
 #include "interleave_variants.h"
-#include "ops/names.h"
-
-#include "ops/warp/methods.h"
-#include "warp_variants.h"
+#include "ops/warp/geometry.h"
+#include "ops/warp/launch.h"
 
 namespace halokit {
 namespace {
 
-using WarpVariant = variants::warp_variant;
 using Coordinate = Affine::value_type;
 
 /// What one launch may span, since positions have `abi::position_places` of their 64 bits.
@@ -32,18 +23,6 @@ struct WarpJob {
   double fill;
 };
 
-schedules::WarpKnobs::Slope slope_of(const Coordinate& source) { return {source[0], source[1]}; }
-
-/// (x, y, channel, item)
-Buffer batch_buffer(const ConstBatch& batch) {
-  return {
-      batch.data,
-      batch.dtype,
-      batch.memory,
-      {dimension(batch.shape.columns, batch.strides.column), dimension(batch.shape.rows, batch.strides.row),
-       dimension(batch.shape.channels, batch.strides.channel), dimension(batch.items, batch.item_stride)}};
-}
-
 void transpose_source(WarpJob& job) {
   job.image = transposed(job.image);
   std::swap(job.to_source[0], job.to_source[1]);
@@ -51,8 +30,7 @@ void transpose_source(WarpJob& job) {
 
 void flip_source_rows(WarpJob& job) {
   const std::int64_t last = job.image.shape.rows - 1;
-  job.image = shifted(job.image, last * job.image.strides.row);
-  job.image.strides.row = -job.image.strides.row;
+  job.image = upside_down(job.image);
   Coordinate& y = job.to_source[1];
   y = {-y[0], -y[1], static_cast<double>(last) - y[2]};
 }
@@ -108,21 +86,8 @@ double crop_source(WarpJob& job, double spare = 0) {
   return longest;
 }
 
-void launch_warp(const Call& call, const WarpVariant& variant, WarpJob job) {
-  const schedules::WarpKnobs& knobs = variant.knobs;
-  for (Coordinate& source : job.to_source) {
-    // A step that is never taken may be too large for fixed point.
-    if (job.out.shape.columns == 1) source[0] = 0;
-    if (job.out.shape.rows == 1) source[1] = 0;
-    source[2] += knobs.taps == 1 ? 0.5 : knobs.taps == 2 ? 0 : -1;
-  }
-  const auto fixed = [](double value) -> std::int64_t {
-    return std::llround(std::ldexp(value, abi::position_places));
-  };
-  const auto& [x, y] = job.to_source;
-  launch(call, variant, batch_buffer(job.image), job.fill, fixed(x[0]), fixed(x[1]), fixed(x[2]), fixed(y[0]),
-         fixed(y[1]), fixed(y[2]), static_cast<int>(knobs.patch_extent(slope_of(x))),
-         static_cast<int>(knobs.patch_extent(slope_of(y))), batch_buffer(job.out));
+void launch_job(const Call& call, const WarpVariant& variant, const WarpJob& job) {
+  launch_warp(call, variant, job.image, {&job.to_source, 1}, job.fill, job.out);
 }
 
 void change_layout(const Call& call, const ConstView& from, const View& to) {
@@ -151,7 +116,7 @@ void warp_through_blocks(const Call& call, const WarpVariant& variant, const War
     const View destination = block.out;
     const Staged apart(task, destination, {.layout = planar.layout, .own_copy = true});
     block.out = apart.view();
-    launch_warp(task, variant, block);
+    launch_job(task, variant, block);
     change_layout(task, block.out, destination);
   });
 }
@@ -163,8 +128,8 @@ void warp_in_chunks(const Call& call, const WarpVariant& variant, WarpJob job) {
   if (source_side <= max_source_side && std::max(shape.rows, shape.columns) <= max_output_side &&
       is_indexable(job.out, max_span)) {
     if (is_indexable(job.image, max_span)) {
-      const bool writable = call.on_gpu() || job.out.strides.column == 1;
-      return writable ? launch_warp(call, variant, job) : warp_through_blocks(call, variant, job);
+      const bool writable = call.on_gpu() || job.out.strides.column == 1 || variant.knobs.channels > 1;
+      return writable ? launch_job(call, variant, job) : warp_through_blocks(call, variant, job);
     }
     if (job.image.shape.samples() <= max_span / 4) {
       const StagedInput copy(call, job.image, {.layout = Layout::adjacent, .own_copy = true});
@@ -184,20 +149,9 @@ void warp_in_chunks(const Call& call, const WarpVariant& variant, WarpJob job) {
   warp_in_chunks(call, variant, part_of(job, wide ? columns : 0, wide ? 0 : rows, columns, rows));
 }
 
-/// `value` as a sample of `dtype` holds it.
-double as_sample(double value, DType dtype) {
-  return visit_dtype(dtype, [&]<class Sample>(Sample) -> double {
-    using Limits = std::numeric_limits<Sample>;
-    if (!Limits::is_integer) return value;
-    return std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
-  });
-}
-
 void warp_channels(const Call& call, const WarpVariant& variant, WarpJob job) {
-  job.fill = as_sample(job.fill, job.image.dtype);
+  if (variant.knobs.channels > 1) return warp_in_chunks(call, variant, job);
   orient_source(job);
-  // The CUDA schedule avoids bank conflicts only for output rows that run down and right, or up and left.
-  if (call.on_gpu() && job.to_source[0][0] * job.to_source[1][0] < 0) flip_source_rows(job);
 
   // Groups of channels bound a CPU's blocks. Chunks can shrink to one pixel, and kernels must still be able
   // to index its group.
@@ -229,51 +183,54 @@ void weigh_by_alpha(const Call& call, Batch batch, bool undo) {
          Buffer(opacity_of(batch)), undo, image_buffer(colours_of(batch)));
 }
 
+WarpVariant variant_for(const Call& call, const Affine& to_source, const WarpOptions& options, const Job& like) {
+  const int taps = taps_of(options.interpolation);
+  const DType dtype = warp_type(like, options.has_alpha);
+  const Specialized* const specialized = call.find_specialized([&] {
+    return ProblemKey{fmt::format("rotate {} {} to {}, {} taps", describe(like.in.shape), name_of(dtype),
+                                  describe(like.out.shape), taps)};
+  });
+  schedules::WarpKnobs::Facts facts = warp_facts(taps, to_source, like.in, like.out);
+  if (options.has_alpha) facts.channels = 1;
+  return call.choose(variants::warp, dtype, facts, specialized);
+}
+
 class WarpKernel final : public Kernel {
  public:
-  WarpKernel(const Call& call, const Warp& warp, DType dtype, Shape image, Shape out)
-      : Kernel({}), warp_(warp) {
-    const int taps = std::array{1, 2, 4}.at(static_cast<std::size_t>(warp.interpolation));
-    const Specialized* const specialized = call.find_specialized([&] {
-      return ProblemKey{fmt::format("rotate {} {} to {}, {} taps", halokit::describe(image), name_of(dtype),
-                                    halokit::describe(out), taps)};
-    });
-    variant_ = call.choose(variants::warp, dtype,
-                           {taps, slope_of(warp.to_source[0]), slope_of(warp.to_source[1])}, specialized);
-    traits_.in = traits_.out = warp.premultiplied ? Needs{dtype, Layout::planar_rows, true} : Needs{dtype};
-    traits_.sample_seconds = 0.5 * taps * nanosecond;
-    traits_.reusable = true;
-    // The rows of tiles of all items share one dimension of the grid.
-    traits_.max_items =
-        call.on_gpu() ? max_grid_blocks / ceil_div(out.rows, variant_.knobs.tile_height) : max_extent;
+  WarpKernel(const Call& call, const WarpVariant& variant, const Affine& to_source, const WarpOptions& options, Shape out)
+      : Kernel(warp_traits(call, variant, out)), variant_(variant), to_source_(to_source), options_(options) {
+    if (options.has_alpha) traits_.in = traits_.out = {variant.dtype, Layout::planar_rows, true};
+    may_reorient_ = variant.specialized == nullptr && call.overrides->variant.empty();
   }
 
   void run(const Call& call, const Job& job) const override {
-    if (!warp_.premultiplied)
-      return warp_channels(call, variant_, {job.in, job.out, warp_.to_source, warp_.fill});
+    const double fill = options_.fill;
+    if (may_reorient_ && reorient(call, job.in, to_source_, job.out)) return;
+    if (!options_.has_alpha) return warp_channels(call, variant_, {job.in, job.out, to_source_, fill});
     const Batch image = writable(job.in);
     weigh_by_alpha(call, image, false);
     warp_channels(call, variant_,
-                  {colours_of(image), colours_of(job.out), warp_.to_source, warp_.fill * warp_.fill});
-    warp_channels(call, variant_, {opacity_of(image), opacity_of(job.out), warp_.to_source, warp_.fill});
+                  {colours_of(image), colours_of(job.out), to_source_, fill * fill});
+    warp_channels(call, variant_, {opacity_of(image), opacity_of(job.out), to_source_, fill});
     weigh_by_alpha(call, job.out, true);
   }
 
-  [[nodiscard]] Work describe(Shape out) const override {
-    const double flops = std::array{0, 9, 59}.at(static_cast<std::size_t>(warp_.interpolation));
-    return {name_of(warp_.interpolation), halokit::describe(variant_),
-            flops * static_cast<double>(out.samples())};
-  }
+  [[nodiscard]] Work describe(Shape out) const override { return warp_work(variant_, options_.interpolation, out); }
 
  private:
-  Warp warp_;
   WarpVariant variant_;
+  Affine to_source_;
+  WarpOptions options_;
+  bool may_reorient_;
 };
 
 }  // namespace
 
-std::unique_ptr<Kernel> warp_kernel(const Call& call, const Warp& warp, DType dtype, Shape image, Shape out) {
-  return std::make_unique<WarpKernel>(call, warp, dtype, image, out);
+std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options, const Job& like) {
+  // Weights of 0 and 1 would still let a NaN beside a pixel into it.
+  if (is_integral(to_source)) options.interpolation = Interpolation::nearest;
+  options.has_alpha &= options.interpolation != Interpolation::nearest;
+  return std::make_unique<WarpKernel>(call, variant_for(call, to_source, options, like), to_source, options, like.out.shape);
 }
 
 }  // namespace halokit

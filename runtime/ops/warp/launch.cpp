@@ -1,0 +1,107 @@
+#include "ops/warp/launch.h"
+
+#include <cmath>
+#include <limits>
+
+#include "core/dtypes.h"
+#include "exec/constants.h"
+#include "exec/cost_model.h"
+#include "generators/warp/abi.h"
+#include "ops/names.h"
+
+namespace halokit {
+namespace {
+
+using FixedMap = std::array<std::int64_t, abi::map_fields>;
+
+schedules::WarpKnobs::Slope slope_of(const Affine::value_type& source) { return {source[0], source[1]}; }
+
+/// From an output to its first tap, in an image of that many rows.
+FixedMap fixed_map(Affine to_source, const WarpVariant& variant, std::int64_t rows, Shape out) {
+  FixedMap map{};
+  // The CUDA schedule avoids bank conflicts only for output rows that run down and right, or up and left.
+  auto& y = to_source[1];
+  if (variant.target == Target::cuda && variant.knobs.patch_side > 0 && to_source[0][0] * y[0] < 0) {
+    y = {-y[0], -y[1], static_cast<double>(rows - 1) - y[2]};
+    map[abi::map_upside_down] = 1;
+  }
+  const int taps = variant.knobs.taps;
+  const auto fixed = [](double value) { return std::llrint(value * static_cast<double>(std::int64_t{1} << abi::position_places)); };
+  for (const int axis : {0, 1}) {
+    std::int64_t* const fields = &map.at(axis == 0 ? abi::map_x : abi::map_y);
+    // A step that is never taken may be too large for fixed point.
+    fields[0] = out.columns > 1 ? fixed(to_source[axis][0]) : 0;
+    fields[1] = out.rows > 1 ? fixed(to_source[axis][1]) : 0;
+    fields[2] = fixed(to_source[axis][2] + (taps == 1 ? 0.5 : taps == 2 ? 0 : -1));
+  }
+  return map;
+}
+
+/// A variant for whole pixels takes flat rows.
+ConstBatch as_variant_sees(ConstBatch batch, const WarpVariant& variant) {
+  if (variant.knobs.channels == 1) return batch;
+  batch.shape = {batch.shape.rows, batch.shape.columns * batch.shape.channels};
+  batch.strides.column = 1;
+  return batch;
+}
+
+}  // namespace
+
+schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image, const ConstView& out) {
+  return {taps, slope_of(to_source[0]), slope_of(to_source[1]),
+          has_adjacent_samples(image) && has_adjacent_samples(out) ? out.shape.channels : 1,
+          std::max(out.shape.rows, out.shape.columns)};
+}
+
+Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape out) {
+  const Needs needs{variant.dtype, variant.knobs.channels > 1 ? Layout::adjacent : Layout::any};
+  // The rows of tiles of all items share one dimension of the grid.
+  return {.in = needs,
+          .out = needs,
+          .max_items = call.on_gpu() ? max_grid_blocks / ceil_div(out.rows, variant.knobs.tile_height) : max_extent,
+          .sample_seconds = 0.5 * variant.knobs.taps * nanosecond,
+          .reusable = true};
+}
+
+Work warp_work(const WarpVariant& variant, Interpolation interpolation, Shape out) {
+  const double flops = std::array{0, 9, 59}.at(static_cast<std::size_t>(interpolation));
+  return {name_of(interpolation), describe(variant), flops * static_cast<double>(out.samples())};
+}
+
+double as_sample(double value, DType dtype) {
+  return visit_dtype(dtype, [&]<class Sample>(Sample) -> double {
+    using Limits = std::numeric_limits<Sample>;
+    if (!Limits::is_integer) return value;
+    return std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
+  });
+}
+
+void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image, std::span<const Affine> maps, double fill,
+                 const Batch& out) {
+  std::vector<FixedMap> table(maps.size());
+  std::array<double, 2> patch{};
+  for (std::size_t item = 0; item < maps.size(); ++item) {
+    table[item] = fixed_map(maps[item], variant, image.shape.rows, out.shape);
+    for (const int axis : {0, 1})
+      patch.at(axis) = std::max(patch.at(axis), variant.knobs.patch_extent(slope_of(maps[item][axis])));
+  }
+  const FixedMap& first = table.front();
+  const bool reads_table = call.on_gpu() && variant.knobs.patch_side > 0 && out.items > 1;
+  if (!reads_table && first[abi::map_upside_down] != 0) image = upside_down(image);
+
+  // Kernels take the table's bits as float64, and a kernel that reads none of it takes any address.
+  std::optional<Constants> uploaded;
+  const void* fields = call.on_gpu() ? image.data : table.data();
+  if (reads_table) {
+    const Shape shape{std::ssize(table), abi::map_fields};
+    fields = uploaded.emplace(call, dense_view(table.data(), shape, DType::float64, Memory::host)).view().data;
+  }
+  const std::int64_t* const x = &first[abi::map_x];
+  const std::int64_t* const y = &first[abi::map_y];
+  launch(call, variant, batch_buffer(as_variant_sees(image, variant)), as_sample(fill, image.dtype), x[0], x[1], x[2], y[0],
+         y[1], y[2], static_cast<int>(std::min(patch[0], 256.0)), static_cast<int>(std::min(patch[1], 256.0)),
+         Buffer(fields, DType::float64, call.memory(), {{abi::map_fields, 1}, {out.items, maps.size() > 1 ? abi::map_fields : 0}}),
+         batch_buffer(as_variant_sees(out, variant)));
+}
+
+}  // namespace halokit

@@ -1,0 +1,77 @@
+#include <cmath>
+
+#include "exec/convert.h"
+#include "ops/warp/geometry.h"
+#include "ops/warp/methods.h"
+#include "reorient_variants.h"
+
+namespace halokit {
+namespace {
+
+/// The image as the output shows it, if that is some of its pixels, turned or flipped.
+std::optional<ConstBatch> as_shown(ConstBatch image, const Affine& to_source, Shape out) {
+  const auto& [x, y] = to_source;
+  const bool keeps_axes = std::abs(x[0]) == 1 && std::abs(y[1]) == 1 && x[1] == 0 && y[0] == 0;
+  const bool swaps_axes = std::abs(x[1]) == 1 && std::abs(y[0]) == 1 && x[0] == 0 && y[1] == 0;
+  const auto is_inside = [&](const Affine::value_type& source, std::int64_t extent) {
+    const double last = source[2] + source[0] * static_cast<double>(out.columns - 1) + source[1] * static_cast<double>(out.rows - 1);
+    return std::min(source[2], last) >= 0 && std::max(source[2], last) < static_cast<double>(extent);
+  };
+  if (!(keeps_axes || swaps_axes) || !is_integral(to_source) || !is_inside(x, image.shape.columns) ||
+      !is_inside(y, image.shape.rows))
+    return std::nullopt;
+  const auto samples = [&, strides = image.strides](int term) {
+    return std::llrint(x[term]) * strides.column + std::llrint(y[term]) * strides.row;
+  };
+  image = shifted(image, samples(2));
+  image.strides.column = samples(0);
+  image.strides.row = samples(1);
+  image.shape = out;
+  return image;
+}
+
+/// The same pixels as fewer, wider samples of a type that the kernel has, where their addresses allow it.
+std::optional<ConstBatch> in_words(ConstBatch batch) {
+  const std::int64_t size = size_of(batch.dtype), bytes = size * batch.shape.channels;
+  const DType word = bytes == 2 ? DType::uint16 : bytes == 4 ? DType::float32 : batch.dtype;
+  const std::int64_t together = size_of(word) / size;
+  if ((batch.shape.channels > 1 && batch.strides.channel != 1) || reinterpret_cast<std::uintptr_t>(batch.data) % size_of(word) != 0)
+    return std::nullopt;
+  for (std::int64_t* const stride : {&batch.strides.row, &batch.strides.column, &batch.item_stride}) {
+    if (*stride % together != 0) return std::nullopt;
+    *stride /= together;
+  }
+  batch.dtype = word;
+  batch.shape.channels /= together;
+  return batch;
+}
+
+ConstBatch right_to_left(const ConstBatch& batch) { return upside_down(flipped(batch)); }
+
+}  // namespace
+
+bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source, const Batch& out) {
+  const std::optional<ConstBatch> shown = as_shown(image, to_source, out.shape);
+  if (call.on_gpu() || !shown || !has_adjacent_samples(out)) return false;
+  if (has_adjacent_samples(*shown)) {
+    convert(call, *shown, out);
+    return true;
+  }
+  std::optional<ConstBatch> from = in_words(*shown), to = in_words(out);
+  if (!from || !to || !is_indexable(*from, call.overrides->max_span) || !is_indexable(*to, call.overrides->max_span))
+    return false;
+  const std::int64_t pixel = from->shape.channels;
+  const bool transposes = from->strides.column != -pixel;
+  if (transposes && from->strides.row == -pixel) {
+    from = upside_down(*from);
+    to = upside_down(*to);
+  }
+  from = transposes ? transposed(*from) : right_to_left(*from);
+  const auto* const variant =
+      call.find(variants::reorient, from->dtype, {pixel, transposes, std::min(out.shape.rows, out.shape.columns)});
+  if (variant == nullptr || from->strides.column != pixel) return false;
+  launch(call, *variant, batch_buffer(*from), batch_buffer(*to));
+  return true;
+}
+
+}  // namespace halokit
