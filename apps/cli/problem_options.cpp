@@ -27,7 +27,7 @@ Json rows_of(const Array& values, const char* what) {
 }
 
 /// For "random:WxH".
-std::optional<Array> random_taps(const std::string& text) {
+std::optional<Array> random_taps(const std::string& text, bool are_small = false) {
   if (!text.starts_with("random:")) return std::nullopt;
   const std::string size = text.substr(text.find(':') + 1);
   const Shape shape =
@@ -35,9 +35,10 @@ std::optional<Array> random_taps(const std::string& text) {
   constexpr std::int64_t most = 1 << 20;
   if (shape.rows > most / shape.columns) fail("{} has more than {} taps", text, most);
   Array taps(shape, DType::float64);
+  const double scale = are_small ? static_cast<double>(shape.samples()) : 1;
   std::minstd_rand engine;
   std::generate_n(static_cast<double*>(taps.data()), shape.samples(),
-                  [&] { return static_cast<double>(1 + engine() % 1024) / 1024; });
+                  [&] { return static_cast<double>(1 + engine() % 1024) / 1024 / scale; });
   return taps;
 }
 
@@ -100,6 +101,7 @@ ProblemOptions::ProblemOptions(CLI::App& parser) : parser_(parser) {
   add<std::string>("dtype", "", "The input's type (default: float32)");
   add<int>("channels", "convolve, rotate, stencil, reconstruct", "interleaved channels");
   add<std::string>("kernel", "convolve", "a name, a file or random:WxH");
+  add<std::string>("out-dtype", "convolve", "an integer type for the output of uint8 or of that type");
   add_flag("correlate", "convolve", "do not flip the kernel");
   add_declared<ConvolveOptions>("convolve", {"mode", "border", "fill", "method"});
   add<double>("angle", "rotate", "degrees")->check(CLI::Range(-1e300, 1e300));
@@ -148,7 +150,8 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
 
   if (operation == "convolve") {
     const std::string name = required("kernel");
-    const std::optional<Array> drawn = random_taps(name);
+    // Taps that sum to far more than 1 would saturate every integer, and leave nothing to check.
+    const std::optional<Array> drawn = random_taps(name, problem.contains("out-dtype"));
     problem["kernel"] =
         drawn ? rows_of(*drawn, "kernel")
               : rows_of(load_kernel(name, [&](const auto& path) { return io::read_image(path, limits); }),

@@ -14,7 +14,7 @@ LEAST_GAIN = 1.02
 
 CAPACITIES = {
     *("taps", "max_along", "max_reach", "max_phases", "max_depth"),
-    *("along_u", "across_channels", "aligned", "integers"),
+    *("along_u", "across_channels", "aligned", "integers", "staged", "sums", "channels"),
 }
 """Knobs that say which problems a variant takes. A winner must keep them, or it is another variant."""
 

@@ -16,8 +16,11 @@ struct RunSum {
   Halide::Func sum;
 };
 
-/// sum(i, ...) = sum over j of tap(j) * line(i + j, ...), for i from 0 to `length` - 1. The last band reads its
-/// whole window and all its taps, but uses only those that the factor has.
+/// sum(i, ...) = sum over j of tap(j) * line(i + j, ...), for i from 0 to `length` - 1.
+///
+/// A single band reads its whole window and all its taps, but uses only those that the factor has. If bands
+/// repeat, the factor is at least one long, and the last moves back to end with it. Its taps are still those
+/// from the next multiple of a band on, and start with a zero for each sample that has been counted.
 inline RunSum run_sum(const std::string& name, const Halide::Func& line, const Factor& factor, int length,
                       const Banding& banding) {
   using Halide::Expr;
@@ -35,8 +38,9 @@ inline RunSum run_sum(const std::string& name, const Halide::Func& line, const F
              Halide::RDom(0, banding.length, 0, bands, name + "_tap"),
              Halide::Func(name)};
   Halide::RDom& r = run.taps;
-  r.where(r.y * banding.length + r.x < factor.length);
-  run.window(with_first({i, band})) = line(with_first({band * banding.length + i}));
+  if (!banding.repeats) r.where(r.x < factor.length);
+  const Expr first = banding.repeats ? min(band * banding.length, factor.length - banding.length) : 0;
+  run.window(with_first({i, band})) = line(with_first({first + i}));
   run.weights(i, band) = factor.tap(band * banding.length + i);
   run.sum(here) = Halide::cast(line.type(), 0);
   run.sum(here) += run.weights(r.x, r.y) * run.window(with_first({i + r.x, r.y}));

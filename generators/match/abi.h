@@ -32,6 +32,11 @@ struct StripSummary {
 };
 constexpr int summary_fields = sizeof(StripSummary) / sizeof(double);
 
+/// The sums over two centred images a and b that their correlation follows from.
+enum Moment { moment_a, moment_b, moment_aa, moment_bb, moment_ab, moment_count };
+/// The most columns that one set of those covers.
+constexpr int moment_segment = 16384;
+
 /// The most positions in a strip. A score of 25 bits and a position of 26 share one float64.
 constexpr int max_strip_positions = 1 << 26;
 

@@ -18,11 +18,13 @@ class ImageGenerator : public KernelGenerator<Derived> {
 
  protected:
   /// The image may have any strides. So may the output, unless `unit_stride` is asked of its rows.
-  void set_output(const Halide::Func& result, bool unit_stride) {
+  /// Their length is a multiple of `unit`.
+  void set_output(const Halide::Func& result, bool unit_stride, int unit = 1) {
     auto& out = *out_;
     out = result;
     start_at_origin(image, out);
     for (int axis = 2; axis < Dimensions; ++axis) out.dim(axis).set_extent(image.dim(axis).extent());
+    if (unit > 1) require_multiple(out, 0, unit);
     allow_any_stride(image);
     if (!unit_stride) allow_any_stride(out);
   }

@@ -19,15 +19,31 @@ inline Halide::Expr fraction_of(const Halide::Expr& fixed, Halide::Type real) {
   return reinterpret(real, (fixed & mask) | reinterpret(fixed.type(), one)) - one;
 }
 
-/// The value at `t` of the way between the middle two of two samples (linear) or four (Catmull-Rom).
-inline Halide::Expr interpolate(const std::vector<Halide::Expr>& samples, const Halide::Expr& t) {
-  if (samples.size() == 2) return samples[0] + t * (samples[1] - samples[0]);
+/// The weights of two samples (linear) or four (Catmull-Rom), at `t` of the way between the middle two.
+inline std::vector<Halide::Expr> weights_at(std::size_t samples, const Halide::Expr& t) {
+  if (samples == 2) return {1 - t, t};
   const Halide::Expr bend = t * (t - 1) * 0.5f;
   const Halide::Expr fourth = bend * t;
   const Halide::Expr first = bend - fourth;
-  const Halide::Expr third = t + first - 2 * fourth;
-  const Halide::Expr second = 1 - t + fourth - 2 * first;
-  return first * samples[0] + second * samples[1] + third * samples[2] + fourth * samples[3];
+  return {first, 1 - t + fourth - 2 * first, t + first - 2 * fourth, fourth};
+}
+
+/// The value there.
+inline Halide::Expr interpolate(const std::vector<Halide::Expr>& samples, const Halide::Expr& t) {
+  if (samples.size() == 2) return samples[0] + t * (samples[1] - samples[0]);
+  const std::vector<Halide::Expr> weights = weights_at(4, t);
+  return weights[0] * samples[0] + weights[1] * samples[1] + weights[2] * samples[2] + weights[3] * samples[3];
+}
+
+/// The same, for whole numbers that are each too large by `bias`. Their differences are exact, and free of it.
+inline Halide::Expr interpolate_biased(const std::vector<Halide::Expr>& samples, const Halide::Expr& t, float bias) {
+  const std::vector<Halide::Expr> weights = weights_at(samples.size(), t);
+  const std::size_t base = samples.size() / 2 - 1;
+  Halide::Expr value = strict_float(samples[base] - bias);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (i != base) value += strict_float(weights[i]) * strict_float(samples[i] - samples[base]);
+  }
+  return value;
 }
 
 }  // namespace halokit::algorithms

@@ -64,6 +64,27 @@ struct PatchSource {
   int per_pixel;  ///< Elements side by side in a row.
 };
 
+/// Whether a tile's patch lies wholly outside the image.
+inline Halide::Expr is_apart(const Warp& warp, const Patches& patches, const Halide::Expr& tile_x, const Halide::Expr& tile_y) {
+  const Halide::Expr left = PatchAxis(warp.x, patches).origin(tile_x, tile_y);
+  const Halide::Expr top = PatchAxis(warp.y, patches).origin(tile_x, tile_y);
+  return left + patches.columns <= 0 || top + patches.rows <= 0 || left >= warp.width || top >= warp.height;
+}
+
+/// Defines `value`, whose first index counts `per_pixel` for each pixel. With chunks, a tile that is apart from
+/// the image is filled as it stands, and has no patch.
+inline void define_value(WarpStages& stages, const Warp& warp, const Patches& patches, int per_pixel,
+                         const Halide::Expr& blended) {
+  if (patches.chunk == 0) {
+    stages.value(stages.here()) = blended;
+    return;
+  }
+  stages.value(stages.here()) = warp.fill;
+  Halide::RDom once(0, 1, "once");
+  once.where(!is_apart(warp, patches, stages.x / (per_pixel * patches.tile_width), stages.y / patches.tile_height + once));
+  stages.value(stages.here()) = select(once == 0, blended, warp.fill);
+}
+
 /// Defines `patch`, with the fill where there is no image.
 inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& patches, const PatchSource& source) {
   using Halide::Expr;
@@ -72,7 +93,7 @@ inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& pa
   const Expr top = PatchAxis(warp.y, patches).origin(tile_x, tile_y);
   const Expr columns = patches.columns * source.per_pixel, width = warp.width * source.per_pixel;
   const Expr within = left >= 0 && top >= 0 && left + columns <= width && top + patches.rows <= warp.height;
-  const Expr apart = left + columns <= 0 || top + patches.rows <= 0 || left >= width || top >= warp.height;
+  const Expr apart = is_apart(warp, patches, tile_x, tile_y);
   const auto holds = [&](const Expr& u, const Expr& y) { return u >= 0 && u < width && y >= 0 && y < warp.height; };
   const auto load = [&](const Expr& u, const Expr& y) {
     return source.element(unsafe_promise_clamped(u, 0, width - 1), unsafe_promise_clamped(y, 0, warp.height - 1));
@@ -92,7 +113,7 @@ inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& pa
   // A tile wholly within the image takes the first step alone, which tests nothing.
   Halide::RDom r = everywhere_if(within);
   write(r, r.x, r.y, load(left + r.x, top + r.y));
-  r = everywhere_if(patches.chunk == 0 ? apart : !within);
+  r = everywhere_if(patches.chunk == 0 ? apart : !within && !apart);
   write(r, r.x, r.y, source.fill);
   if (patches.chunk == 0) {
     r = everywhere_if(!within && !apart);

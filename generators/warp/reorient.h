@@ -1,13 +1,15 @@
 #pragma once
 
-#include "generators/common/transposed_copy.h"
+#include <Halide.h>
+
+#include <vector>
 
 namespace halokit::algorithms {
 
-/// Copies of an image (x, y, channel, item) in another orientation. They move bits, and compute nothing.
-struct Reorientation {
-  Halide::Func pixels{"pixels"};  ///< The image, at (x, y, channel, square in x, square in y, item).
-  TransposedCopy transposed{};
+struct Transposition {
+  /// (sample, vector, channel, square in x, square in y, item): the rows of the image's squares, and each step that
+  /// interleaves them in pairs.
+  std::vector<Halide::Func> steps;
   Halide::Func output{"reoriented"};
 };
 
@@ -19,16 +21,22 @@ struct Squares {
 };
 
 /// output(x, y) = image(y, x), square by square and tile by tile. Those at the far edges move inside.
-inline Reorientation transpose(const Halide::Func& image, const Halide::Expr& width, const Halide::Expr& height,
+inline Transposition transpose(const Halide::Func& image, const Halide::Expr& width, const Halide::Expr& height,
                                const Halide::Expr& items, const Squares& squares) {
   const int side = squares.side;
   const Halide::Var x("x"), y("y"), channel("channel"), square_x("square_x"), square_y("square_y"), item("item");
   const auto left = [&](const Halide::Expr& square) { return min(square * side, width - side); };
   const auto top = [&](const Halide::Expr& square) { return min(square * side, height - side); };
-  Reorientation stages;
-  stages.pixels(x, y, channel, square_x, square_y, item) =
-      reinterpret(Halide::UInt(image.type().bits()), image(top(square_y) + y, left(square_x) + x, channel, item));
-  stages.transposed = transposed_copy(stages.pixels, 1, side, "transposed");
+  Transposition stages;
+  stages.steps.emplace_back("square")(x, y, channel, square_x, square_y, item) =
+      reinterpret(Halide::UInt(image.type().bits()), image(top(square_y) + x, left(square_x) + y, channel, item));
+  for (int done = 1; done < side; done *= 2) {
+    const Halide::Func before = stages.steps.back();
+    const auto from = [&](int half) -> Halide::Expr {
+      return before(x / 2 + y % 2 * (side / 2), y / 2 + half * (side / 2), channel, square_x, square_y, item);
+    };
+    stages.steps.emplace_back("zipped")(x, y, channel, square_x, square_y, item) = select(x % 2 == 0, from(0), from(1));
+  }
   const auto tiles = [&](const Halide::Expr& extent, int count) { return (extent + side * count - 1) / (side * count); };
   Halide::RDom r({{0, squares.channels}, {0, side}, {0, side}, {0, squares.across}, {0, squares.down},
                   {0, tiles(width, squares.across)}, {0, tiles(height, squares.down)}, {0, items}});
@@ -36,7 +44,7 @@ inline Reorientation transpose(const Halide::Func& image, const Halide::Expr& wi
   r.where(across * side < width && down * side < height);
   stages.output(x, y, channel, item) = Halide::undef(image.type());
   stages.output(left(across) + r[1], top(down) + r[2], r[0], r[7]) =
-      reinterpret(image.type(), stages.transposed.copy(r[1], r[2], r[0], across, down, r[7]));
+      reinterpret(image.type(), stages.steps.back()(r[1], r[2], r[0], across, down, r[7]));
   return stages;
 }
 

@@ -23,10 +23,10 @@ class Warp : public ImageGenerator<Warp, 4> {
     const algorithms::Warp warp = map(tuning);
     auto stages = tuning.patch_side == 0 ? algorithms::warp_by_gathering(warp)
                   : channels == 1        ? algorithms::warp_from_patches(warp, patches(tuning))
-                  : on_gpu()             ? algorithms::warp_packed_pixels(warp, patches(tuning), channels)
+                  : on_gpu()             ? algorithms::warp_packed_pixels(warp, patches(tuning), channels, patch_rows >> 16)
                                          : algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels);
 
-    set_output(stages.output, !on_gpu() || channels > 1);
+    set_output(stages.output, !on_gpu() || channels > 1, channels);
     if (channels > 1) image.dim(0).set_stride(1).dim(2).set_extent(1);
     if (on_gpu()) {
       schedules::schedule_warp_cuda(stages, tuning, image);

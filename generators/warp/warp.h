@@ -66,21 +66,25 @@ struct WarpStages {
   Halide::Func corner{"corner"};        ///< Likewise: where in its patch a tile starts.
   Halide::Func along_row{"along_row"};  ///< Likewise: how far each column of a tile moves on.
   Halide::Func first_tap{"first_tap"};  ///< Where an output's window starts.
-  Halide::Func fractions{"fractions"};  ///< Of its position, where several lanes share them.
+  /// Where lanes share them: the fractions of that position if linear, and else the weights. Those of x come first.
+  Halide::Func weights{"weights"};
+  Halide::Func columns{"columns"};  ///< Likewise: (sample of a row of the window, x, y, item), blended down.
   Halide::Func window{"window"};        ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
   Halide::Func value{"value"};
   Halide::Func output{"warped"};
+
+  [[nodiscard]] std::vector<Halide::Var> here() const { return {x, y, channel, item}; }
 };
 
-/// The value at those fractions of the way between the middle taps of a window, from tap(i, j).
+/// The value at those fractions of the way between the middle taps of a window, from tap(i, j) - `bias`.
 inline Halide::Expr blend(int taps, const std::function<Halide::Expr(int, int)>& tap, const Halide::Expr& fraction_x,
-                          const Halide::Expr& fraction_y) {
+                          const Halide::Expr& fraction_y, float bias = 0) {
   if (taps == 1) return tap(0, 0);
   std::vector<Halide::Expr> rows;
   for (int j = 0; j < taps; ++j) {
     std::vector<Halide::Expr> row(taps);
     for (int i = 0; i < taps; ++i) row[i] = Halide::cast(fraction_x.type(), tap(i, j));
-    rows.push_back(interpolate(row, fraction_x));
+    rows.push_back(bias == 0 ? interpolate(row, fraction_x) : interpolate_biased(row, fraction_x, bias));
   }
   return interpolate(rows, fraction_y);
 }
@@ -92,11 +96,10 @@ inline Halide::Expr sample_of_blend(Halide::Type type, const Halide::Expr& blend
   return saturates ? saturating_cast(type, whole) : Halide::cast(type, whole);
 }
 
-/// Defines `value` and `output` from `window`, given the fixed-point position of its first tap.
-inline void blend_window(WarpStages& stages, Halide::Type type, int word_taps, const Halide::Expr& fixed_x,
+/// The sample from `window`, given the fixed-point position of its first tap.
+inline Halide::Expr blend_window(const WarpStages& stages, Halide::Type type, int word_taps, const Halide::Expr& fixed_x,
                          const Halide::Expr& fixed_y) {
   using Halide::Expr;
-  const std::vector<Halide::Var> here{stages.x, stages.y, stages.channel, stages.item};
   const auto tap = [&](int i, int j) -> Expr {
     Expr word = stages.window(i / word_taps, j, stages.x, stages.y, stages.channel, stages.item);
     if (word_taps == 1) return word;
@@ -108,8 +111,7 @@ inline void blend_window(WarpStages& stages, Halide::Type type, int word_taps, c
     return Halide::cast<int>(Halide::cast(type.with_bits(32), at_top) >> (32 - type.bits()));
   };
   const Halide::Type real = blend_type(type);
-  stages.value(here) = sample_of_blend(type, blend(stages.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real)), stages.taps > 2);
-  stages.output(here) = stages.value(here);
+  return sample_of_blend(type, blend(stages.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real)), stages.taps > 2);
 }
 
 /// Inverse mapping that tests every tap against the image's edges. It takes any map.
@@ -128,7 +130,8 @@ inline WarpStages warp_by_gathering(const Warp& warp) {
              warp.image(clamp(column, 0, warp.width - 1), clamp(row, 0, warp.height - 1), stages.channel,
                         stages.item),
              warp.fill);
-  blend_window(stages, type, 1, with_places_of(real, source_x), with_places_of(real, source_y));
+  stages.value(stages.here()) = blend_window(stages, type, 1, with_places_of(real, source_x), with_places_of(real, source_y));
+  stages.output(stages.here()) = stages.value(stages.here());
   return stages;
 }
 

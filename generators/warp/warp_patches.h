@@ -20,15 +20,16 @@ inline WarpStages warp_from_patches(const Warp& warp, const Patches& patches) {
   }
   stages.window(stages.word, stages.tap_y, stages.x, stages.y, stages.channel, stages.item) =
       word.size() > 1 ? concat_bits(word) : word[0];
-  blend_window(stages, warp.fill.type(), patches.word_taps, fixed_x, fixed_y);
+  define_value(stages, warp, patches, 1, blend_window(stages, warp.fill.type(), patches.word_taps, fixed_x, fixed_y));
+  stages.output(stages.here()) = stages.value(stages.here());
   return stages;
 }
 
 // The next two take pixels of several adjacent channels, which share their positions and weights. Image and
 // output have flat rows, as (x * channels + channel, y, 0, item).
 
-/// For uint8. A patch holds each pixel as one word.
-inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, int channels) {
+/// For uint8. A patch holds each pixel as one word. `zero` is 0, but the compiler must not know that.
+inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, int channels, const Halide::Expr& zero) {
   using Halide::Expr;
   WarpStages stages{warp.taps};
   const auto packed = [&](const auto& sample) {
@@ -43,11 +44,16 @@ inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, i
   const auto [fixed_x, fixed_y] = place_windows(stages, warp, patches, 1);
   stages.window(stages.word, stages.tap_y, stages.x, stages.y, stages.item) =
       from_patch(stages, patches, 1, stages.x, stages.word + stages.tap_y * patches.pitch, 0);
-  // A byte is blended where it lies in its word, and shifted down afterwards.
-  const Expr unit = Expr(1U) << Halide::cast<std::uint32_t>(8 * stages.channel);
-  const auto tap = [&](int i, int j) { return stages.window(i, j, stages.x, stages.y, stages.item) & (unit * 0xff); };
+  // A byte is blended where it lies in its half of the word, and shifted down afterwards. In the mantissa of
+  // 2^23 it needs no conversion. One instruction puts it there, provided that only one operand is a constant.
+  const auto bits = [](const Expr& count) { return Halide::cast<std::uint32_t>(count); };
+  const Expr unit = Expr(1U) << bits(8 * (stages.channel % 2));
+  const auto tap = [&](int i, int j) {
+    const Expr byte = stages.window(i, j, stages.x, stages.y, stages.item) >> bits(16 * (stages.channel / 2)) & unit * 0xff;
+    return warp.taps == 1 ? byte : reinterpret(Halide::Float(32), byte | bits(0x4b000000 + zero));
+  };
   const Halide::Type real = blend_type(warp.fill.type());
-  const Expr blended = blend(warp.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real));
+  const Expr blended = blend(warp.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real), 0x1p23f);
   stages.value(stages.x, stages.y, stages.channel, stages.item) =
       sample_of_blend(warp.fill.type(), blended / Halide::cast(blended.type(), unit), warp.taps > 2);
   stages.output(stages.x, stages.y, stages.channel, stages.item) =
@@ -64,19 +70,38 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
   const Halide::Type type = warp.fill.type(), real = blend_type(type);
   copy_patches(stages, warp, patches, {[&](const Expr& u, const Expr& row) { return warp.sample(u, row, 0); }, warp.fill, channels});
   const auto [fixed_x, fixed_y] = place_windows(stages, warp, patches, channels);
-  stages.fractions(x, y, item) = Halide::Tuple(fraction_of(fixed_x, real), fraction_of(fixed_y, real));
-
-  const Expr offset = (stages.word + stages.tap_y * patches.pitch) * channels + x % pixel_lanes;
-  stages.window(stages.word, stages.tap_y, x, y, stages.channel, item) =
-      from_patch(stages, patches, channels, x / pixel_lanes, offset, 0);
-  // Strict, or Halide would subtract narrow integers, and widen twice.
-  const auto tap = [&](int i, int j) {
-    const Expr sample = stages.window(i, j, x, y, stages.channel, item);
-    return warp.taps == 1 ? sample : strict_float(Halide::cast(real, sample));
-  };
-  const Halide::Tuple fractions = stages.fractions(x / pixel_lanes, y, item);
-  stages.value(x, y, stages.channel, item) = sample_of_blend(type, blend(warp.taps, tap, fractions[0], fractions[1]), true);
-  stages.output(x, y, stages.channel, item) = stages.value(x / channels * pixel_lanes + x % channels, y, stages.channel, item);
+  const Expr pixel = x / pixel_lanes, lane = x % pixel_lanes;
+  Halide::FuncRef window = stages.window(stages.word, stages.tap_y, x, y, stages.channel, item);
+  Expr blended;
+  if (warp.taps == 1) {
+    window = from_patch(stages, patches, channels, pixel, lane, 0);
+    blended = stages.window(0, 0, x, y, stages.channel, item);
+  } else {
+    std::vector<Expr> weights;
+    for (const Expr& fraction : {fraction_of(fixed_x, real), fraction_of(fixed_y, real)}) {
+      const std::vector<Expr> own = warp.taps == 2 ? std::vector{fraction} : weights_at(4, fraction);
+      weights.insert(weights.end(), own.begin(), own.end());
+    }
+    stages.weights(x, y, item) = Halide::Tuple(weights);
+    const auto blend_along = [&](int axis, const Expr& at, const auto& tap) {
+      const Halide::Tuple stored = stages.weights(at, y, item);
+      if (warp.taps == 2) return interpolate({tap(0), tap(1)}, stored[axis]);
+      Expr sum = stored[4 * axis] * tap(0);
+      for (int k = 1; k < 4; ++k) sum += stored[4 * axis + k] * tap(k);
+      return sum;
+    };
+    // A row of a window is one load, so the rows are blended first.
+    stages.columns(stages.word, x, y, item) = blend_along(1, x, [&](int j) {
+      // Strict, or Halide would subtract narrow integers, and then widen twice.
+      return strict_float(Halide::cast(real, from_patch(stages, patches, channels, x, stages.word + j * patches.pitch * channels, 0)));
+    });
+    window = stages.columns(stages.word * channels + lane, pixel, y, item);
+    blended = blend_along(0, pixel, [&](int i) -> Expr { return stages.window(i, 0, x, y, stages.channel, item); });
+  }
+  define_value(stages, warp, patches, pixel_lanes, sample_of_blend(type, blended, true));
+  // k * 43 / 128 is k / 3, but Halide would make that three overlapping loads, which stall, and not one shuffle.
+  const Expr k = x % 24;
+  stages.output(stages.here()) = stages.value(channels == 3 ? x / 24 * 32 + k + k * 43 / 128 : x, y, stages.channel, item);
   return stages;
 }
 

@@ -39,6 +39,22 @@ std::int64_t ItemAxes::count(const nd::Extents& array) const {
   return items;
 }
 
+std::int64_t ItemAxes::run_length(std::span<const nd::ConstView> arrays) const {
+  const nd::Extents& shape = arrays.front().shape;
+  std::int64_t length = 1;
+  int innermost = 0;
+  for (auto axis = static_cast<int>(shape.size()); axis-- > 0;) {
+    if (has(axis) || shape[axis] == 1) continue;
+    if (length == 1) innermost = axis;
+    const auto continues = [&](const nd::ConstView& array) {
+      return array.strides[axis] == length * array.strides[innermost] && std::abs(array.strides[innermost]) <= max_extent;
+    };
+    if (!std::ranges::all_of(arrays, continues)) break;
+    length *= shape[axis];
+  }
+  return length;
+}
+
 ConstView ItemAxes::item_of(const void* data, DType dtype, const nd::Extents& shape,
                             const nd::Extents& strides, std::int64_t index) const {
   ConstView view{data, dtype, item_shape(shape), {}};

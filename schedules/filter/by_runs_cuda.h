@@ -12,6 +12,18 @@ inline algorithms::RunTile run_tile(const FilterKnobs& knobs, const Halide::Expr
   return {knobs.tile_width / abi::tile_runs, knobs.tile_height, channels};
 }
 
+/// Makes a thread fetch the entries of `table` that the window of a band needs four at a time.
+inline void fetch_in_fours(Halide::Func& table, const algorithms::RunSum& run) {
+  Halide::Func fetched = table.in();
+  const Halide::Var entry = fetched.args()[0];
+  fetched.compute_at(run.sum, run.taps.y)
+      .store_in(Halide::MemoryType::Register)
+      .bound_extent(entry, round_up(run.length + run.band - 1, 4))
+      .bound_extent(fetched.args()[1], 1)
+      .vectorize(entry, 4)
+      .unroll(entry);
+}
+
 // A thread takes a column on the way down, so that loads are coalesced, and a part of a row on the way across.
 // In both directions a sample is loaded once for a whole band of taps.
 inline void schedule_by_runs_cuda(algorithms::ByRuns& stages, const Halide::Expr& rows_read) {

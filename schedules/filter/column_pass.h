@@ -12,9 +12,8 @@ namespace halokit::schedules {
 inline void schedule_column_taps_cuda(algorithms::ColumnPass& pass, algorithms::RunSum& sums, const Halide::Expr& taps) {
   const RunBlock block(pass.runs, true);
   sum_run_in_thread(sums, block.each_thread());
-  specialize_reads(sums.window, pass.columns);
-  block.share_table(pass.rows, pass.runs.extent() + round_up(taps, sums.band));
-  fetch_in_fours(pass.rows, sums);
+  specialize_reads(sums.sum.update(), pass.columns);
+  block.share_table(pass.rows, pass.runs.extent() + taps);
 }
 
 inline void schedule_column_box_cuda(algorithms::ColumnPass& pass, algorithms::BoxSum& sums) {

@@ -57,6 +57,7 @@ struct FilterKnobs : KnobSet {
 /// What the tables of long separable filters and of boxes may test.
 struct LongFilterFacts {
   std::int64_t longest;  ///< The taps along the axis that has more.
+  std::int64_t shortest;
   std::int64_t width;    ///< As in `FilterKnobs::Facts`.
   std::int64_t height;   ///< Of the output.
 
@@ -72,7 +73,7 @@ struct ColumnTapsKnobs : KnobSet {
 
   using Facts = LongFilterFacts;
   /// Shared memory has an entry for each tap.
-  [[nodiscard]] static bool can_take(const Facts& facts) { return facts.fits_grid() && facts.longest <= 3800; }
+  [[nodiscard]] bool can_take(const Facts& facts) const { return facts.fits_grid() && facts.shortest >= band && facts.longest <= 3800; }
 };
 
 struct ChunkSumsKnobs : KnobSet {

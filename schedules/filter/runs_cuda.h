@@ -39,18 +39,6 @@ inline void sum_run_in_thread(algorithms::RunSum& run, const Halide::LoopLevel& 
   run.weights.unroll(i);
 }
 
-/// Makes a thread fetch the entries of `table` that the window of a band needs four at a time.
-inline void fetch_in_fours(Halide::Func& table, const algorithms::RunSum& run) {
-  Halide::Func fetched = table.in();
-  const Halide::Var entry = fetched.args()[0];
-  fetched.compute_at(run.sum, run.taps.y)
-      .store_in(Halide::MemoryType::Register)
-      .bound_extent(entry, round_up(run.length + run.band - 1, 4))
-      .bound_extent(fetched.args()[1], 1)
-      .vectorize(entry, 4)
-      .unroll(entry);
-}
-
 /// A block has a thread for each run of its tile. Their results meet in shared memory, from where they are
 /// stored with lanes side by side along the runs.
 struct RunBlock {

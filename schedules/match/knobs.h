@@ -44,4 +44,9 @@ struct WindowSumsKnobs : KnobSet {
 
 using CentreKnobs = BlockKnobs;
 
+struct MomentsKnobs : KnobSet {
+  /// Sums side by side: in vectors, or one for each thread of a block. It divides `abi::moment_segment`.
+  int lanes = knob("lanes", 8, 2, 256);
+};
+
 }  // namespace halokit::schedules

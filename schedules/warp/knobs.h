@@ -61,12 +61,10 @@ struct WarpKnobs : KnobSet {
   bool widen = flag("widen");
   /// Neighbouring taps fetched as one word: up to 32 bits of integers or 64 of float32, and not widened.
   int word_taps = knob("word_taps", 1, 1, 4);
-  /// CPU: vectors of float32 that are blended together.
+  /// CPU: vectors of float32 that are blended together, of one channel.
   int vectors = knob("vectors", 1, 1, 4);
   /// Over 1: pixels of this many adjacent channels are taken whole.
   int channels = knob("channels", 1, 1, 4);
-  /// CUDA, for whole pixels: they pass through shared memory, so that a warp stores adjacent samples.
-  bool flat_stores = flag("flat_stores");
   int shared_kib = shared_kib_knob();
   int registers = registers_knob();
 

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "generators/warp/reorient.h"
-#include "schedules/common/cpu_transpose.h"
 #include "schedules/warp/knobs.h"
 
 namespace halokit::schedules {
 
 // A square's channels are taken apart, transposed in registers, and interleaved again. A tile of squares uses
 // whole cache lines on both sides.
-inline void schedule_transpose_cpu(algorithms::Reorientation& stages, const ReorientKnobs& knobs) {
+inline void schedule_transpose_cpu(algorithms::Transposition& stages, const ReorientKnobs& knobs) {
   const std::vector<Halide::RVar> r = stages.output.rvars();
   const Halide::RVar task("task");
   stages.output.update()
@@ -19,12 +18,12 @@ inline void schedule_transpose_cpu(algorithms::Reorientation& stages, const Reor
       .fuse(r[6], r[7], task)
       .parallel(task)
       .never_partition_all();
-  const Halide::LoopLevel square(stages.output, r[3]);
-  transpose_in_registers(stages.transposed, square, knobs.lanes);
-  for (Halide::Func& step : stages.transposed.steps) {
+  for (Halide::Func& step : stages.steps) {
     const std::vector<Halide::Var> args = step.args();
-    step.bound(args[4], 0, knobs.channels).unroll(args[4]);
-    for (const int axis : {2, 3, 5, 6, 7}) step.bound_extent(args[axis], 1);
+    step.compute_at(stages.output, r[3]).store_in(Halide::MemoryType::Register).bound(args[2], 0, knobs.channels);
+    for (const int axis : {0, 1}) step.bound(args[axis], 0, knobs.lanes);
+    for (const int axis : {3, 4, 5}) step.bound_extent(args[axis], 1);
+    step.vectorize(args[0]).unroll(args[1]).unroll(args[2]);
   }
 }
 

@@ -28,7 +28,7 @@ inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& k
   const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), strip("strip"), whole("whole");
   const int lanes = target.natural_vector_size<float>();
   const bool whole_pixels = knobs.channels > 1;
-  const int pixels = knobs.vectors * (whole_pixels ? algorithms::pixel_lanes : lanes);  // Blended together.
+  const int pixels = whole_pixels ? 8 : knobs.vectors * lanes;  // Blended together.
   const int step = pixels * (whole_pixels ? algorithms::pixel_lanes : 1);
 
   Halide::Func& output = stages.output;
@@ -59,14 +59,24 @@ inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& k
   }
 
   stages.first_tap.unroll(x);
-  if (whole_pixels && knobs.taps > 1) by_strips(stages.fractions).vectorize(x, lanes).unroll(x);
-  stages.window.compute_at(stages.value, x)
+  const Halide::LoopLevel blending(stages.value, x);
+  stages.value.update().vectorize(x, step, TailStrategy::RoundUp);
+  stages.window.compute_at(blending)
       .store_in(MemoryType::Register)
       .bound_extent(x, step)
       .unroll(stages.word)
       .unroll(stages.tap_y);
   if (whole_pixels) stages.window.vectorize(x, algorithms::pixel_lanes);
   stages.window.unroll(x);
+  if (stages.weights.defined()) {
+    by_strips(stages.weights).vectorize(x, lanes);
+    stages.columns.compute_at(blending)
+        .store_in(MemoryType::Register)
+        .bound(stages.word, 0, knobs.taps * algorithms::pixel_lanes)
+        .bound_extent(x, pixels)
+        .vectorize(stages.word)
+        .unroll(x);
+  }
   stages.along_row.compute_root().bound(x, 0, knobs.tile_width).vectorize(x, 4);
   stages.corner.compute_at(output, task);
   for (const Var& axis : stages.corner.args()) stages.corner.bound_extent(axis, 1);

@@ -47,6 +47,22 @@ def test_each_algorithm_packs_and_runs_with_its_baselines(halokit, problem, knob
     assert "5 trials: 5 ok" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("problem", "knob", "variant"),
+    [
+        ("convolve --kernel random:3x3 --out-dtype uint8", "accumulators=1", "integer"),
+        ("convolve --kernel sobel-x --out-dtype int16", "tile_width=128", "whole"),
+        ("rotate --angle 37 --channels 3", "strip=4", "rgb_linear"),
+    ],
+)
+def test_kernels_for_integers_and_whole_pixels_are_explored(halokit, problem, knob, variant):
+    if "avx" not in halokit("info").stdout:
+        pytest.skip("only AVX2 and AVX-512 have these kernels")
+    halokit("explore", *problem.split(), "--size", "200x90", "--dtype", "uint8", "--knob", knob, "--pack", "pack", "--candidates", 1, "--no-baselines")
+    assert "2 trials: 2 ok" in halokit("explore", "--run", "pack").stdout
+    assert f"/{variant}/" in records("pack/log.jsonl")[0]["variant"]
+
+
 def test_listed_knobs_are_searched_whole_and_a_killed_run_resumes(halokit):
     command = ["explore", "rotate", *SMALL, "--knob", "tile_width=32,64", "--knob", "strip=1,2", *EXHAUSTIVE]
     halokit(*command, "--log", "whole.jsonl")

@@ -189,6 +189,31 @@ TEST_CASE("a batch is rotated item by item", "[devices][batch][threads]") {
   });
 }
 
+TEST_CASE("each item of a batch is rotated by its own angle", "[devices][batch][threads]") {
+  for_each_place([](const Place& place) {
+    Random random(13);
+    for (int i = 0; i < 30; ++i) {
+      const Trial trial(place, random, small_image(random));
+      const Shape shape = trial.images[0].shape;
+      // Every other time, the items along the second axis share their angle.
+      const std::int64_t sharing = i % 2 == 0 ? 1 : trial.batch[1];
+      std::vector<double> angles(trial.images.size() / sharing);
+      for (double& angle : angles) angle = random.one_in(4) ? 180 : random.real(-180, 180);
+      const Stack out = trial.output(shape);
+      nd::rotate_each(trial.stack(trial.images, trial.dtype).view(), angles, out.view(), {2, 3}, {}, place.execution);
+      const auto alone = [&](std::size_t index) {
+        Grid rotated(shape);
+        rotate(view_of(trial.images[index]), angles[index / sharing], view(rotated.values.data(), shape));
+        return rotated;
+      };
+      trial.require(out, alone, 1e-3);
+    }
+    const Trial trial(place, random, {2, 2});
+    REQUIRE_THROWS_WITH(nd::rotate_each(trial.output({2, 2}).view(), std::vector(17, 1.0), trial.output({2, 2}).view()),
+                        has_text("there are 17 angles, but the batch has the shape"));
+  });
+}
+
 TEST_CASE("a batch with opacity is rotated as its images are alone", "[devices][batch]") {
   for_each_place([](const Place& place) {
     Random random(6);

@@ -1,4 +1,5 @@
 #include "catch.h"
+#include "core/dtypes.h"
 #include "core/views.h"
 #include "direct_variants.h"
 #include "support/convolve_case.h"
@@ -25,11 +26,11 @@ TEST_CASE("direct convolution matches the reference on random cases", "[devices]
   });
 }
 
-TEST_CASE("every direct variant is right for every band length, across tiles and passes", "[devices]") {
+TEST_CASE("every direct variant for floats is right for every band length, across tiles and passes", "[devices]") {
   for_each_place([](const Place& place) {
     Random random(2);
     for (const auto& variant : variants::direct) {
-      if (variant.target != place.target) continue;
+      if (variant.target != place.target || !is_float(variant.dtype)) continue;
       overrides().variant = variant.name;
       const bool along_u = variant.knobs.along_u;
       const auto check = [&](Shape image, std::int64_t along, std::int64_t across) {

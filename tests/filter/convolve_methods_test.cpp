@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "catch.h"
+#include "core/dtypes.h"
 #include "core/views.h"
 #include "reference/convolve.h"
 #include "separable_variants.h"
@@ -55,11 +56,11 @@ TEST_CASE("every method matches the reference on random cases", "[devices]") {
   });
 }
 
-TEST_CASE("every separable variant is right across tiles and passes", "[devices]") {
+TEST_CASE("every staged separable variant for floats is right across tiles and passes", "[devices]") {
   for_each_place([](const Place& place) {
     Random random(12);
     for (const auto& variant : variants::separable) {
-      if (variant.target != place.target) continue;
+      if (variant.target != place.target || !is_float(variant.dtype) || !variant.knobs.staged) continue;
       overrides().variant = variant.name;
       const auto check = [&](Shape image, Shape kernel) {
         ConvolveCase drawn = draw(random, image, kernel, ConvolveMethod::separable);

@@ -1,4 +1,5 @@
 #include "generators/filter/definition.h"
+#include "generators/filter/sum_arithmetic.h"
 #include "generators/match/corr2.h"
 #include "generators/signal/definition.h"
 #include "generators/stencil/definition.h"
@@ -78,7 +79,8 @@ class Arguments {
 };
 
 /// The kernel takes flat rows (u, y, item) and taps (row, column).
-Func plain_direct(const Arguments& in, Halide::Type type) {
+Func plain_direct(const Arguments& in, Halide::Type out) {
+  const Halide::Type type = in.samples("taps").type();
   const Halide::Var x("x"), y("y"), c("c"), u("u"), item("item");
   const int channels = in.constant("channels");
   Func pixels("pixels"), taps("taps_by_column"), output("output");
@@ -89,7 +91,7 @@ Func plain_direct(const Arguments& in, Halide::Type type) {
                           in.border(), in.scalar("fill"));
   const Func sums = definitions::correlate(image, {taps, in.constant("taps", 2), in.constant("taps_along"),
                                                    -in.scalar("left") / channels, -in.scalar("top")});
-  output(u, y, item) = sums(u / channels, y, u % channels, item);
+  output(u, y, item) = algorithms::sample_of_sum(out, sums(u / channels, y, u % channels, item));
   return output;
 }
 

@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "core/dtypes.h"
 #include "core/views.h"
 #include "direct_variants.h"
 #include "explore/problem.h"
@@ -8,11 +11,18 @@
 namespace halokit::explore {
 namespace {
 
+bool is_staged(const VariantInfo& variant) { return variant.read_knobs<schedules::FilterKnobs>().staged; }
+
 class Convolution final : public Problem {
  public:
   explicit Convolution(const Json& description)
       : Problem(description), kernel_(matrix("kernel")), correlates_(description.value("correlate", false)) {
     assign(options_of(options_));
+    if (description.contains("out-dtype")) {
+      integers_ = value_named<DType>(description.at("out-dtype").get<std::string>(), "the output's type");
+      if (!FilterUse(job()).can_store_integers(0))
+        fail("no kernel stores {} from {}: leave out --out-dtype", name_of(*integers_), name_of(dtype_));
+    }
     if (options_.method == ConvolveMethod::fft || options_.method == ConvolveMethod::matrix)
       fail("the method {} has no knobs to search; use auto, direct or separable", name_of(options_.method));
 
@@ -27,23 +37,28 @@ class Convolution final : public Problem {
     const ConvolvePlan plan(sample.view(), kernel_.view(), sample.view(), {.method = options_.method},
                             {.device = Device::cpu, .threads = 1, .overrides = &overrides},
                             correlates_ ? Operation::correlate : Operation::convolve);
-    // Short factors save nothing.
-    separable_ =
-        separable_ && (options_.method == ConvolveMethod::separable || kernel_.shape().samples() > 25);
+    // Short factors save nothing, but for integers.
+    separable_ = separable_ && (options_.method == ConvolveMethod::separable || kernel_.shape().samples() > 25 || integers_);
   }
 
   [[nodiscard]] std::string algorithm() const override { return separable_ ? "separable" : "direct"; }
   [[nodiscard]] std::string key_prefix() const override { return "convolve"; }
+  [[nodiscard]] DType kernel_dtype() const override { return integers_.value_or(Problem::kernel_dtype()); }
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
-    const auto suits = [&](const auto& variant) {
-      return variant.suits(FilterUse(out_shape()).facts(kernel_.shape()));
-    };
-    return separable_ ? suiting(variants::separable, target, suits)
-                      : suiting(variants::direct, target, suits);
+    const auto suits = [&, problem = facts()](const auto& variant) { return variant.suits(problem); };
+    std::vector<VariantInfo> found =
+        separable_ ? suiting(variants::separable, target, suits) : suiting(variants::direct, target, suits);
+    // The knobs that a user fixes for floats are those of a staged variant, so the search starts from one.
+    if (!integers_) std::ranges::stable_partition(found, is_staged);
+    return found;
   }
 
   [[nodiscard]] Space space(Target target) const override {
+    if (!is_staged(shipped(target).front())) {
+      if (target == Target::cuda) return {{"tile_height", {8, 16, 24, 32}}};
+      return {{"tile_width", {32, 64, 96, 128, 192, 256}}, {"tile_height", {4, 8, 16, 32, 64}}};
+    }
     if (target == Target::cuda) {
       return {{"band", {3, 4, 5, 7, 8, 9, 12, 16}},
               {"tile_width", {32, 64, 128, 256}},
@@ -59,6 +74,10 @@ class Convolution final : public Problem {
 
   bool complete(Knobs& knobs, Target target) const override {
     knobs["max_along"] = std::max(knobs["max_along"], knobs["band"]);
+    if (knobs["staged"] == 0) {
+      if (target == Target::cuda) knobs["tile_width"] = abi::tile_runs * knobs["tile_height"] - knobs["max_reach"];
+      return knobs["tile_width"] >= 32 && knobs["tile_width"] <= (target == Target::cuda ? 32 * abi::tile_runs : facts().width);
+    }
     if (target != Target::cuda)
       return knobs["accumulators"] * knobs["vectors"] <= (target == Target::avx512 ? 28 : 14);
     return knobs[knobs["along_u"] != 0 ? "tile_width" : "tile_height"] % knobs["accumulators"] == 0;
@@ -94,6 +113,19 @@ class Convolution final : public Problem {
   }
 
  private:
+  [[nodiscard]] Job job() const {
+    return {dense_view(nullptr, shape_, dtype_, Memory::host), dense_view(nullptr, out_shape(), out_dtype(), Memory::host),
+            options_.border, options_.fill};
+  }
+
+  [[nodiscard]] schedules::FilterKnobs::Facts facts() const {
+    const Job like = job();
+    schedules::FilterKnobs::Facts found = FilterUse(like).facts(kernel_.shape());
+    found.integer_output = integers_.has_value();
+    found.whole = FilterUse(like).has_whole_sums(kernel_.view());
+    return found;
+  }
+
   [[nodiscard]] int rows() const { return static_cast<int>(kernel_.shape().rows); }
   [[nodiscard]] int reach() const { return static_cast<int>((kernel_.shape().columns - 1) * channels()); }
   [[nodiscard]] Shape out_shape() const override {
@@ -109,6 +141,7 @@ class Convolution final : public Problem {
 
   Array kernel_;
   bool correlates_;
+  std::optional<DType> integers_;  ///< Of the output, if a kernel is to store them.
   bool separable_ = false;
   std::string coefficients_;
   ConvolveOptions options_;

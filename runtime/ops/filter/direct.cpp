@@ -1,6 +1,3 @@
-#include <cmath>
-
-#include "core/dtypes.h"
 #include "direct_variants.h"
 #include "ops/filter/cost_model.h"
 #include "ops/filter/methods.h"
@@ -15,16 +12,9 @@ Parts parts_across(const schedules::FilterKnobs& knobs, Shape taps, std::int64_t
 }
 
 variants::direct_variant direct_variant_for(const Call& call, const ConstView& taps, const FilterUse& use) {
-  double weight = 0;
-  bool whole = true;
-  all_samples(taps, [&](double tap) {
-    weight += std::abs(tap);
-    whole = whole && tap == std::floor(tap);
-    return true;
-  });
   schedules::FilterKnobs::Facts facts = use.facts(taps.shape);
-  facts.whole = whole && use.has_bytes() && fits_whole_sums(weight);
-  return use.choose(call, variants::direct, taps.dtype, facts, weight);
+  facts.whole = use.has_whole_sums(taps);
+  return use.choose(call, variants::direct, taps.dtype, facts, weight_of(taps));
 }
 
 /// The sum itself. A kernel too large for one pass of the variant is cut into blocks, whose results add up.

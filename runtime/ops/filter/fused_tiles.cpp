@@ -21,6 +21,9 @@ std::int64_t FusedTiles::most_transforms(const Call& call, const Job& job) const
   if (call.overrides->chunk_bytes > 0) return 2;
   if (!call.on_gpu() && job.out.shape.channels > 1)
     return std::clamp<std::int64_t>((1 << 18) / outputs().samples(), 2, 16) * call.threads;
+  // Each channel writes a part of every sector, which the next must still find in the cache.
+  if (job.out.shape.channels > 1 && getenv("HK_BYTES"))
+    return std::max<std::int64_t>((atol(getenv("HK_BYTES")) << 20) / dense_bytes(outputs(), job.out.dtype) / job.out.shape.channels, 1);
   // Each transform is a block of the grid, and may have its probe read back.
   return std::min(max_grid_blocks, Readback::usual_bytes / size_of(job.out.dtype));
 }
@@ -42,6 +45,13 @@ bool FusedTiles::run(const Call& call, const Job& job, const Check& check) const
       for (std::int64_t x = 0; x < out.columns; x += size.columns) {
         const Batch rows = crop_rows(crop_items(job.out, item, items), y, std::min(size.rows, out.rows - y));
         const Batch part = crop_columns(rows, x, std::min(size.columns, out.columns - x));
+        if (call.on_gpu() && out.channels > 1 && part.items == 1 && getenv("HK_PLANES")) {
+          const ConstBatch in = crop_items(job.in, item, 1);
+          const Job chunk{{channel_of(in, 0), out.channels, in.strides.channel}, {channel_of(part, 0), out.channels, part.strides.channel}, job.border, job.fill, job.left + x, job.top + y};
+          transform(call, chunk);
+          if (!check(chunk, probes_of(chunk))) return false;
+          continue;
+        }
         for (std::int64_t channel = 0; channel < out.channels; ++channel) {
           const StagedOutput plane(call, channel_of(part, channel),
                                    {{}, by_plane ? Layout::adjacent : Layout::any});

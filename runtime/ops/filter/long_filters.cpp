@@ -25,7 +25,7 @@ const Entry* long_variant(const Call& call, std::span<const Entry> table, Shape 
                           bool may_store_integers) {
   if (use.job == nullptr) return nullptr;
   const std::int64_t channels = use.image.channels;
-  const schedules::LongFilterFacts facts{std::max(taps.rows, taps.columns),
+  const schedules::LongFilterFacts facts{std::max(taps.rows, taps.columns), std::min(taps.rows, taps.columns),
                                          use.facts(taps).width / (can_interleave(channels) ? 1 : channels), use.image.rows};
   const Entry* const storing = may_store_integers ? call.find(table, use.job->out.dtype, facts) : nullptr;
   return storing != nullptr ? storing : call.find(table, sums, facts);
@@ -191,13 +191,20 @@ class CudaBox final : public TwoPasses<variants::column_box_variant> {
   }
 };
 
+/// The last band overlaps the one before, and has zeros there.
+PackedTaps in_whole_bands(const Call& call, std::vector<double> taps, DType sums, int band) {
+  const std::int64_t rest = std::ssize(taps) % band;
+  if (rest > 0) taps.insert(taps.end() - rest, band - rest, 0);
+  return {call, taps, sums, static_cast<int>(taps.size()), band};
+}
+
 class CudaTaps final : public TwoPasses<variants::column_taps_variant> {
  public:
   CudaTaps(const Call& call, const Factors& factors, DType sums, const variants::column_taps_variant& first,
            const variants::column_taps_variant& second)
       : TwoPasses(call, factors, sums, first, second),
-        column_(call, factors.column, sums, down_.length, first.knobs.band),
-        row_(call, factors.row, sums, across_.length, second.knobs.band) {
+        column_(in_whole_bands(call, factors.column, sums, first.knobs.band)),
+        row_(in_whole_bands(call, factors.row, sums, second.knobs.band)) {
     traits_.reusable = column_.is_lasting() && row_.is_lasting();
   }
 

@@ -60,10 +60,10 @@ bool Factors::is_box() const {
 }
 
 double Factors::weight() const {
-  const auto weight_of = [](const auto& taps) {
+  const auto magnitude_of = [](const auto& taps) {
     return std::transform_reduce(taps.begin(), taps.end(), 0.0, std::plus(), [](double tap) { return std::abs(tap); });
   };
-  return weight_of(column) * weight_of(row);
+  return magnitude_of(column) * magnitude_of(row);
 }
 
 Taps::Taps(const Call& call, const ConstView& kernel, bool flip, DType dtype, bool may_stay_on_gpu)

@@ -8,6 +8,7 @@
 #include "halokit/match.h"
 #include "halokit/nd.h"
 #include "ops/match/centred.h"
+#include "ops/match/moments.h"
 #include "ops/match/rescaled.h"
 #include "ops/match/tiled_products.h"
 
@@ -45,13 +46,6 @@ struct Side {
   [[nodiscard]] bool needs_rescaling() const {
     return image.dtype == DType::float64 && !(squares < max_safe_energy && squares > 1 / max_safe_energy);
   }
-
-  /// Samples are centred on one of themselves, so a flat image gives exactly 0.
-  [[nodiscard]] double deviation() const {
-    return sum > abi::missing_limit
-               ? NAN
-               : std::sqrt(squares - sum * sum / static_cast<double>(image.shape.samples()));
-  }
 };
 
 /// Each chunk of `b` is a template with one position in `a`.
@@ -78,21 +72,15 @@ double correlation(const Call& call, const ConstView& a, const ConstView& b, boo
   }
   if (may_rescale && (first.needs_rescaling() || second.needs_rescaling()))
     return correlation(call, Rescaled(call, a).view(), Rescaled(call, b).view(), false);
-  const auto count = static_cast<double>(shape.samples());
-  if (call.report != nullptr) {
-    call.report->method = "direct";
-    call.report->variant = describe(tiling.variant);
-    call.report->flops += 8 * count;
-  }
-  if (!(first.deviation() > 0 && second.deviation() > 0)) return NAN;
-  return std::clamp((products - first.sum * second.sum / count) / first.deviation() / second.deviation(),
-                    -1.0, 1.0);
+  if (call.report != nullptr) call.report->variant = describe(tiling.variant);
+  if (std::max(first.sum, second.sum) > abi::missing_limit) return NAN;
+  return Moments{{first.sum, second.sum, first.squares, second.squares, products}}.correlation(shape.samples());
 }
 
-/// `pair(index)` gives the two images of each item.
+/// Those of `count` items. `pair(index, length)` gives both batches of that length, which divides `run`.
 template <class Pair>
-std::vector<double> correlations(std::int64_t count, const Pair& pair, const Execution& execution) {
-  const auto [a, b] = pair(0);
+std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pair& pair, const Execution& execution) {
+  const ConstView a = pair(0, 1).first, b = pair(0, 1).second;
   check_input(a, "first image");
   check_input(b, "second image");
   if (a.shape != b.shape) fail("the images differ in size: {} and {}", describe(a.shape), describe(b.shape));
@@ -100,12 +88,25 @@ std::vector<double> correlations(std::int64_t count, const Pair& pair, const Exe
   const Executor executor(execution, a);
   executor.check_beside_input(b, "second image");
   std::vector<double> scores(count);
-  const auto score = [&](const Call& call, std::int64_t index) {
+  const auto score_run = [&](const Call& call, std::int64_t index) {
+    const auto [first, second] = pair(index * run, run);
+    std::ranges::transform(moments_of(call, first, second), &scores[index * run],
+                           [&](const Moments& moments) { return moments.correlation(a.shape.samples()); });
+  };
+  const auto score_item = [&](const Call& call, std::int64_t index) {
     const Needs flat{.layout = Layout::flat_rows};
-    const StagedInput first(call, pair(index).first, flat), second(call, pair(index).second, flat);
+    const StagedInput first(call, pair(index, 1).first, flat), second(call, pair(index, 1).second, flat);
     scores[index] = correlation(call, as_one_channel(first.view()), as_one_channel(second.view()));
   };
-  executor.timed([&, bytes = bytes_of(a)] { for_each_task(executor.call(), count, bytes, score); });
+  executor.timed([&] {
+    const Call& call = executor.call();
+    if (has_moments_kernel(call, a, b)) return for_each_task(call, count / run, run * bytes_of(a), score_run);
+    for_each_task(call, count, bytes_of(a), score_item);
+  });
+  if (execution.report != nullptr) {
+    execution.report->method = "direct";
+    execution.report->flops = 8 * static_cast<double>(count * a.shape.samples());
+  }
   return scores;
 }
 
@@ -114,7 +115,7 @@ std::vector<double> correlations(std::int64_t count, const Pair& pair, const Exe
 double corr2(ConstView a, ConstView b, const Execution& execution) {
   return as_operation("corr2", [&] {
     return correlations(
-        1, [&](std::int64_t) { return std::pair(a, b); }, execution)[0];
+        1, 1, [&](std::int64_t, std::int64_t) { return std::pair<ConstBatch, ConstBatch>(a, b); }, execution)[0];
   });
 }
 
@@ -126,9 +127,10 @@ std::vector<double> nd::corr2(const ConstView& a, const ConstView& b, const Axes
     if (a.shape != b.shape)
       fail("the images differ in shape: ({}) and ({})", fmt::join(a.shape, ", "), fmt::join(b.shape, ", "));
     if (item.count(a.shape) == 0) return std::vector<double>();
-    return correlations(
-        item.count(a.shape),
-        [&](std::int64_t index) { return std::pair(item.item(a, index), item.item(b, index)); }, execution);
+    const auto pair = [&](std::int64_t index, std::int64_t length) {
+      return std::pair(item.items(a, index, length), item.items(b, index, length));
+    };
+    return correlations(item.count(a.shape), item.run_length(std::array{a, b}), pair, execution);
   });
 }
 

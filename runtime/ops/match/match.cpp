@@ -26,6 +26,9 @@ struct Searched {
 /// Over all threads and templates. Each takes 50 to 100 bytes.
 constexpr std::int64_t max_positions_in_flight = 4 << 20;
 
+/// Likewise, of the images that are searched as one.
+constexpr std::int64_t max_stacked_samples = 16 << 20;
+
 Shape positions_of(Shape image, Shape pattern, std::string_view name) {
   if (pattern.rows > image.rows || pattern.columns > image.columns)
     fail("the {} is {}, which does not fit in the {} image", name, describe(pattern), describe(image));
@@ -94,6 +97,37 @@ void match_group(const Call& call, const Searched& searched, const PatternGroup&
   });
 }
 
+/// On a GPU, each chunk ends with a wait. So small images are searched many at a time, as one tall image, and the
+/// windows that straddle two are dropped. Returns false, having done nothing, where that would not pay. An image
+/// keeps to itself where its neighbours' range could change how it is scaled, or get a forced transform refused.
+bool match_stacked(const Call& call, const Searched& searched, const PatternGroup& group, Search search) {
+  std::vector<nd::ConstView> arrays(searched.maps.begin(), searched.maps.end());
+  arrays.push_back(searched.images);
+  const std::int64_t run = searched.axes.run_length(arrays);
+  const Shape image = searched.axes.item_shape(searched.images.shape), own = search.positions;
+  const std::int64_t wanted = std::min(run, max_stacked_samples / group.size() / image.samples());
+  if (!call.on_gpu() || wanted < 2 || search.image == DType::float64 || search.method == MatchMethod::fft) return false;
+  const auto positions_in = [&](std::int64_t items) { return Shape{(items - 1) * image.rows + own.rows, own.columns}; };
+  search.positions = positions_in(wanted);
+  Scorer planned(call, group, search);
+  const std::int64_t together = (planned.chunk().rows + image.rows - own.rows) / image.rows;
+  if (together < 2 || planned.chunk().columns < own.columns) return false;
+
+  for (std::int64_t first = 0, count = 0; first < searched.axes.count(searched.images.shape); first += count) {
+    count = std::min(together, run - first % run);
+    const ConstBatch images = searched.axes.items(searched.images, first, count);
+    const StagedInput stack(call, images, {{}, Layout::adjacent, images.item_stride != image.rows * images.strides.row});
+    const Scorer& scorer = score_chunk(call, planned, crop_rows(stack.view(), 0, count * image.rows), positions_in(count));
+    for (std::int64_t t = 0; t < group.size(); ++t) {
+      const ConstView scores = scorer.map(t, own);
+      convert(call, {scores, count, image.rows * scores.strides.row},
+              searched.axes.items(searched.maps[group.members[t].index], first, count));
+    }
+    if (call.report != nullptr) scorer.describe_work(positions_in(count), *call.report);
+  }
+  return true;
+}
+
 void match_items(const Searched& searched, std::span<const ConstView> templates, const MatchOptions& options,
                  const Execution& execution) {
   const ConstView image = searched.axes.item(searched.images);
@@ -128,8 +162,10 @@ void match_items(const Searched& searched, std::span<const ConstView> templates,
                              for (const nd::View& map : searched.maps)
                                executor.check_beside_input(searched.axes.item(map), "map");
                              executor.timed([&] {
-                               for (const PatternGroup& group : groups)
-                                 match_group(executor.call(), searched, group, search_of(group));
+                               for (const PatternGroup& group : groups) {
+                                 if (!match_stacked(executor.call(), searched, group, search_of(group)))
+                                   match_group(executor.call(), searched, group, search_of(group));
+                               }
                              });
                            });
 }
