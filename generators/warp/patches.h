@@ -71,14 +71,10 @@ inline Halide::Expr is_apart(const Warp& warp, const Patches& patches, const Hal
   return left + patches.columns <= 0 || top + patches.rows <= 0 || left >= warp.width || top >= warp.height;
 }
 
-/// Defines `value`, whose first index counts `per_pixel` for each pixel. With chunks, a tile that is apart from
-/// the image is filled as it stands, and has no patch.
+/// Defines `value`, whose first index counts `per_pixel` for each pixel. A tile that is apart from the image is
+/// filled as it stands, and has no patch.
 inline void define_value(WarpStages& stages, const Warp& warp, const Patches& patches, int per_pixel,
                          const Halide::Expr& blended) {
-  if (patches.chunk == 0) {
-    stages.value(stages.here()) = blended;
-    return;
-  }
   stages.value(stages.here()) = warp.fill;
   Halide::RDom once(0, 1, "once");
   once.where(!is_apart(warp, patches, stages.x / (per_pixel * patches.tile_width), stages.y / patches.tile_height + once));
@@ -113,14 +109,13 @@ inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& pa
   // A tile wholly within the image takes the first step alone, which tests nothing.
   Halide::RDom r = everywhere_if(within);
   write(r, r.x, r.y, load(left + r.x, top + r.y));
-  r = everywhere_if(patches.chunk == 0 ? apart : !within && !apart);
-  write(r, r.x, r.y, source.fill);
+  r = everywhere_if(!within && !apart);
   if (patches.chunk == 0) {
-    r = everywhere_if(!within && !apart);
     return write(r, r.x, r.y,
                  select(holds(left + r.x, top + r.y),
                         load(clamp(left + r.x, 0, width - 1), clamp(top + r.y, 0, warp.height - 1)), source.fill));
   }
+  write(r, r.x, r.y, source.fill);
 
   // A chunk that crosses the image's edge moves inside, and may then reach into the padding.
   r = Halide::RDom(0, patches.chunk, 0, columns / patches.chunk, 0, patches.rows);

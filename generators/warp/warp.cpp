@@ -18,24 +18,25 @@ class Warp : public ImageGenerator<Warp, 4> {
   void generate() {
     const auto tuning = parse_knobs<schedules::WarpKnobs>(knobs);
     const int channels = tuning.channels;
-    if (channels > 1 && (tuning.patch_side == 0 || (on_gpu() && type.value().bits() > 8)))
-      throw std::invalid_argument("whole pixels need a patch, and with CUDA uint8");
+    if (channels > 1 && tuning.patch_side == 0) throw std::invalid_argument("whole pixels need a patch");
     const algorithms::Warp warp = map(tuning);
     auto stages = tuning.patch_side == 0 ? algorithms::warp_by_gathering(warp)
-                  : channels == 1        ? algorithms::warp_from_patches(warp, patches(tuning))
-                  : on_gpu()             ? algorithms::warp_packed_pixels(warp, patches(tuning), channels, patch_rows >> 16)
-                                         : algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels);
+                  : packs_pixels(tuning) ? algorithms::warp_packed_pixels(warp, patches(tuning), channels, patch_rows >> 16)
+                  : channels > 1 && !on_gpu() ? algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels)
+                                         : algorithms::warp_from_patches(warp, patches(tuning), channels);
 
     set_output(stages.output, !on_gpu() || channels > 1, channels);
     if (channels > 1) image.dim(0).set_stride(1).dim(2).set_extent(1);
     if (on_gpu()) {
-      schedules::schedule_warp_cuda(stages, tuning, image);
+      schedules::schedule_warp_cuda(stages, tuning, image, packs_pixels(tuning));
     } else {
       schedules::schedule_warp_cpu(stages, tuning, image, get_target());
     }
   }
 
  private:
+  bool packs_pixels(const schedules::WarpKnobs& tuning) { return on_gpu() && tuning.channels > 1 && type.value().bits() == 8; }
+
   algorithms::Warp map(const schedules::WarpKnobs& tuning) {
     const bool varies = on_gpu() && tuning.patch_side > 0;
     start_at_origin(maps);
@@ -70,7 +71,7 @@ class Warp : public ImageGenerator<Warp, 4> {
             in_units(patch_columns, tuning.copy_columns),
             in_units(patch_rows, tuning.copy_rows),
             tuning.patch_side + tuning.padding,
-            tuning.channels > 1 && on_gpu() ? UInt(32) : tuning.widen ? wide : sample,
+            packs_pixels(tuning) ? UInt(32) : tuning.widen ? wide : sample,
             tuning.word_taps,
             on_gpu() ? 0 : tuning.chunk()};
   }

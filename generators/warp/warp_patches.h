@@ -6,27 +6,32 @@
 /// read along its rows at any angle, and no tap needs a test. For maps that shrink the picture little.
 namespace halokit::algorithms {
 
-/// Each channel on its own.
-inline WarpStages warp_from_patches(const Warp& warp, const Patches& patches) {
+// With `channels` over 1, a pixel has that many adjacent samples. Image and output then have flat rows, as
+// (x * channels + channel, y, 0, item).
+
+/// Each sample on its own.
+inline WarpStages warp_from_patches(const Warp& warp, const Patches& patches, int channels) {
   using Halide::Expr;
   WarpStages stages{warp.taps};
-  const auto sample = [&](const Expr& x, const Expr& y) { return warp.sample(x, y, stages.channel); };
-  copy_patches(stages, warp, patches, {sample, warp.fill, 1});
-  const auto [fixed_x, fixed_y] = place_windows(stages, warp, patches, 1);
+  const auto sample = [&](const Expr& u, const Expr& y) { return warp.sample(u, y, stages.channel); };
+  copy_patches(stages, warp, patches, {sample, warp.fill, channels});
+  const auto [fixed_x, fixed_y] = place_windows(stages, warp, patches, channels);
+  const Expr pixel = stages.x / channels;
   std::vector<Expr> word(patches.word_taps);
   for (int i = 0; i < patches.word_taps; ++i) {
-    word[i] = from_patch(stages, patches, 1, stages.x, stages.word * patches.word_taps + i + stages.tap_y * patches.pitch,
-                         stages.channel);
+    const Expr tap = stages.word * patches.word_taps + i + stages.tap_y * patches.pitch;
+    word[i] = from_patch(stages, patches, channels, pixel, tap * channels + stages.x % channels, stages.channel);
   }
   stages.window(stages.word, stages.tap_y, stages.x, stages.y, stages.channel, stages.item) =
       word.size() > 1 ? concat_bits(word) : word[0];
-  define_value(stages, warp, patches, 1, blend_window(stages, warp.fill.type(), patches.word_taps, fixed_x, fixed_y));
+  const auto of_pixel = [&](const Expr& position) { return Halide::Internal::substitute(stages.x.name(), pixel, position); };
+  define_value(stages, warp, patches, channels,
+               blend_window(stages, warp.fill.type(), patches.word_taps, of_pixel(fixed_x), of_pixel(fixed_y)));
   stages.output(stages.here()) = stages.value(stages.here());
   return stages;
 }
 
-// The next two take pixels of several adjacent channels, which share their positions and weights. Image and
-// output have flat rows, as (x * channels + channel, y, 0, item).
+// In the next two, the samples of a pixel share their positions and weights.
 
 /// For uint8. A patch holds each pixel as one word. `zero` is 0, but the compiler must not know that.
 inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, int channels, const Halide::Expr& zero) {
@@ -54,8 +59,8 @@ inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, i
   };
   const Halide::Type real = blend_type(warp.fill.type());
   const Expr blended = blend(warp.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real), 0x1p23f);
-  stages.value(stages.x, stages.y, stages.channel, stages.item) =
-      sample_of_blend(warp.fill.type(), blended / Halide::cast(blended.type(), unit), warp.taps > 2);
+  define_value(stages, warp, patches, 1,
+               sample_of_blend(warp.fill.type(), blended / Halide::cast(blended.type(), unit), warp.taps > 2));
   stages.output(stages.x, stages.y, stages.channel, stages.item) =
       stages.value(stages.x / channels, stages.y, stages.x % channels, stages.item);
   return stages;

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 #include "cuda/driver.h"
 #include "cuda/gpu.h"
@@ -43,6 +44,23 @@ CUresult load_module(CUmodule* module, const void* ptx, unsigned /*option_count*
 
 /// Halide unloads at exit, when the driver may be gone. The context takes its modules with it.
 CUresult keep_module(CUmodule /*module*/) { return CUDA_SUCCESS; }
+
+/// A kernel is launched under a `CurrentGpu`, so Halide need not enter the context again.
+CUresult stay_in_context(void* /*context*/) { return CUDA_SUCCESS; }
+
+/// Halide looks a function up by name at every launch. Modules are never unloaded, so the last answer holds.
+CUresult find_function(CUfunction* function, CUmodule module, const char* name) {
+  thread_local std::pair<CUmodule, const char*> asked;
+  thread_local CUfunction found = nullptr;
+  if (asked != std::pair(module, name)) {
+    const CUresult result = HALOKIT_DRIVER(cuModuleGetFunction, function, module, name);
+    if (result != CUDA_SUCCESS) return result;
+    asked = {module, name};
+    found = *function;
+  }
+  *function = found;
+  return CUDA_SUCCESS;
+}
 
 CUresult launch_kernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
@@ -91,6 +109,8 @@ extern "C" void* halide_cuda_get_symbol(void* /*user_context*/, const char* symb
   const std::string_view name = symbol;
   if (name == "cuModuleLoadDataEx") return reinterpret_cast<void*>(load_module);
   if (name == "cuModuleUnload") return reinterpret_cast<void*>(keep_module);
+  if (name.starts_with("cuCtxPushCurrent") || name.starts_with("cuCtxPopCurrent")) return reinterpret_cast<void*>(stay_in_context);
+  if (name == "cuModuleGetFunction") return reinterpret_cast<void*>(find_function);
   if (name == "cuLaunchKernel") return reinterpret_cast<void*>(launch_kernel);
   return driver_symbol(symbol);
 }

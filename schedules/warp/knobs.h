@@ -81,7 +81,6 @@ struct WarpKnobs : KnobSet {
     Slope x = {};
     Slope y = {};
     std::int64_t channels = 1;  ///< 1 unless they are adjacent, in the image and in the output.
-    std::int64_t side = std::int64_t{1} << 30;  ///< The output's longer one.
   };
   /// The source pixels that a tile touches along that coordinate.
   [[nodiscard]] double patch_extent(Slope slope) const {

@@ -30,15 +30,16 @@ inline void copy_patch(algorithms::WarpStages& stages, const WarpKnobs& knobs, i
 // Lanes sit side by side in a row of the output. Their taps then walk the patch along a line, and with a
 // pitch of 32 n + 1 at most two meet in a bank, as long as the line runs from top left to bottom right.
 inline void schedule_warp_cuda(algorithms::WarpStages& stages, const WarpKnobs& knobs,
-                               const Halide::ImageParam& image) {
+                               const Halide::ImageParam& image, bool packs_pixels) {
   const Var &x = stages.x, &y = stages.y, &channel = stages.channel;
   const Var tile_x("tile_x"), tile_y("tile_y"), sample("sample"), yi("yi"), lane("lane"), warp("warp");
-  const bool whole_pixels = knobs.channels > 1;
+  // A thread has a packed pixel, or else one sample.
+  const int tile_width = knobs.tile_width * (packs_pixels ? 1 : knobs.channels);
 
   Halide::Func& output = stages.output;
-  if (whole_pixels) output.split(x, x, sample, knobs.channels, TailStrategy::GuardWithIf).unroll(sample);
-  output.tile(x, y, tile_x, tile_y, x, y, knobs.tile_width, knobs.tile_height, TailStrategy::GuardWithIf)
-      .tile(x, y, lane, yi, std::min(knobs.tile_width, 32), knobs.strip)
+  if (packs_pixels) output.split(x, x, sample, knobs.channels, TailStrategy::GuardWithIf).unroll(sample);
+  output.tile(x, y, tile_x, tile_y, x, y, tile_width, knobs.tile_height, TailStrategy::GuardWithIf)
+      .tile(x, y, lane, yi, std::min(tile_width, 32), knobs.strip)
       .fuse(x, y, warp)
       .reorder(yi, lane, warp, channel, tile_x, tile_y)
       .unroll(yi)
@@ -55,12 +56,14 @@ inline void schedule_warp_cuda(algorithms::WarpStages& stages, const WarpKnobs& 
       .unroll(y);
   if (!stages.patch.defined()) return;
 
-  if (whole_pixels) {
-    stages.value.bound(channel, 0, knobs.channels).reorder(channel, y).unroll(channel);
+  stages.value.update().unroll(y);
+  if (packs_pixels) {
+    stages.value.bound(channel, 0, knobs.channels).unroll(channel);
+    stages.value.update().reorder(channel, y, Halide::RVar("once$x")).unroll(channel);
     stages.window.compute_at(stages.value, y).store_in(MemoryType::Register).unroll(stages.word).unroll(stages.tap_y);
   }
   place_patch(stages, {output, channel});
-  copy_patch(stages, knobs, knobs.tile_width / 32 * knobs.tile_height / knobs.strip, image);
+  copy_patch(stages, knobs, tile_width / 32 * knobs.tile_height / knobs.strip, image);
 }
 
 }  // namespace halokit::schedules

@@ -5,6 +5,14 @@
 #include "ops/filter/spectra.h"
 
 namespace halokit {
+namespace {
+
+template <class OneImage>
+OneImage channels_as_items(const OneImage& image) {
+  return {channel_of(image, 0), image.shape.channels, image.strides.channel};
+}
+
+}  // namespace
 
 FusedTiles::FusedTiles(const Call& call, const FusedTiling& tiling, const ConstView& taps, bool judges)
     : tiling_(tiling),
@@ -21,9 +29,6 @@ std::int64_t FusedTiles::most_transforms(const Call& call, const Job& job) const
   if (call.overrides->chunk_bytes > 0) return 2;
   if (!call.on_gpu() && job.out.shape.channels > 1)
     return std::clamp<std::int64_t>((1 << 18) / outputs().samples(), 2, 16) * call.threads;
-  // Each channel writes a part of every sector, which the next must still find in the cache.
-  if (job.out.shape.channels > 1 && getenv("HK_BYTES"))
-    return std::max<std::int64_t>((atol(getenv("HK_BYTES")) << 20) / dense_bytes(outputs(), job.out.dtype) / job.out.shape.channels, 1);
   // Each transform is a block of the grid, and may have its probe read back.
   return std::min(max_grid_blocks, Readback::usual_bytes / size_of(job.out.dtype));
 }
@@ -45,17 +50,13 @@ bool FusedTiles::run(const Call& call, const Job& job, const Check& check) const
       for (std::int64_t x = 0; x < out.columns; x += size.columns) {
         const Batch rows = crop_rows(crop_items(job.out, item, items), y, std::min(size.rows, out.rows - y));
         const Batch part = crop_columns(rows, x, std::min(size.columns, out.columns - x));
-        if (call.on_gpu() && out.channels > 1 && part.items == 1 && getenv("HK_PLANES")) {
-          const ConstBatch in = crop_items(job.in, item, 1);
-          const Job chunk{{channel_of(in, 0), out.channels, in.strides.channel}, {channel_of(part, 0), out.channels, part.strides.channel}, job.border, job.fill, job.left + x, job.top + y};
-          transform(call, chunk);
-          if (!check(chunk, probes_of(chunk))) return false;
-          continue;
-        }
-        for (std::int64_t channel = 0; channel < out.channels; ++channel) {
-          const StagedOutput plane(call, channel_of(part, channel),
+        const ConstBatch in = crop_items(job.in, item, items);
+        // One launch for all the channels of an image fills a GPU better.
+        const bool as_items = call.on_gpu() && part.items == 1 && grid.samples() * out.channels <= most;
+        for (std::int64_t channel = 0; channel < (as_items ? 1 : out.channels); ++channel) {
+          const StagedOutput plane(call, as_items ? channels_as_items(part) : channel_of(part, channel),
                                    {{}, by_plane ? Layout::adjacent : Layout::any});
-          const Job chunk{channel_of(crop_items(job.in, item, items), channel),
+          const Job chunk{as_items ? channels_as_items(in) : channel_of(in, channel),
                           plane.view(),
                           job.border,
                           job.fill,

@@ -49,8 +49,7 @@ ConstBatch as_variant_sees(ConstBatch batch, const WarpVariant& variant) {
 
 schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image, const ConstView& out) {
   return {taps, slope_of(to_source[0]), slope_of(to_source[1]),
-          has_adjacent_samples(image) && has_adjacent_samples(out) ? out.shape.channels : 1,
-          std::max(out.shape.rows, out.shape.columns)};
+          has_adjacent_samples(image) && has_adjacent_samples(out) ? out.shape.channels : 1};
 }
 
 Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape out) {

@@ -131,7 +131,7 @@ void warp_in_chunks(const Call& call, const WarpVariant& variant, WarpJob job) {
       const bool writable = call.on_gpu() || job.out.strides.column == 1 || variant.knobs.channels > 1;
       return writable ? launch_job(call, variant, job) : warp_through_blocks(call, variant, job);
     }
-    if (job.image.shape.samples() <= max_span / 4) {
+    if (job.image.shape.samples() <= max_span / 2) {
       const StagedInput copy(call, job.image, {.layout = Layout::adjacent, .own_copy = true});
       job.image = copy.view();
       return warp_in_chunks(call, variant, job);

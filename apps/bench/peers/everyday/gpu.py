@@ -72,7 +72,7 @@ def cupy_call(job: Job, images: Any) -> Run:
     if job.operation == "filter":
         return partial(ndimage.correlate, images, cupy.asarray(job.kernel())[None, ..., None], out, "constant")
     order = {"nearest": 0, "linear": 1, "cubic": 3}[job.operation]
-    return partial(ndimage.rotate, images, job.value, (1, 2), False, out, order, prefilter=False)
+    return partial(ndimage.rotate, images, job.value, (1, 2), False, out, order)
 
 
 def torch_convolution(job: Job, images: Any) -> Run:
