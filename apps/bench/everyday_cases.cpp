@@ -31,7 +31,9 @@ std::vector<Case> everyday_cases() {
                                                {"nearest", 1, colour, DType::uint8, rotation(Interpolation::nearest)},
                                                {"linear", 1, colour, DType::uint8, rotation()},
                                                {"linear-crops", 256, crop, DType::uint8, rotation()},
-                                               {"cubic", 1, colour, DType::uint8, rotation(Interpolation::cubic)}}) {
+                                               {"linear-uint16", 200, {512, 512}, DType::uint16, rotation()},
+{"linear-float32", 2, {2160, 3840, 4}, DType::float32, rotation()},
+{"cubic", 1, colour, DType::uint8, rotation(Interpolation::cubic)}}) {
     cases.push_back({"everyday-" + stack.name, [stack](Device device) { return prepare_stack(stack, device); }, false});
   }
   return cases;

@@ -18,6 +18,8 @@ struct Patches {
   /// branch. Otherwise the patch is filled, and then overwritten in chunks of this many samples where it has
   /// the image under it. The padding of its rows holds a chunk, which divides `columns`.
   int chunk;
+  /// Whether a tile outside the image is filled as it stands, with no patch. With chunks, it must be.
+  Halide::Expr skips_apart;
 };
 
 /// One axis of a tile's patch.
@@ -64,19 +66,18 @@ struct PatchSource {
   int per_pixel;  ///< Elements side by side in a row.
 };
 
-/// Whether a tile's patch lies wholly outside the image.
+/// Whether a tile is skipped, because its patch lies wholly outside the image.
 inline Halide::Expr is_apart(const Warp& warp, const Patches& patches, const Halide::Expr& tile_x, const Halide::Expr& tile_y) {
   const Halide::Expr left = PatchAxis(warp.x, patches).origin(tile_x, tile_y);
   const Halide::Expr top = PatchAxis(warp.y, patches).origin(tile_x, tile_y);
-  return left + patches.columns <= 0 || top + patches.rows <= 0 || left >= warp.width || top >= warp.height;
+  return patches.skips_apart && (left + patches.columns <= 0 || top + patches.rows <= 0 || left >= warp.width || top >= warp.height);
 }
 
-/// Defines `value`, whose first index counts `per_pixel` for each pixel. A tile that is apart from the image is
-/// filled as it stands, and has no patch.
+/// Defines `value`, whose first index counts `per_pixel` for each pixel.
 inline void define_value(WarpStages& stages, const Warp& warp, const Patches& patches, int per_pixel,
                          const Halide::Expr& blended) {
   stages.value(stages.here()) = warp.fill;
-  Halide::RDom once(0, 1, "once");
+  Halide::RDom& once = stages.unless_skipped;
   once.where(!is_apart(warp, patches, stages.x / (per_pixel * patches.tile_width), stages.y / patches.tile_height + once));
   stages.value(stages.here()) = select(once == 0, blended, warp.fill);
 }
@@ -130,24 +131,27 @@ inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& pa
   write(r, r.x, r.y, load(left + r.x, top + r.y));
 }
 
-/// Defines `first_tap`, in elements of a patch, and returns its position as fixed-point numbers of `real`.
-inline std::array<Halide::Expr, 2> place_windows(WarpStages& stages, const Warp& warp, const Patches& patches,
-                                                 int per_pixel) {
-  using Halide::Expr;
+/// Where in its patch the window of pixel (x, y) starts, as fixed-point numbers of the blend's type.
+inline std::array<Halide::Expr, 2> window_position(const WarpStages& stages, const Warp& warp, const Patches& patches, const Halide::Expr& x) {
+  const Halide::Type real = blend_type(warp.fill.type());
+  const Halide::Tuple corner = stages.corner(x / patches.tile_width, stages.y / patches.tile_height, stages.item);
+  const Halide::Tuple along_row = stages.along_row(x % patches.tile_width, warp.varies_by_item ? Halide::Expr(stages.item) : 0);
+  return {corner[0] + PatchAxis(warp.x, patches).down_tile(stages.y, real) + along_row[0],
+          corner[1] + PatchAxis(warp.y, patches).down_tile(stages.y, real) + along_row[1]};
+}
+
+/// Defines `corner`, `along_row`, and `first_tap`, which counts the elements of a patch.
+inline void place_windows(WarpStages& stages, const Warp& warp, const Patches& patches, int per_pixel) {
   const Halide::Var tile_x("tile_x"), tile_y("tile_y");
   const PatchAxis across(warp.x, patches), down(warp.y, patches);
   const Halide::Type real = blend_type(warp.fill.type());
   stages.corner(tile_x, tile_y, stages.item) =
       Halide::Tuple(across.corner(tile_x, tile_y, real), down.corner(tile_x, tile_y, real));
-  const Halide::Tuple corner = stages.corner(stages.x / patches.tile_width, stages.y / patches.tile_height, stages.item);
   stages.along_row(stages.x, stages.item) =
       Halide::Tuple(across.along_row(stages.x, real), down.along_row(stages.x, real));
-  const Halide::Tuple along_row = stages.along_row(stages.x % patches.tile_width, warp.varies_by_item ? Expr(stages.item) : 0);
-  const Expr fixed_x = corner[0] + across.down_tile(stages.y, real) + along_row[0];
-  const Expr fixed_y = corner[1] + down.down_tile(stages.y, real) + along_row[1];
-  const auto whole = [&](const Expr& fixed) { return Halide::cast<int>(fixed >> mantissa_bits(real)); };
+  const auto [fixed_x, fixed_y] = window_position(stages, warp, patches, stages.x);
+  const auto whole = [&](const Halide::Expr& fixed) { return Halide::cast<int>(fixed >> mantissa_bits(real)); };
   stages.first_tap(stages.x, stages.y, stages.item) = (whole(fixed_x) + whole(fixed_y) * patches.pitch) * per_pixel;
-  return {fixed_x, fixed_y};
 }
 
 /// The element of the patch of pixel (x, y) that lies `offset` after its first tap.

@@ -73,7 +73,9 @@ class Warp : public ImageGenerator<Warp, 4> {
             tuning.patch_side + tuning.padding,
             packs_pixels(tuning) ? UInt(32) : tuning.widen ? wide : sample,
             tuning.word_taps,
-            on_gpu() ? 0 : tuning.chunk()};
+            on_gpu() ? 0 : tuning.chunk(),
+            // With a table of maps, the test costs a CUDA thread more than it saves.
+            on_gpu() ? image.dim(3).extent() == 1 : cast<bool>(1)};
   }
 };
 

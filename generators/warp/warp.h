@@ -71,6 +71,7 @@ struct WarpStages {
   Halide::Func columns{"columns"};  ///< Likewise: (sample of a row of the window, x, y, item), blended down.
   Halide::Func window{"window"};        ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
   Halide::Func value{"value"};
+  Halide::RDom unless_skipped{0, 1, "once"};  ///< With patches: the domain of its update.
   Halide::Func output{"warped"};
 
   [[nodiscard]] std::vector<Halide::Var> here() const { return {x, y, channel, item}; }

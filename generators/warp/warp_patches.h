@@ -15,8 +15,9 @@ inline WarpStages warp_from_patches(const Warp& warp, const Patches& patches, in
   WarpStages stages{warp.taps};
   const auto sample = [&](const Expr& u, const Expr& y) { return warp.sample(u, y, stages.channel); };
   copy_patches(stages, warp, patches, {sample, warp.fill, channels});
-  const auto [fixed_x, fixed_y] = place_windows(stages, warp, patches, channels);
+  place_windows(stages, warp, patches, channels);
   const Expr pixel = stages.x / channels;
+  const auto [fixed_x, fixed_y] = window_position(stages, warp, patches, pixel);
   std::vector<Expr> word(patches.word_taps);
   for (int i = 0; i < patches.word_taps; ++i) {
     const Expr tap = stages.word * patches.word_taps + i + stages.tap_y * patches.pitch;
@@ -24,9 +25,8 @@ inline WarpStages warp_from_patches(const Warp& warp, const Patches& patches, in
   }
   stages.window(stages.word, stages.tap_y, stages.x, stages.y, stages.channel, stages.item) =
       word.size() > 1 ? concat_bits(word) : word[0];
-  const auto of_pixel = [&](const Expr& position) { return Halide::Internal::substitute(stages.x.name(), pixel, position); };
   define_value(stages, warp, patches, channels,
-               blend_window(stages, warp.fill.type(), patches.word_taps, of_pixel(fixed_x), of_pixel(fixed_y)));
+               blend_window(stages, warp.fill.type(), patches.word_taps, fixed_x, fixed_y));
   stages.output(stages.here()) = stages.value(stages.here());
   return stages;
 }
@@ -46,7 +46,8 @@ inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, i
     return packed([&](int c) { return warp.sample(x * channels + c, y, 0); });
   };
   copy_patches(stages, warp, patches, {pixel, packed([&](int) { return warp.fill; }), 1});
-  const auto [fixed_x, fixed_y] = place_windows(stages, warp, patches, 1);
+  place_windows(stages, warp, patches, 1);
+  const auto [fixed_x, fixed_y] = window_position(stages, warp, patches, stages.x);
   stages.window(stages.word, stages.tap_y, stages.x, stages.y, stages.item) =
       from_patch(stages, patches, 1, stages.x, stages.word + stages.tap_y * patches.pitch, 0);
   // A byte is blended where it lies in its half of the word, and shifted down afterwards. In the mantissa of
@@ -74,7 +75,8 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
   const Halide::Var &x = stages.x, &y = stages.y, &item = stages.item;
   const Halide::Type type = warp.fill.type(), real = blend_type(type);
   copy_patches(stages, warp, patches, {[&](const Expr& u, const Expr& row) { return warp.sample(u, row, 0); }, warp.fill, channels});
-  const auto [fixed_x, fixed_y] = place_windows(stages, warp, patches, channels);
+  place_windows(stages, warp, patches, channels);
+  const auto [fixed_x, fixed_y] = window_position(stages, warp, patches, stages.x);
   const Expr pixel = x / pixel_lanes, lane = x % pixel_lanes;
   Halide::FuncRef window = stages.window(stages.word, stages.tap_y, x, y, stages.channel, item);
   Expr blended;
@@ -82,23 +84,26 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
     window = from_patch(stages, patches, channels, pixel, lane, 0);
     blended = stages.window(0, 0, x, y, stages.channel, item);
   } else {
+    // The compiler would take the difference of two integer taps while they are narrow, and then widen twice.
+    const auto by_fraction = [&](int axis) { return warp.taps == 2 && (axis == 0 || type.is_float()); };
     std::vector<Expr> weights;
-    for (const Expr& fraction : {fraction_of(fixed_x, real), fraction_of(fixed_y, real)}) {
-      const std::vector<Expr> own = warp.taps == 2 ? std::vector{fraction} : weights_at(4, fraction);
+    for (const int axis : {0, 1}) {
+      const Expr fraction = fraction_of(axis == 0 ? fixed_x : fixed_y, real);
+      const std::vector<Expr> own = by_fraction(axis) ? std::vector{fraction} : weights_at(warp.taps, fraction);
       weights.insert(weights.end(), own.begin(), own.end());
     }
     stages.weights(x, y, item) = Halide::Tuple(weights);
     const auto blend_along = [&](int axis, const Expr& at, const auto& tap) {
       const Halide::Tuple stored = stages.weights(at, y, item);
-      if (warp.taps == 2) return interpolate({tap(0), tap(1)}, stored[axis]);
-      Expr sum = stored[4 * axis] * tap(0);
-      for (int k = 1; k < 4; ++k) sum += stored[4 * axis + k] * tap(k);
+      const int first = axis * (by_fraction(0) ? 1 : warp.taps);
+      if (by_fraction(axis)) return interpolate({tap(0), tap(1)}, stored[first]);
+      Expr sum = stored[first] * tap(0);
+      for (int k = 1; k < warp.taps; ++k) sum += stored[first + k] * tap(k);
       return sum;
     };
     // A row of a window is one load, so the rows are blended first.
     stages.columns(stages.word, x, y, item) = blend_along(1, x, [&](int j) {
-      // Strict, or Halide would subtract narrow integers, and then widen twice.
-      return strict_float(Halide::cast(real, from_patch(stages, patches, channels, x, stages.word + j * patches.pitch * channels, 0)));
+      return Halide::cast(real, from_patch(stages, patches, channels, x, stages.word + j * patches.pitch * channels, 0));
     });
     window = stages.columns(stages.word * channels + lane, pixel, y, item);
     blended = blend_along(0, pixel, [&](int i) -> Expr { return stages.window(i, 0, x, y, stages.channel, item); });

@@ -59,7 +59,7 @@ inline void schedule_warp_cuda(algorithms::WarpStages& stages, const WarpKnobs& 
   stages.value.update().unroll(y);
   if (packs_pixels) {
     stages.value.bound(channel, 0, knobs.channels).unroll(channel);
-    stages.value.update().reorder(channel, y, Halide::RVar("once$x")).unroll(channel);
+    stages.value.update().reorder(channel, y, stages.unless_skipped.x).unroll(channel);
     stages.window.compute_at(stages.value, y).store_in(MemoryType::Register).unroll(stages.word).unroll(stages.tap_y);
   }
   place_patch(stages, {output, channel});

@@ -89,7 +89,8 @@ void check_long_variants(const Place& place, const Variants& table, bool boxes) 
     for (int i = 0; i < 5; ++i) {
       overrides().chunk_bytes = i == 4 ? 9000 : 0;
       const std::int64_t longest = random.pick({34, 48, 49, 63});
-      const std::int64_t other = boxes ? random.pick({1, 7, 16, 17, 33}) : random.pick({16, 17, 33});
+      std::int64_t other = random.pick({1, 7, 16, 17, 33});
+      if constexpr (requires { variant.knobs.band; }) other = variant.knobs.band + random.pick({0, 1, 17});
       const Shape taps = random.one_in(2) ? Shape{longest, other} : Shape{other, longest};
       const Shape image = i == 0 ? Shape{420, 64 + taps.columns} : Shape{random.pick({33, 70}), random.pick({128, 215}), i + 1};
       const Grid kernel = boxes ? Grid(taps, 1 / static_cast<double>(taps.samples())) : taps_for(random, taps, false, true);

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "unlocked.h"
@@ -29,15 +30,16 @@ struct HostBuffer {
 };
 
 struct Remembered {
-  std::shared_ptr<const Replay> replay;
+  std::string key;
+  Replay replay;
   Execution execution;
   nb::object shape, dtype;  ///< Of the result.
-  nb::list named;           ///< The objects that the key names by their addresses, which must not be reused.
+  std::vector<nb::object> named;  ///< The objects that the key names by their addresses, which must not be reused.
 };
 
 /// The GIL guards it.
 struct CallMemory {
-  std::unordered_map<std::string, Remembered> calls;
+  std::unordered_map<std::string_view, std::shared_ptr<const Remembered>> calls;
   nb::object numpy = nb::module_::import_("numpy");
   nb::object ndarray = numpy.attr("ndarray"), empty = numpy.attr("empty");
   // Making and hashing a string each time would show.
@@ -54,18 +56,17 @@ CallMemory& memory() {
 /// All that decides what a call does. Each `add` returns false for what cannot be part of one.
 class Key {
  public:
-  Key() { bytes.reserve(256); }
-
   bool add_value(nb::handle value) {
     PyObject* const object = value.ptr();
     if (value.is_none() || PyBool_Check(object)) return add('k', object);
-    if (PyFloat_Check(object)) return add('f', PyFloat_AsDouble(object));
     if (PyLong_CheckExact(object)) {
       int overflow = 0;
       return add('i', PyLong_AsLongLongAndOverflow(object, &overflow)) && overflow == 0;
     }
+    if (PyTuple_Check(object)) return add_items(nb::borrow<nb::tuple>(value));
+    if (PyList_CheckExact(object)) return add_items(nb::borrow<nb::list>(value));
     if (std::string_view text; PyUnicode_CheckExact(object) && nb::try_cast(value, text)) return add_text(text);
-    if (PyTuple_Check(object) || PyList_CheckExact(object)) return add_items(value);
+    if (PyFloat_Check(object)) return add('f', PyFloat_AsDouble(object));
     if (!value.type().is(memory().ndarray)) return false;
     const HostBuffer array(value);
     // The samples of an array of objects say nothing of their values.
@@ -86,27 +87,35 @@ class Key {
     return add('a', view.readonly) && add_text(view.format) && axes(view.shape) && axes(view.strides);
   }
 
-  std::string bytes;
+  [[nodiscard]] std::string_view bytes() const { return {bytes_.data(), size_}; }
+
   std::vector<nb::object> named;
 
  private:
   template <class Value>
   bool add(char kind, Value value) {
-    const auto raw = std::bit_cast<std::array<char, sizeof(Value)>>(value);
-    return bytes.append(1, kind).append(raw.data(), raw.size()).size() <= max_key_bytes;
+    return append(&kind, 1) && append(&value, sizeof value);
   }
 
-  bool add_text(std::string_view text) {
-    return text.size() <= max_key_bytes && add('s', text.size()) && bytes.append(text).size() <= max_key_bytes;
+  bool add_text(std::string_view text) { return add('s', text.size()) && append(text.data(), text.size()); }
+
+  bool append(const void* data, std::size_t size) {
+    if (size > max_key_bytes - size_) return false;
+    std::copy_n(static_cast<const char*>(data), size, bytes_.data() + size_);
+    size_ += size;
+    return true;
   }
 
   // The limit on the key also ends a list that holds itself.
-  bool add_items(nb::handle items) {
-    const Py_ssize_t count = PySequence_Size(items.ptr());
-    bool added = add('(', count);
-    for (Py_ssize_t index = 0; added && index < count; ++index) added = add_value(items[index]);
+  template <class Items>
+  bool add_items(const Items& items) {
+    bool added = add('(', items.size());
+    for (const nb::handle item : items) added = added && add_value(item);
     return added;
   }
+
+  std::array<char, max_key_bytes> bytes_;
+  std::size_t size_ = 0;
 };
 
 /// The arrays of a call. `library` is None for NumPy's.
@@ -122,8 +131,10 @@ struct Arrays {
       return usable && (key == nullptr || key->add_layout(buffer.view)) ? buffer.view.buf : nullptr;
     }
     const nb::object found = library.attr(memory().locate)(array);
-    if (found.is_none() || (key != nullptr && !(key->add_identity(found[1]) && key->add_value(found[2])))) return nullptr;
-    return PyLong_AsVoidPtr(nb::object(found[0]).ptr());
+    if (found.is_none()) return nullptr;
+    const auto parts = nb::cast<nb::tuple>(found);
+    if (key != nullptr && !(key->add_identity(parts[1]) && key->add_value(parts[2]))) return nullptr;
+    return PyLong_AsVoidPtr(parts[0].ptr());
   }
 };
 
@@ -146,7 +157,7 @@ nb::object replay(const Remembered& call, const Arrays& arrays, nb::handle opera
   bool ran = false;
   if (target != nullptr) {
     const Unlocked unlocked;
-    ran = as_operation(name, [&] { return call.replay->run(in, target, execution); });
+    ran = as_operation(name, [&] { return call.replay.run(in, target, execution); });
   }
   return ran ? out : nb::object();
 }
@@ -168,9 +179,10 @@ nb::object repeat(nb::handle anew, nb::handle operation, const nb::dict& argumen
   }
   if (!has_key) return anew(operation, arguments);
 
-  if (const auto found = known.calls.find(key.bytes); found != known.calls.end()) {
-    // Another thread may forget the call meanwhile, so this is a copy.
-    if (nb::object result = replay(Remembered(found->second), arrays, operation, image, in, out, target)) return result;
+  if (const auto found = known.calls.find(key.bytes()); found != known.calls.end()) {
+    // Another thread may forget the call meanwhile.
+    const std::shared_ptr call = found->second;
+    if (nb::object result = replay(*call, arrays, operation, image, in, out, target)) return result;
   }
   const nb::object holder = nb::type<Recorder>()();
   const Recorder& recorder = nb::cast<Recorder&>(holder);
@@ -180,11 +192,11 @@ nb::object repeat(nb::handle anew, nb::handle operation, const nb::dict& argumen
   // It was not, if the image had to be converted first.
   if (!recorder.replay.was_on(in, arrays.locate(result, nullptr))) return result;
 
-  Remembered call{std::make_shared<Replay>(recorder.replay), {Device::automatic}, result.attr("shape"), result.attr("dtype"), {}};
-  call.execution.threads = nb::cast<int>(arguments["threads"]);
-  for (const nb::object& object : key.named) call.named.append(object);
+  const auto call = std::make_shared<const Remembered>(Remembered{std::string(key.bytes()), recorder.replay,
+      {.device = Device::automatic, .threads = nb::cast<int>(arguments["threads"])}, result.attr("shape"), result.attr("dtype"), std::move(key.named)});
   if (known.calls.size() >= max_remembered_calls) forget_calls();
-  known.calls.insert_or_assign(std::move(key.bytes), std::move(call));
+  known.calls.erase(call->key);
+  known.calls.emplace(call->key, call);
   return result;
 }
 
