@@ -11,12 +11,13 @@ std::vector<Case> batch_cases() {
   };
 
   std::vector<Case> cases;
-  for (const Stack& stack : std::vector<Stack>{{"5x5", 4096, {64, 64}, DType::float32, random_filter(5)},
-                                               {"5x5-224", 256, {224, 224}, DType::float32, random_filter(5)},
-                                               {"31x31", 256, {224, 224}, DType::float32, random_filter(31)},
-                                               {"rotate-float32", 256, {224, 224}, DType::float32, rotation()},
-                                               {"rotate-colour", 256, {224, 224, 3}, DType::uint8, rotation()},
-                                               {"jacobi", 64, {224, 224}, DType::float32, jacobi}}) {
+  for (const Stack& stack :
+       std::vector<Stack>{{"5x5", 4096, {64, 64}, DType::float32, random_filter(5)},
+                          {"5x5-224", 256, {224, 224}, DType::float32, random_filter(5)},
+                          {"31x31", 256, {224, 224}, DType::float32, random_filter(31)},
+                          {"rotate-float32", 256, {224, 224}, DType::float32, rotation()},
+                          {"rotate-colour", 256, {224, 224, 3}, DType::uint8, rotation()},
+                          {"jacobi", 64, {224, 224}, DType::float32, jacobi}}) {
     Stack whole = stack;
     const std::int64_t across = std::llround(std::sqrt(stack.images));
     whole.images = 1;

@@ -9,7 +9,8 @@ class CatalogCommand : public ImageCommand {
   CatalogCommand(CLI::App& parent, const CatalogEntry& entry)
       : ImageCommand(parent, with_dashes(entry.name), entry.summary,
                      fmt::format("halokit {} {}", with_dashes(entry.name), entry.command_example)),
-        operation_(entry.make()), filter_alpha_(!entry.keeps_alpha) {
+        operation_(entry.make()),
+        filter_alpha_(!entry.keeps_alpha) {
     parser_.footer(fmt::format("{}\n\n{}", entry.documentation, parser_.get_footer()));
     guesses_channels_ = entry.guesses_channels;
     add_options(operation_->options());

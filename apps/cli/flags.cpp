@@ -75,7 +75,8 @@ struct FlagAdder {
   template <class Number>
   CLI::Option* operator()(std::vector<Number>* field) const {
     const bool required = field->empty();
-    return parser.add_option(flag, *field, required ? help : with_default(fmt::to_string(fmt::join(*field, ","))))
+    return parser
+        .add_option(flag, *field, required ? help : with_default(fmt::to_string(fmt::join(*field, ","))))
         ->required(required)
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -86,7 +87,9 @@ struct FlagAdder {
       const Shape sides = parse_sides(text, name, true);
       *sizes.field = {sides.rows, sides.columns};
     };
-    return parser.add_option_function<std::string>(flag, assign, help)->required(sizes.field->empty())->type_name("N|WxH");
+    return parser.add_option_function<std::string>(flag, assign, help)
+        ->required(sizes.field->empty())
+        ->type_name("N|WxH");
   }
   CLI::Option* operator()(Spacing spacing) const {
     const auto assign = [spacing, name = flag](const std::string& text) {

@@ -33,7 +33,8 @@ void ImageCommand::add_output_options(const std::string& default_type) {
 }
 
 void ImageCommand::add_filter_alpha(bool& filter_alpha) {
-  parser_.add_flag("--filter-alpha", filter_alpha, "Filter opacity like any other channel, instead of keeping it");
+  parser_.add_flag("--filter-alpha", filter_alpha,
+                   "Filter opacity like any other channel, instead of keeping it");
 }
 
 bool ImageCommand::is_batch() const {

@@ -36,17 +36,19 @@ inline Halide::Expr fold(const Halide::Expr& index, const Halide::Expr& size, co
 }
 
 /// The same for a sample of a flat row of `width` samples.
-inline Halide::Expr fold_sample(const Halide::Expr& u, const Halide::Expr& width, const Halide::Expr& channels,
-                                const Halide::Expr& code) {
+inline Halide::Expr fold_sample(const Halide::Expr& u, const Halide::Expr& width,
+                                const Halide::Expr& channels, const Halide::Expr& code) {
   const Halide::Expr pixel = fold(u / channels, width / channels, code);
   return select(pixel < 0, -1, pixel * channels + u % channels);
 }
 
 /// `index` if it is in [0, size), and else `folded`. Unlike `select` it branches, which spares most indices a
 /// division.
-inline Halide::Expr fold_if_outside(const Halide::Expr& index, const Halide::Expr& size, const Halide::Expr& folded) {
+inline Halide::Expr fold_if_outside(const Halide::Expr& index, const Halide::Expr& size,
+                                    const Halide::Expr& folded) {
   using Halide::Internal::Call;
-  return Call::make(index.type(), Call::if_then_else, {index >= 0 && index < size, index, folded}, Call::PureIntrinsic);
+  return Call::make(index.type(), Call::if_then_else, {index >= 0 && index < size, index, folded},
+                    Call::PureIntrinsic);
 }
 
 /// image(u, y) is the source's sample at (u + left, y + top), as `type`.
@@ -60,7 +62,8 @@ inline Extension extend(const Source& source, const Border& border, const Halide
   const Expr channels = max(border.channels, 1);
   extension.folded_column(u) =
       fold_if_outside(u + left, source.width, fold_sample(u + left, source.width, channels, border.code));
-  extension.folded_row(y) = fold_if_outside(y + top, source.height, fold(y + top, source.height, border.code));
+  extension.folded_row(y) =
+      fold_if_outside(y + top, source.height, fold(y + top, source.height, border.code));
 
   // `likely` lets Halide give the columns inside the image a loop of their own, with plain vector loads.
   const Expr inside = u + left >= 0 && u + left < source.width;

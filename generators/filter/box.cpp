@@ -25,13 +25,16 @@ class Box : public SourceGenerator<Box, 3> {
     const auto tuning = parse_knobs<schedules::BoxKnobs>(knobs);
     const algorithms::Columns columns{filter_source(), border, cast(sum_type(), fill)};
     require_unit_stride();
-    const auto box = [&](int axis) { return algorithms::Box{max(size[axis], 1), cast(sum_type(), weight[axis])}; };
+    const auto box = [&](int axis) {
+      return algorithms::Box{max(size[axis], 1), cast(sum_type(), weight[axis])};
+    };
     Func chunk_sums("chunk_sums");
     const Var u("u"), m("m"), item("item");
     chunk_sums(u, m, item) = chunks(unsafe_promise_clamped(u, 0, chunks.width() - 1),
                                     unsafe_promise_clamped(m, 0, chunks.height() - 1), item);
-    const algorithms::BoxJob job{columns, chunk_sums, box(0), box(1), clamp(channels, 1, abi::tile_runs), left, top,
-                                 out_width, type, tuning.block, natural_vector_size(sum_type())};
+    const algorithms::BoxJob job{
+        columns, chunk_sums, box(0), box(1),       clamp(channels, 1, abi::tile_runs), left,
+        top,     out_width,  type,   tuning.block, natural_vector_size(sum_type())};
     algorithms::BoxStages stages = algorithms::sum_boxes(job);
     out = stages.output;
     start_at_origin(chunks, out);

@@ -23,15 +23,16 @@ struct BoxJob {
 /// A strip of `box_chunk` rows is summed down the columns and transposed, so that the sums across it also run
 /// on all its rows side by side.
 struct BoxStages {
-  Halide::Var u{"u"}, row{"row"}, strip{"strip"}, item{"item"}, block{"block"}, i{"i"}, run{"run"}, tile{"tile"};
+  Halide::Var u{"u"}, row{"row"}, strip{"strip"}, item{"item"}, block{"block"}, i{"i"}, run{"run"},
+      tile{"tile"};
   Halide::Func rows{"source_rows"};
   Halide::Func margin{"margin"};  ///< For each column of `line` beyond the image, the one that it repeats.
   std::optional<BoxSum> down;     ///< (row, u, block, strip, item)
   TransposedCopy transposed;      ///< (u, row, block, strip, item)
   Halide::RDom blocks;
-  Halide::Func line{"line"};            ///< (row, u, strip, item), with its border.
-  Halide::Func chunks{"line_chunks"};   ///< (row, run, strip, item)
-  std::optional<BoxSum> across;         ///< (i, row, run, tile, strip, item)
+  Halide::Func line{"line"};           ///< (row, u, strip, item), with its border.
+  Halide::Func chunks{"line_chunks"};  ///< (row, run, strip, item)
+  std::optional<BoxSum> across;        ///< (i, row, run, tile, strip, item)
   Halide::RDom places;
   Halide::Func sums{"sums"};  ///< (u, row, tile, strip, item)
   TransposedCopy restored;    ///< Likewise.
@@ -40,20 +41,26 @@ struct BoxStages {
 
 inline void sum_boxes_down(BoxStages& stages, const BoxJob& job) {
   using Halide::Expr;
-  const auto& [u, row, strip, item, block] = std::tie(stages.u, stages.row, stages.strip, stages.item, stages.block);
+  const auto& [u, row, strip, item, block] =
+      std::tie(stages.u, stages.row, stages.strip, stages.item, stages.block);
   const Expr width = job.columns.source.width;
   const auto block_start = [&](const Expr& which) { return min(which * job.block, width - job.block); };
   const Expr column = block_start(block) + u;
   stages.rows(row) = job.columns.place_of(job.top + row);
-  const auto sample = [&](const Expr& k) { return job.columns.read_or_fill(column, stages.rows(strip * box_chunk + k)); };
-  const BoxSamples samples{sample, [&](const Expr& k) { return sample(job.down.size / box_chunk * box_chunk + k); },
+  const auto sample = [&](const Expr& k) {
+    return job.columns.read_or_fill(column, stages.rows(strip * box_chunk + k));
+  };
+  const BoxSamples samples{sample,
+                           [&](const Expr& k) { return sample(job.down.size / box_chunk * box_chunk + k); },
                            [&](const Expr& k) -> Expr { return job.chunks(column, strip + k, item); }};
-  const BoxSum& down = stages.down.emplace("down", std::vector{row, u, block, strip, item}, samples, job.down, 1);
+  const BoxSum& down =
+      stages.down.emplace("down", std::vector{row, u, block, strip, item}, samples, job.down, 1);
 
   Halide::Func sums("down_sums");
   sums(u, row, block, strip, item) = down({row, u, block, strip, item});
   stages.transposed = transposed_copy(sums, 0, job.lanes, "transposed");
-  const Halide::RDom& r = stages.blocks = Halide::RDom(0, box_chunk, 0, job.block, 0, (width + job.block - 1) / job.block);
+  const Halide::RDom& r = stages.blocks =
+      Halide::RDom(0, box_chunk, 0, job.block, 0, (width + job.block - 1) / job.block);
   stages.line(row, u, strip, item) = Halide::undef(sums.type());
   stages.line(r.x, block_start(r.z) + r.y, strip, item) = stages.transposed.copy(r.y, r.x, r.z, strip, item);
 }
@@ -66,10 +73,11 @@ inline void extend_line(BoxStages& stages, const BoxJob& job, const Halide::Expr
   const auto beyond = [&](const Expr& index) { return index - before + select(index < before, 0, width); };
   stages.margin(stages.u) = fold_sample(beyond(stages.u), width, job.channels, job.columns.border);
   const Halide::RDom edge(0, before + max(end - width, 0), "edge");
-  const Expr fill = job.columns.fill * (job.down.weight * Halide::cast(job.down.weight.type(), job.down.size));
+  const Expr fill =
+      job.columns.fill * (job.down.weight * Halide::cast(job.down.weight.type(), job.down.size));
   const Expr repeated = stages.margin(edge);
-  stages.line(stages.row, beyond(edge), stages.strip, stages.item) =
-      select(repeated < 0, fill, stages.line(stages.row, clamp(repeated, 0, width - 1), stages.strip, stages.item));
+  stages.line(stages.row, beyond(edge), stages.strip, stages.item) = select(
+      repeated < 0, fill, stages.line(stages.row, clamp(repeated, 0, width - 1), stages.strip, stages.item));
 }
 
 inline BoxStages sum_boxes(const BoxJob& job) {
@@ -78,13 +86,15 @@ inline BoxStages sum_boxes(const BoxJob& job) {
   const auto& [u, row, strip, item, run, tile] =
       std::tie(stages.u, stages.row, stages.strip, stages.item, stages.run, stages.tile);
   const RunTile runs{box_chunk, box_chunk, job.channels};
-  const Expr all_runs = (job.out_width + box_chunk * job.channels - 1) / (box_chunk * job.channels) * job.channels;
+  const Expr all_runs =
+      (job.out_width + box_chunk * job.channels - 1) / (box_chunk * job.channels) * job.channels;
   const Expr end = job.left + all_runs * box_chunk + (job.across.size - 1) * job.channels;
   sum_boxes_down(stages, job);
   extend_line(stages, job, end);
 
   const auto sample = [&](const Expr& which, const Expr& k) -> Expr {
-    return stages.line(row, unsafe_promise_clamped(job.left + runs.place(which, k), job.left, end - 1), strip, item);
+    return stages.line(row, unsafe_promise_clamped(job.left + runs.place(which, k), job.left, end - 1), strip,
+                       item);
   };
   Expr chunk = job.across.weight * sample(run, 0);
   for (int k = 1; k < box_chunk; ++k) chunk += job.across.weight * sample(run, k);
@@ -95,9 +105,11 @@ inline BoxStages sum_boxes(const BoxJob& job) {
       [&](const Expr& k) { return sample(this_run, k); },
       [&](const Expr& k) { return sample(this_run, job.across.size / box_chunk * box_chunk + k); },
       [&](const Expr& k) -> Expr {
-        return stages.chunks(row, unsafe_promise_clamped(this_run + k * job.channels, 0, last_chunk), strip, item);
+        return stages.chunks(row, unsafe_promise_clamped(this_run + k * job.channels, 0, last_chunk), strip,
+                             item);
       }};
-  const BoxSum& across = stages.across.emplace("across", std::vector{stages.i, row, run, tile, strip, item}, samples, job.across, 1);
+  const BoxSum& across = stages.across.emplace("across", std::vector{stages.i, row, run, tile, strip, item},
+                                               samples, job.across, 1);
 
   Halide::RDom& r = stages.places = Halide::RDom(0, box_chunk, 0, box_chunk, 0, abi::tile_runs, "places");
   r.where(tile * abi::tile_runs + r.z < all_runs);
@@ -107,7 +119,8 @@ inline BoxStages sum_boxes(const BoxJob& job) {
   stages.restored = transposed_copy(stages.sums, 1, job.lanes, "restored");
   const Halide::Var y("y");
   stages.output(u, y, item) = sample_of_sum(
-      job.out, stages.restored.copy(u % runs.extent(), y % box_chunk, u / runs.extent(), y / box_chunk, item));
+      job.out,
+      stages.restored.copy(u % runs.extent(), y % box_chunk, u / runs.extent(), y / box_chunk, item));
   return stages;
 }
 

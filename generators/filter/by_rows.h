@@ -40,7 +40,8 @@ inline ByRows correlate_by_rows(const Pass& pass, const Factor& column, const Fa
   const Columns columns{source, pass.border.code, Halide::cast(type, pass.border.fill)};
   stages.rows(y) = columns.place_of(y + pass.top);
   stages.line(here) = Halide::undef(type);
-  const Expr meets_fill = columns.may_fill() && (y + pass.top < 0 || y + pass.top + column.length > source.height);
+  const Expr meets_fill =
+      columns.may_fill() && (y + pass.top < 0 || y + pass.top + column.length > source.height);
   for (const bool fills : {false, true}) {
     const Sequence sample = [&](const Expr& j) {
       const Expr place = stages.rows(y + unsafe_promise_clamped(j, 0, column.length - 1));
@@ -48,9 +49,7 @@ inline ByRows correlate_by_rows(const Pass& pass, const Factor& column, const Fa
     };
     const auto mean = [](const Expr& a, const Expr& b) { return (a + b) << 7; };
     define(stages.down[fills],
-           fixed ? fixed_point_series(column, sample, mean)
-                 : plain_series(column, sample),
-           0);
+           fixed ? fixed_point_series(column, sample, mean) : plain_series(column, sample), 0);
     Halide::RDom& r = stages.blocks[fills] = Halide::RDom(0, block, 0, (source.width + block - 1) / block);
     r.where(fills ? meets_fill : !meets_fill);
     const Expr at = min(r.y * block, source.width - block) + r.x;
@@ -60,7 +59,9 @@ inline ByRows correlate_by_rows(const Pass& pass, const Factor& column, const Fa
   const Expr channels = max(pass.border.channels, 1);
   const Expr before = max(-pass.left, 0);
   const Expr after = max(pass.left + pass.out_width + (row.length - 1) * channels - source.width, 0);
-  const auto beyond = [&](const Expr& index) { return index - before + select(index < before, 0, source.width); };
+  const auto beyond = [&](const Expr& index) {
+    return index - before + select(index < before, 0, source.width);
+  };
   stages.margin(u) = fold_sample(beyond(u), source.width, channels, pass.border.code);
   const Halide::RDom edge(0, before + after, "edge");
   const Expr repeated = stages.margin(edge);
@@ -69,7 +70,8 @@ inline ByRows correlate_by_rows(const Pass& pass, const Factor& column, const Fa
              stages.line(source.at({clamp(repeated, 0, source.width - 1), y})));
 
   const Sequence sample = [&](const Expr& i) {
-    return stages.line(source.at({u + pass.left + unsafe_promise_clamped(i * channels, 0, (row.length - 1) * channels), y}));
+    return stages.line(
+        source.at({u + pass.left + unsafe_promise_clamped(i * channels, 0, (row.length - 1) * channels), y}));
   };
   if (!fixed) {
     define(stages.across, plain_series(row, sample), 0);
@@ -78,8 +80,7 @@ inline ByRows correlate_by_rows(const Pass& pass, const Factor& column, const Fa
   }
   // Half a count makes the last shift round, and each product has lost half a place on average.
   const auto mean = [](const Expr& a, const Expr& b) { return rounding_halving_add(a, b); };
-  define(stages.across, fixed_point_series(row, sample, mean),
-         128 + (column.length + row.length) / 4);
+  define(stages.across, fixed_point_series(row, sample, mean), 128 + (column.length + row.length) / 4);
   stages.output(here) = saturating_cast(out, Halide::cast<std::int16_t>(stages.across(here) >> 8));
   return stages;
 }

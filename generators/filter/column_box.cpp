@@ -19,8 +19,8 @@ class ColumnBox : public ColumnsGenerator<ColumnBox> {
     const auto tuning = parse_knobs<schedules::ColumnBoxKnobs>(knobs);
     start_at_origin(chunks);
     algorithms::ColumnPass pass = column_pass(abi::box_chunk, out_extent);
-    algorithms::BoxSum sums = algorithms::sum_boxes_in_columns(pass, {max(size, 1), cast(sum_type(), weight)}, chunks,
-                                                               chunks.height(), tuning.group);
+    algorithms::BoxSum sums = algorithms::sum_boxes_in_columns(pass, {max(size, 1), cast(sum_type(), weight)},
+                                                               chunks, chunks.height(), tuning.group);
     set_output(pass.runs.output);
     schedules::schedule_column_box_cuda(pass, sums);
   }

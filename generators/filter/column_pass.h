@@ -17,7 +17,9 @@ struct ColumnPass {
 
   /// In steps from the first window: where the tile's first window starts.
   [[nodiscard]] Halide::Expr tile_start() const { return runs.tile_along * (runs.extent() / runs.step); }
-  [[nodiscard]] Halide::Expr column() const { return min(runs.tile_across * runs.lanes + runs.lane, columns.source.width - 1); }
+  [[nodiscard]] Halide::Expr column() const {
+    return min(runs.tile_across * runs.lanes + runs.lane, columns.source.width - 1);
+  }
 
   /// The sample of a run's column whose row is in that entry of `rows`, counted from the run's own.
   [[nodiscard]] Halide::Expr sample(const Halide::Expr& entry) const {
@@ -52,7 +54,8 @@ inline BoxSum sum_boxes_in_columns(ColumnPass& pass, const Box& box, const Halid
   using Halide::Expr;
   const Halide::Var entry("entry");
   const RunTile& runs = pass.runs;
-  const Expr skipped = select(entry < box_head_entries, 0, box.size / box_chunk * box_chunk - box_head_entries);
+  const Expr skipped =
+      select(entry < box_head_entries, 0, box.size / box_chunk * box_chunk - box_head_entries);
   pass.rows(entry, runs.tile_along) = pass.columns.place_of(pass.top + pass.tile_start() + entry + skipped);
   const auto chunk = [&](const Expr& k) -> Expr {
     const Expr first = runs.tile_along * abi::tile_runs + runs.run;

@@ -29,10 +29,12 @@ struct Columns {
                        [&](const Halide::Expr& value) { return Halide::cast(fill.type(), value); });
   }
 
-  /// The same where `u` or `place` may be -1. A schedule that specializes on `may_fill` spares other borders the test.
+  /// The same where `u` or `place` may be -1. A schedule that specializes on `may_fill` spares other borders
+  /// the test.
   [[nodiscard]] Halide::Expr read_or_fill(const Halide::Expr& u, const Halide::Expr& place,
                                           const Halide::Expr& phase = 0) const {
-    return select(may_fill(), select(u < 0 || place < 0, fill, read(max(u, 0), max(place, 0), phase)), read(u, place, phase));
+    return select(may_fill(), select(u < 0 || place < 0, fill, read(max(u, 0), max(place, 0), phase)),
+                  read(u, place, phase));
   }
 };
 

@@ -24,8 +24,8 @@ class ColumnsGenerator : public SourceGenerator<Derived, 3> {
 
   /// Only a second pass makes integers, and it reads the float32 sums of the first.
   algorithms::Columns columns() {
-    return {this->type.value().is_float() ? this->filter_source() : this->source_among({Halide::Float(32)}), border,
-            Halide::cast(sum_type(), fill), step};
+    return {this->type.value().is_float() ? this->filter_source() : this->source_among({Halide::Float(32)}),
+            border, Halide::cast(sum_type(), fill), step};
   }
 
   algorithms::ColumnPass column_pass(int run, const Halide::Expr& out_extent) {

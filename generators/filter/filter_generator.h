@@ -25,7 +25,9 @@ class FilterGenerator : public SourceGenerator<Derived, 3> {
   [[nodiscard]] bool allow_out_of_order_inputs_and_outputs() const override { return true; }
 
  protected:
-  [[nodiscard]] schedules::FilterKnobs tuning() const { return parse_knobs<schedules::FilterKnobs>(this->knobs); }
+  [[nodiscard]] schedules::FilterKnobs tuning() const {
+    return parse_knobs<schedules::FilterKnobs>(this->knobs);
+  }
 
   /// Returns that of the taps.
   Halide::Type set_types() {

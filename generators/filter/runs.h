@@ -54,13 +54,16 @@ struct RunTile {
   int lanes;
   Halide::Expr step;  ///< It divides the count of runs.
 
-  Halide::Var i{"i"}, lane{"lane"}, run{"run"}, tile_along{"tile_along"}, tile_across{"tile_across"}, item{"item"};
+  Halide::Var i{"i"}, lane{"lane"}, run{"run"}, tile_along{"tile_along"}, tile_across{"tile_across"},
+      item{"item"};
   Halide::RDom places{};  ///< (i, lane, run)
   Halide::Func tile{"tile"};
   Halide::Func output{"filtered"};  ///< (along, across, item)
 
   [[nodiscard]] int extent() const { return abi::tile_runs * length; }
-  [[nodiscard]] std::vector<Halide::Var> here() const { return {i, lane, run, tile_along, tile_across, item}; }
+  [[nodiscard]] std::vector<Halide::Var> here() const {
+    return {i, lane, run, tile_along, tile_across, item};
+  }
 
   /// The steps before a run's first output in its tile, and which of the interleaved lines it is on.
   [[nodiscard]] Halide::Expr start(const Halide::Expr& which) const { return which / step * length; }
@@ -76,9 +79,10 @@ struct RunTile {
     places = Halide::RDom(0, length, 0, lanes, 0, abi::tile_runs, "places");
     places.where(tile_along * extent() + place(places.z, 0) < out_extent);
     tile(along, across, tile_along, tile_across, item) = Halide::undef(values.type());
-    tile(unsafe_promise_clamped(place(places.z, places.x), 0, extent() - 1), places.y, tile_along, tile_across, item) =
-        values(places.x, places.y, places.z, tile_along, tile_across, item);
-    output(along, across, item) = tile(along % extent(), across % lanes, along / extent(), across / lanes, item);
+    tile(unsafe_promise_clamped(place(places.z, places.x), 0, extent() - 1), places.y, tile_along,
+         tile_across, item) = values(places.x, places.y, places.z, tile_along, tile_across, item);
+    output(along, across, item) =
+        tile(along % extent(), across % lanes, along / extent(), across / lanes, item);
   }
 };
 

@@ -35,14 +35,16 @@ class Separable : public FilterGenerator<Separable> {
                                     clamp(row_length, 1, tuning.max_along)};
     if (tuning.along_u != on_gpu()) throw std::invalid_argument("without staging, along_u is for CUDA alone");
     if (on_gpu()) {
-      if (banding.repeats) throw std::invalid_argument("without staging, CUDA takes all the taps as one band");
+      if (banding.repeats)
+        throw std::invalid_argument("without staging, CUDA takes all the taps as one band");
       auto stages = algorithms::correlate_by_runs(job, down, across, banding,
                                                   schedules::run_tile(tuning, channels), type);
       set_output(stages.runs.output, true);
       return schedules::schedule_by_runs_cuda(stages, tuning.tile_height + tuning.band - 1);
     }
     require_unit_stride();
-    auto stages = algorithms::correlate_by_rows(job, down, across, tuning.sums, row_fill, tuning.tile_width, type);
+    auto stages =
+        algorithms::correlate_by_rows(job, down, across, tuning.sums, row_fill, tuning.tile_width, type);
     set_output(stages.output, true);
     schedules::schedule_by_rows_cpu(stages, tuning, get_target());
   }

@@ -36,7 +36,8 @@ struct Series {
 };
 
 inline Series plain_series(const Factor& factor, const Sequence& sample) {
-  return {factor.tap(0) * sample(0), factor.length - 1, [=](const Halide::Expr& j) { return factor.tap(j + 1) * sample(j + 1); }};
+  return {factor.tap(0) * sample(0), factor.length - 1,
+          [=](const Halide::Expr& j) { return factor.tap(j + 1) * sample(j + 1); }};
 }
 
 /// For symmetric taps in the form of `abi::sums_fixed_point`. `mean` takes two samples to their mean with 8
@@ -48,7 +49,8 @@ inline Series fixed_point_series(const Factor& factor, const Sequence& sample,
     return Halide::cast<std::uint16_t>(widening_mul(samples, factor.tap(first)) >> 16);
   };
   const Halide::Expr middle = factor.length / 2;
-  return {weigh(middle, middle), middle, [=](const Halide::Expr& j) { return weigh(j, factor.length - 1 - j); }};
+  return {weigh(middle, middle), middle,
+          [=](const Halide::Expr& j) { return weigh(j, factor.length - 1 - j); }};
 }
 
 }  // namespace halokit::algorithms

@@ -7,25 +7,27 @@
 namespace halokit::algorithms {
 
 struct MomentsStages {
-  Halide::RDom samples{};             ///< x: along a segment, a lane at a time; y: down a group of rows.
-  Halide::Func partial{"partial"};    ///< (lane, segment, group, item): a tuple of the moments.
-  Halide::Func total{"total"};  ///< Like the output, whose storage it spares the updates.
-  Halide::Func output{"moments"};  ///< (`abi::Moment`, segment, group, item)
+  Halide::RDom samples{};           ///< x: along a segment, a lane at a time; y: down a group of rows.
+  Halide::Func partial{"partial"};  ///< (lane, segment, group, item): a tuple of the moments.
+  Halide::Func total{"total"};      ///< Like the output, whose storage it spares the updates.
+  Halide::Func output{"moments"};   ///< (`abi::Moment`, segment, group, item)
 };
 
-/// The moments of each segment of `abi::moment_segment` columns in each group of `group_rows` rows, in float64.
-/// Both images are first centred on their own first sample.
+/// The moments of each segment of `abi::moment_segment` columns in each group of `group_rows` rows, in
+/// float64. Both images are first centred on their own first sample.
 inline MomentsStages sum_moments(const Halide::Func& a, const Halide::Func& b, const Halide::Expr& width,
                                  const Halide::Expr& height, const Halide::Expr& group_rows, int lanes) {
   using Halide::Expr;
   const Halide::Var moment("moment"), lane("lane"), segment("segment"), group("group"), item("item");
   MomentsStages stages;
-  Halide::RDom& r = stages.samples = Halide::RDom(0, (min(width, abi::moment_segment) + lanes - 1) / lanes, 0, group_rows);
+  Halide::RDom& r = stages.samples =
+      Halide::RDom(0, (min(width, abi::moment_segment) + lanes - 1) / lanes, 0, group_rows);
   const Expr x = segment * abi::moment_segment + r.x * lanes + lane, y = group * group_rows + r.y;
   r.where(y < height);
   r.where(Halide::likely(x < width));
   const auto centred = [&](const Halide::Func& image) {
-    const Expr sample = image(unsafe_promise_clamped(x, 0, width - 1), unsafe_promise_clamped(y, 0, height - 1), item);
+    const Expr sample =
+        image(unsafe_promise_clamped(x, 0, width - 1), unsafe_promise_clamped(y, 0, height - 1), item);
     return strict_float(Halide::cast<double>(sample) - Halide::cast<double>(image(0, 0, item)));
   };
   const Expr first = centred(a), second = centred(b);
@@ -34,7 +36,8 @@ inline MomentsStages sum_moments(const Halide::Func& a, const Halide::Func& b, c
       Halide::Tuple(first, second, first * first, second * second, first * second);
 
   const Halide::RDom each(0, lanes);
-  stages.total(moment, segment, group, item) += mux(moment, Halide::Tuple(stages.partial(each, segment, group, item)));
+  stages.total(moment, segment, group, item) +=
+      mux(moment, Halide::Tuple(stages.partial(each, segment, group, item)));
   stages.output(moment, segment, group, item) = stages.total(moment, segment, group, item);
   return stages;
 }

@@ -32,11 +32,14 @@ inline std::vector<Halide::Expr> weights_at(std::size_t samples, const Halide::E
 inline Halide::Expr interpolate(const std::vector<Halide::Expr>& samples, const Halide::Expr& t) {
   if (samples.size() == 2) return samples[0] + t * (samples[1] - samples[0]);
   const std::vector<Halide::Expr> weights = weights_at(4, t);
-  return weights[0] * samples[0] + weights[1] * samples[1] + weights[2] * samples[2] + weights[3] * samples[3];
+  return weights[0] * samples[0] + weights[1] * samples[1] + weights[2] * samples[2] +
+         weights[3] * samples[3];
 }
 
-/// The same, for whole numbers that are each too large by `bias`. Their differences are exact, and free of it.
-inline Halide::Expr interpolate_biased(const std::vector<Halide::Expr>& samples, const Halide::Expr& t, float bias) {
+/// The same, for whole numbers that are each too large by `bias`. Their differences are exact, and free of
+/// it.
+inline Halide::Expr interpolate_biased(const std::vector<Halide::Expr>& samples, const Halide::Expr& t,
+                                       float bias) {
   const std::vector<Halide::Expr> weights = weights_at(samples.size(), t);
   const std::size_t base = samples.size() / 2 - 1;
   Halide::Expr value = strict_float(samples[base] - bias);

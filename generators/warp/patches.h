@@ -20,6 +20,9 @@ struct Patches {
   int chunk;
   /// Whether a tile outside the image is filled as it stands, with no patch. With chunks, it must be.
   Halide::Expr skips_apart;
+  /// If not 0, groups of this many pixels that start past `output_width` are not blended.
+  int group;
+  Halide::Expr output_width;
 };
 
 /// One axis of a tile's patch.
@@ -67,10 +70,12 @@ struct PatchSource {
 };
 
 /// Whether a tile is skipped, because its patch lies wholly outside the image.
-inline Halide::Expr is_apart(const Warp& warp, const Patches& patches, const Halide::Expr& tile_x, const Halide::Expr& tile_y) {
+inline Halide::Expr is_apart(const Warp& warp, const Patches& patches, const Halide::Expr& tile_x,
+                             const Halide::Expr& tile_y) {
   const Halide::Expr left = PatchAxis(warp.x, patches).origin(tile_x, tile_y);
   const Halide::Expr top = PatchAxis(warp.y, patches).origin(tile_x, tile_y);
-  return patches.skips_apart && (left + patches.columns <= 0 || top + patches.rows <= 0 || left >= warp.width || top >= warp.height);
+  return patches.skips_apart &&
+         (left + patches.columns <= 0 || top + patches.rows <= 0 || left >= warp.width || top >= warp.height);
 }
 
 /// Defines `value`, whose first index counts `per_pixel` for each pixel.
@@ -78,12 +83,16 @@ inline void define_value(WarpStages& stages, const Warp& warp, const Patches& pa
                          const Halide::Expr& blended) {
   stages.value(stages.here()) = warp.fill;
   Halide::RDom& once = stages.unless_skipped;
-  once.where(!is_apart(warp, patches, stages.x / (per_pixel * patches.tile_width), stages.y / patches.tile_height + once));
+  once.where(!is_apart(warp, patches, stages.x / (per_pixel * patches.tile_width),
+                       stages.y / patches.tile_height + once));
+  if (patches.group > 0)
+    once.where(stages.x / (per_pixel * patches.group) * patches.group < patches.output_width + once);
   stages.value(stages.here()) = select(once == 0, blended, warp.fill);
 }
 
 /// Defines `patch`, with the fill where there is no image.
-inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& patches, const PatchSource& source) {
+inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& patches,
+                         const PatchSource& source) {
   using Halide::Expr;
   const Halide::Var offset("offset"), tile_x("tile_x"), tile_y("tile_y");
   const Expr left = PatchAxis(warp.x, patches).origin(tile_x, tile_y) * source.per_pixel;
@@ -91,13 +100,16 @@ inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& pa
   const Expr columns = patches.columns * source.per_pixel, width = warp.width * source.per_pixel;
   const Expr within = left >= 0 && top >= 0 && left + columns <= width && top + patches.rows <= warp.height;
   const Expr apart = is_apart(warp, patches, tile_x, tile_y);
-  const auto holds = [&](const Expr& u, const Expr& y) { return u >= 0 && u < width && y >= 0 && y < warp.height; };
+  const auto holds = [&](const Expr& u, const Expr& y) {
+    return u >= 0 && u < width && y >= 0 && y < warp.height;
+  };
   const auto load = [&](const Expr& u, const Expr& y) {
-    return source.element(unsafe_promise_clamped(u, 0, width - 1), unsafe_promise_clamped(y, 0, warp.height - 1));
+    return source.element(unsafe_promise_clamped(u, 0, width - 1),
+                          unsafe_promise_clamped(y, 0, warp.height - 1));
   };
   const auto write = [&](const Halide::RDom& r, const Expr& column, const Expr& row, const Expr& value) {
-    stages.patch(column + row * patches.pitch * source.per_pixel, stages.channel, tile_x, tile_y, stages.item) =
-        Halide::cast(patches.type, value);
+    stages.patch(column + row * patches.pitch * source.per_pixel, stages.channel, tile_x, tile_y,
+                 stages.item) = Halide::cast(patches.type, value);
     stages.fillings.push_back(r);
   };
   const auto everywhere_if = [&](const Expr& condition) {
@@ -112,9 +124,10 @@ inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& pa
   write(r, r.x, r.y, load(left + r.x, top + r.y));
   r = everywhere_if(!within && !apart);
   if (patches.chunk == 0) {
-    return write(r, r.x, r.y,
-                 select(holds(left + r.x, top + r.y),
-                        load(clamp(left + r.x, 0, width - 1), clamp(top + r.y, 0, warp.height - 1)), source.fill));
+    return write(
+        r, r.x, r.y,
+        select(holds(left + r.x, top + r.y),
+               load(clamp(left + r.x, 0, width - 1), clamp(top + r.y, 0, warp.height - 1)), source.fill));
   }
   write(r, r.x, r.y, source.fill);
 
@@ -125,17 +138,21 @@ inline void copy_patches(WarpStages& stages, const Warp& warp, const Patches& pa
   r.where(top + r.z >= 0 && top + r.z < warp.height);
   r.where(start > -patches.chunk && start < width);
   const Expr moved = clamp(start, 0, width - patches.chunk);
-  write(r, unsafe_promise_clamped(moved - left, -patches.chunk, columns) + r.x, r.z, load(moved + r.x, top + r.z));
+  write(r, unsafe_promise_clamped(moved - left, -patches.chunk, columns) + r.x, r.z,
+        load(moved + r.x, top + r.z));
   r = everywhere_if(!within && !apart && width < patches.chunk);
   r.where(holds(left + r.x, top + r.y));
   write(r, r.x, r.y, load(left + r.x, top + r.y));
 }
 
 /// Where in its patch the window of pixel (x, y) starts, as fixed-point numbers of the blend's type.
-inline std::array<Halide::Expr, 2> window_position(const WarpStages& stages, const Warp& warp, const Patches& patches, const Halide::Expr& x) {
+inline std::array<Halide::Expr, 2> window_position(const WarpStages& stages, const Warp& warp,
+                                                   const Patches& patches, const Halide::Expr& x) {
   const Halide::Type real = blend_type(warp.fill.type());
-  const Halide::Tuple corner = stages.corner(x / patches.tile_width, stages.y / patches.tile_height, stages.item);
-  const Halide::Tuple along_row = stages.along_row(x % patches.tile_width, warp.varies_by_item ? Halide::Expr(stages.item) : 0);
+  const Halide::Tuple corner =
+      stages.corner(x / patches.tile_width, stages.y / patches.tile_height, stages.item);
+  const Halide::Tuple along_row =
+      stages.along_row(x % patches.tile_width, warp.varies_by_item ? Halide::Expr(stages.item) : 0);
   return {corner[0] + PatchAxis(warp.x, patches).down_tile(stages.y, real) + along_row[0],
           corner[1] + PatchAxis(warp.y, patches).down_tile(stages.y, real) + along_row[1]};
 }
@@ -150,16 +167,23 @@ inline void place_windows(WarpStages& stages, const Warp& warp, const Patches& p
   stages.along_row(stages.x, stages.item) =
       Halide::Tuple(across.along_row(stages.x, real), down.along_row(stages.x, real));
   const auto [fixed_x, fixed_y] = window_position(stages, warp, patches, stages.x);
-  const auto whole = [&](const Halide::Expr& fixed) { return Halide::cast<int>(fixed >> mantissa_bits(real)); };
-  stages.first_tap(stages.x, stages.y, stages.item) = (whole(fixed_x) + whole(fixed_y) * patches.pitch) * per_pixel;
+  const auto whole = [&](const Halide::Expr& fixed) {
+    return Halide::cast<int>(fixed >> mantissa_bits(real));
+  };
+  stages.first_tap(stages.x, stages.y, stages.item) =
+      (whole(fixed_x) + whole(fixed_y) * patches.pitch) * per_pixel;
 }
 
 /// The element of the patch of pixel (x, y) that lies `offset` after its first tap.
-inline Halide::Expr from_patch(const WarpStages& stages, const Patches& patches, int per_pixel, const Halide::Expr& x,
-                               const Halide::Expr& offset, const Halide::Expr& channel) {
-  const Halide::Expr last_window = (patches.rows - stages.taps) * patches.pitch + patches.columns - stages.taps;
-  const Halide::Expr first = unsafe_promise_clamped(stages.first_tap(x, stages.y, stages.item), 0, last_window * per_pixel);
-  return stages.patch(first + offset, channel, x / patches.tile_width, stages.y / patches.tile_height, stages.item);
+inline Halide::Expr from_patch(const WarpStages& stages, const Patches& patches, int per_pixel,
+                               const Halide::Expr& x, const Halide::Expr& offset,
+                               const Halide::Expr& channel) {
+  const Halide::Expr last_window =
+      (patches.rows - stages.taps) * patches.pitch + patches.columns - stages.taps;
+  const Halide::Expr first =
+      unsafe_promise_clamped(stages.first_tap(x, stages.y, stages.item), 0, last_window * per_pixel);
+  return stages.patch(first + offset, channel, x / patches.tile_width, stages.y / patches.tile_height,
+                      stages.item);
 }
 
 }  // namespace halokit::algorithms

@@ -10,7 +10,9 @@ class Reorient : public ImageGenerator<Reorient, 4> {
     const auto tuning = parse_knobs<schedules::ReorientKnobs>(knobs);
     Func output;
     if (tuning.transposes) {
-      auto stages = algorithms::transpose(image, image.height(), image.width(), image.dim(3).extent(), {tuning.lanes, tuning.channels, tuning.tile_width / tuning.lanes, tuning.tile_height / tuning.lanes});
+      auto stages = algorithms::transpose(image, image.height(), image.width(), image.dim(3).extent(),
+                                          {tuning.lanes, tuning.channels, tuning.tile_width / tuning.lanes,
+                                           tuning.tile_height / tuning.lanes});
       schedules::schedule_transpose_cpu(stages, tuning);
       output = stages.output;
     } else {
@@ -18,7 +20,8 @@ class Reorient : public ImageGenerator<Reorient, 4> {
       schedules::schedule_reverse_cpu(output, image, tuning);
     }
     set_output(output, false);
-    for (Halide::OutputImageParam buffer : {Halide::OutputImageParam(ImageParam(image)), output.output_buffer()}) {
+    for (Halide::OutputImageParam buffer :
+         {Halide::OutputImageParam(ImageParam(image)), output.output_buffer()}) {
       buffer.dim(0).set_stride(tuning.channels);
       buffer.dim(2).set_stride(1).set_bounds(0, tuning.channels);
     }

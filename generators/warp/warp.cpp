@@ -12,7 +12,9 @@ class Warp : public ImageGenerator<Warp, 4> {
   Input<std::int64_t[3]> source_y{"source_y"};
   Input<int> patch_columns{"patch_columns"};
   Input<int> patch_rows{"patch_rows"};
-  /// (`abi::MapField`, item), as the bits of int64. It takes the place of the coordinates above, for CUDA's patches of several items.
+  Input<int> out_columns{"out_columns"};
+  /// (`abi::MapField`, item), as the bits of int64. It takes the place of the coordinates above, for CUDA's
+  /// patches of several items.
   Input<Buffer<double, 2>> maps{"maps"};
 
   void generate() {
@@ -21,9 +23,11 @@ class Warp : public ImageGenerator<Warp, 4> {
     if (channels > 1 && tuning.patch_side == 0) throw std::invalid_argument("whole pixels need a patch");
     const algorithms::Warp warp = map(tuning);
     auto stages = tuning.patch_side == 0 ? algorithms::warp_by_gathering(warp)
-                  : packs_pixels(tuning) ? algorithms::warp_packed_pixels(warp, patches(tuning), channels, patch_rows >> 16)
-                  : channels > 1 && !on_gpu() ? algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels)
-                                         : algorithms::warp_from_patches(warp, patches(tuning), channels);
+                  : packs_pixels(tuning)
+                      ? algorithms::warp_packed_pixels(warp, patches(tuning), channels, patch_rows >> 16)
+                  : channels > 1 && !on_gpu()
+                      ? algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels)
+                      : algorithms::warp_from_patches(warp, patches(tuning), channels);
 
     set_output(stages.output, !on_gpu() || channels > 1, channels);
     if (channels > 1) image.dim(0).set_stride(1).dim(2).set_extent(1);
@@ -35,16 +39,21 @@ class Warp : public ImageGenerator<Warp, 4> {
   }
 
  private:
-  bool packs_pixels(const schedules::WarpKnobs& tuning) { return on_gpu() && tuning.channels > 1 && type.value().bits() == 8; }
+  bool packs_pixels(const schedules::WarpKnobs& tuning) {
+    return on_gpu() && tuning.channels > 1 && type.value().bits() == 8;
+  }
 
   algorithms::Warp map(const schedules::WarpKnobs& tuning) {
     const bool varies = on_gpu() && tuning.patch_side > 0;
     start_at_origin(maps);
     const auto field = [&](int index, const Expr& shared) {
-      return varies ? select(image.dim(3).extent() == 1, shared, reinterpret(Int(64), maps(index, Var("item")))) : shared;
+      return varies
+                 ? select(image.dim(3).extent() == 1, shared, reinterpret(Int(64), maps(index, Var("item"))))
+                 : shared;
     };
     const auto coordinate = [&](int first, const Input<std::int64_t[3]>& shared) {
-      return algorithms::Coordinate{field(first, shared[0]), field(first + 1, shared[1]), field(first + 2, shared[2])};
+      return algorithms::Coordinate{field(first, shared[0]), field(first + 1, shared[1]),
+                                    field(first + 2, shared[2])};
     };
     return {image,
             image.width() / tuning.channels,
@@ -66,16 +75,15 @@ class Warp : public ImageGenerator<Warp, 4> {
     const Type sample = type;
     const Type wide =
         tuning.taps > 1 || sample.is_float() ? algorithms::blend_type(sample) : sample.with_bits(32);
-    return {tuning.tile_width,
-            tuning.tile_height,
-            in_units(patch_columns, tuning.copy_columns),
-            in_units(patch_rows, tuning.copy_rows),
-            tuning.patch_side + tuning.padding,
-            packs_pixels(tuning) ? UInt(32) : tuning.widen ? wide : sample,
-            tuning.word_taps,
-            on_gpu() ? 0 : tuning.chunk(),
+    return {tuning.tile_width, tuning.tile_height, in_units(patch_columns, tuning.copy_columns),
+            in_units(patch_rows, tuning.copy_rows), tuning.patch_side + tuning.padding,
+            packs_pixels(tuning) ? UInt(32)
+            : tuning.widen       ? wide
+                                 : sample,
+            tuning.word_taps, on_gpu() ? 0 : tuning.chunk(),
             // With a table of maps, the test costs a CUDA thread more than it saves.
-            on_gpu() ? image.dim(3).extent() == 1 : cast<bool>(1)};
+            on_gpu() ? image.dim(3).extent() == 1 : cast<bool>(1),
+            on_gpu() ? 0 : tuning.pixels_together(natural_vector_size<float>()), out_columns};
   }
 };
 

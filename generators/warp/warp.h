@@ -45,7 +45,8 @@ struct Warp {
   bool varies_by_item = false;
   Halide::Expr upside_down = Halide::cast<bool>(0);  ///< The coordinates count rows from the last.
 
-  [[nodiscard]] Halide::Expr sample(const Halide::Expr& column, const Halide::Expr& row, const Halide::Expr& channel) const {
+  [[nodiscard]] Halide::Expr sample(const Halide::Expr& column, const Halide::Expr& row,
+                                    const Halide::Expr& channel) const {
     const Halide::Expr stored = row * select(upside_down, -1, 1) + select(upside_down, height - 1, 0);
     return image(column, unsafe_promise_clamped(stored, 0, height - 1), channel, Halide::Var("item"));
   }
@@ -61,15 +62,16 @@ constexpr int pixel_lanes = 4;
 struct WarpStages {
   int taps;
   Halide::Var x{"x"}, y{"y"}, channel{"channel"}, item{"item"}, word{"word"}, tap_y{"tap_y"};
-  Halide::Func patch{"patch"};          ///< Not defined by `warp_by_gathering`.
-  std::vector<Halide::RDom> fillings{};   ///< The domain of each update of `patch`.
-  Halide::Func corner{"corner"};        ///< Likewise: where in its patch a tile starts.
-  Halide::Func along_row{"along_row"};  ///< Likewise: how far each column of a tile moves on.
-  Halide::Func first_tap{"first_tap"};  ///< Where an output's window starts.
-  /// Where lanes share them: the fractions of that position if linear, and else the weights. Those of x come first.
+  Halide::Func patch{"patch"};           ///< Not defined by `warp_by_gathering`.
+  std::vector<Halide::RDom> fillings{};  ///< The domain of each update of `patch`.
+  Halide::Func corner{"corner"};         ///< Likewise: where in its patch a tile starts.
+  Halide::Func along_row{"along_row"};   ///< Likewise: how far each column of a tile moves on.
+  Halide::Func first_tap{"first_tap"};   ///< Where an output's window starts.
+  /// Where lanes share them: the fractions of that position if linear, and else the weights. Those of x come
+  /// first.
   Halide::Func weights{"weights"};
   Halide::Func columns{"columns"};  ///< Likewise: (sample of a row of the window, x, y, item), blended down.
-  Halide::Func window{"window"};        ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
+  Halide::Func window{"window"};    ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
   Halide::Func value{"value"};
   Halide::RDom unless_skipped{0, 1, "once"};  ///< With patches: the domain of its update.
   Halide::Func output{"warped"};
@@ -78,8 +80,8 @@ struct WarpStages {
 };
 
 /// The value at those fractions of the way between the middle taps of a window, from tap(i, j) - `bias`.
-inline Halide::Expr blend(int taps, const std::function<Halide::Expr(int, int)>& tap, const Halide::Expr& fraction_x,
-                          const Halide::Expr& fraction_y, float bias = 0) {
+inline Halide::Expr blend(int taps, const std::function<Halide::Expr(int, int)>& tap,
+                          const Halide::Expr& fraction_x, const Halide::Expr& fraction_y, float bias = 0) {
   if (taps == 1) return tap(0, 0);
   std::vector<Halide::Expr> rows;
   for (int j = 0; j < taps; ++j) {
@@ -98,8 +100,8 @@ inline Halide::Expr sample_of_blend(Halide::Type type, const Halide::Expr& blend
 }
 
 /// The sample from `window`, given the fixed-point position of its first tap.
-inline Halide::Expr blend_window(const WarpStages& stages, Halide::Type type, int word_taps, const Halide::Expr& fixed_x,
-                         const Halide::Expr& fixed_y) {
+inline Halide::Expr blend_window(const WarpStages& stages, Halide::Type type, int word_taps,
+                                 const Halide::Expr& fixed_x, const Halide::Expr& fixed_y) {
   using Halide::Expr;
   const auto tap = [&](int i, int j) -> Expr {
     Expr word = stages.window(i / word_taps, j, stages.x, stages.y, stages.channel, stages.item);
@@ -112,7 +114,8 @@ inline Halide::Expr blend_window(const WarpStages& stages, Halide::Type type, in
     return Halide::cast<int>(Halide::cast(type.with_bits(32), at_top) >> (32 - type.bits()));
   };
   const Halide::Type real = blend_type(type);
-  return sample_of_blend(type, blend(stages.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real)), stages.taps > 2);
+  return sample_of_blend(
+      type, blend(stages.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real)), stages.taps > 2);
 }
 
 /// Inverse mapping that tests every tap against the image's edges. It takes any map.
@@ -122,7 +125,8 @@ inline WarpStages warp_by_gathering(const Warp& warp) {
   const Halide::Type real = blend_type(type);
   const Halide::Expr source_x = warp.x.at(stages.x, stages.y);
   const Halide::Expr source_y = warp.y.at(stages.x, stages.y);
-  stages.first_tap(stages.x, stages.y, stages.item) = Halide::Tuple(whole_part(source_x), whole_part(source_y));
+  stages.first_tap(stages.x, stages.y, stages.item) =
+      Halide::Tuple(whole_part(source_x), whole_part(source_y));
   const Halide::Tuple first = stages.first_tap(stages.x, stages.y, stages.item);
   const Halide::Expr column = first[0] + stages.word;
   const Halide::Expr row = first[1] + stages.tap_y;
@@ -131,7 +135,8 @@ inline WarpStages warp_by_gathering(const Warp& warp) {
              warp.image(clamp(column, 0, warp.width - 1), clamp(row, 0, warp.height - 1), stages.channel,
                         stages.item),
              warp.fill);
-  stages.value(stages.here()) = blend_window(stages, type, 1, with_places_of(real, source_x), with_places_of(real, source_y));
+  stages.value(stages.here()) =
+      blend_window(stages, type, 1, with_places_of(real, source_x), with_places_of(real, source_y));
   stages.output(stages.here()) = stages.value(stages.here());
   return stages;
 }

@@ -21,7 +21,8 @@ inline WarpStages warp_from_patches(const Warp& warp, const Patches& patches, in
   std::vector<Expr> word(patches.word_taps);
   for (int i = 0; i < patches.word_taps; ++i) {
     const Expr tap = stages.word * patches.word_taps + i + stages.tap_y * patches.pitch;
-    word[i] = from_patch(stages, patches, channels, pixel, tap * channels + stages.x % channels, stages.channel);
+    word[i] =
+        from_patch(stages, patches, channels, pixel, tap * channels + stages.x % channels, stages.channel);
   }
   stages.window(stages.word, stages.tap_y, stages.x, stages.y, stages.channel, stages.item) =
       word.size() > 1 ? concat_bits(word) : word[0];
@@ -34,7 +35,8 @@ inline WarpStages warp_from_patches(const Warp& warp, const Patches& patches, in
 // In the next two, the samples of a pixel share their positions and weights.
 
 /// For uint8. A patch holds each pixel as one word. `zero` is 0, but the compiler must not know that.
-inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, int channels, const Halide::Expr& zero) {
+inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, int channels,
+                                     const Halide::Expr& zero) {
   using Halide::Expr;
   WarpStages stages{warp.taps};
   const auto packed = [&](const auto& sample) {
@@ -55,26 +57,29 @@ inline WarpStages warp_packed_pixels(const Warp& warp, const Patches& patches, i
   const auto bits = [](const Expr& count) { return Halide::cast<std::uint32_t>(count); };
   const Expr unit = Expr(1U) << bits(8 * (stages.channel % 2));
   const auto tap = [&](int i, int j) {
-    const Expr byte = stages.window(i, j, stages.x, stages.y, stages.item) >> bits(16 * (stages.channel / 2)) & unit * 0xff;
+    const Expr byte =
+        stages.window(i, j, stages.x, stages.y, stages.item) >> bits(16 * (stages.channel / 2)) & unit * 0xff;
     return warp.taps == 1 ? byte : reinterpret(Halide::Float(32), byte | bits(0x4b000000 + zero));
   };
   const Halide::Type real = blend_type(warp.fill.type());
   const Expr blended = blend(warp.taps, tap, fraction_of(fixed_x, real), fraction_of(fixed_y, real), 0x1p23f);
-  define_value(stages, warp, patches, 1,
-               sample_of_blend(warp.fill.type(), blended / Halide::cast(blended.type(), unit), warp.taps > 2));
+  define_value(
+      stages, warp, patches, 1,
+      sample_of_blend(warp.fill.type(), blended / Halide::cast(blended.type(), unit), warp.taps > 2));
   stages.output(stages.x, stages.y, stages.channel, stages.item) =
       stages.value(stages.x / channels, stages.y, stages.x % channels, stages.item);
   return stages;
 }
 
-/// For vectors, in which a pixel has four lanes. Of three channels, the last lane holds what follows them in the
-/// patch, and is dropped. `value` and `window` are indexed by such lanes.
+/// For vectors, in which a pixel has four lanes. Of three channels, the last lane holds what follows them in
+/// the patch, and is dropped. `value` and `window` are indexed by such lanes.
 inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches, int channels) {
   using Halide::Expr;
   WarpStages stages{warp.taps};
   const Halide::Var &x = stages.x, &y = stages.y, &item = stages.item;
   const Halide::Type type = warp.fill.type(), real = blend_type(type);
-  copy_patches(stages, warp, patches, {[&](const Expr& u, const Expr& row) { return warp.sample(u, row, 0); }, warp.fill, channels});
+  copy_patches(stages, warp, patches,
+               {[&](const Expr& u, const Expr& row) { return warp.sample(u, row, 0); }, warp.fill, channels});
   place_windows(stages, warp, patches, channels);
   const auto [fixed_x, fixed_y] = window_position(stages, warp, patches, stages.x);
   const Expr pixel = x / pixel_lanes, lane = x % pixel_lanes;
@@ -89,7 +94,8 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
     std::vector<Expr> weights;
     for (const int axis : {0, 1}) {
       const Expr fraction = fraction_of(axis == 0 ? fixed_x : fixed_y, real);
-      const std::vector<Expr> own = by_fraction(axis) ? std::vector{fraction} : weights_at(warp.taps, fraction);
+      const std::vector<Expr> own =
+          by_fraction(axis) ? std::vector{fraction} : weights_at(warp.taps, fraction);
       weights.insert(weights.end(), own.begin(), own.end());
     }
     stages.weights(x, y, item) = Halide::Tuple(weights);
@@ -103,15 +109,19 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
     };
     // A row of a window is one load, so the rows are blended first.
     stages.columns(stages.word, x, y, item) = blend_along(1, x, [&](int j) {
-      return Halide::cast(real, from_patch(stages, patches, channels, x, stages.word + j * patches.pitch * channels, 0));
+      return Halide::cast(
+          real, from_patch(stages, patches, channels, x, stages.word + j * patches.pitch * channels, 0));
     });
     window = stages.columns(stages.word * channels + lane, pixel, y, item);
-    blended = blend_along(0, pixel, [&](int i) -> Expr { return stages.window(i, 0, x, y, stages.channel, item); });
+    blended =
+        blend_along(0, pixel, [&](int i) -> Expr { return stages.window(i, 0, x, y, stages.channel, item); });
   }
   define_value(stages, warp, patches, pixel_lanes, sample_of_blend(type, blended, true));
-  // k * 43 / 128 is k / 3, but Halide would make that three overlapping loads, which stall, and not one shuffle.
+  // k * 43 / 128 is k / 3, but Halide would make that three overlapping loads, which stall, and not one
+  // shuffle.
   const Expr k = x % 24;
-  stages.output(stages.here()) = stages.value(channels == 3 ? x / 24 * 32 + k + k * 43 / 128 : x, y, stages.channel, item);
+  stages.output(stages.here()) =
+      stages.value(channels == 3 ? x / 24 * 32 + k + k * 43 / 128 : x, y, stages.channel, item);
   return stages;
 }
 

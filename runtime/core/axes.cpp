@@ -47,7 +47,8 @@ std::int64_t ItemAxes::run_length(std::span<const nd::ConstView> arrays) const {
     if (has(axis) || shape[axis] == 1) continue;
     if (length == 1) innermost = axis;
     const auto continues = [&](const nd::ConstView& array) {
-      return array.strides[axis] == length * array.strides[innermost] && std::abs(array.strides[innermost]) <= max_extent;
+      return array.strides[axis] == length * array.strides[innermost] &&
+             std::abs(array.strides[innermost]) <= max_extent;
     };
     if (!std::ranges::all_of(arrays, continues)) break;
     length *= shape[axis];

@@ -28,15 +28,19 @@ struct ItemAxes {
     return {const_cast<Void*>(found.data), array.dtype, found.shape, found.strides, array.memory};
   }
 
-  /// The items that follow each other in row-major order at even spacing, in each of these arrays. They divide
-  /// the number of items.
+  /// The items that follow each other in row-major order at even spacing, in each of these arrays. They
+  /// divide the number of items.
   [[nodiscard]] std::int64_t run_length(std::span<const nd::ConstView> arrays) const;
 
   /// That many items from `index` on, which lie within one such run.
   template <class Void>
-  [[nodiscard]] BasicBatch<Void> items(const nd::BasicView<Void>& array, std::int64_t index, std::int64_t count) const {
-    const auto address = [&](std::int64_t which) { return static_cast<const char*>(item(array, which).data); };
-    return {item(array, index), count, count > 1 ? (address(index + 1) - address(index)) / size_of(array.dtype) : 0};
+  [[nodiscard]] BasicBatch<Void> items(const nd::BasicView<Void>& array, std::int64_t index,
+                                       std::int64_t count) const {
+    const auto address = [&](std::int64_t which) {
+      return static_cast<const char*>(item(array, which).data);
+    };
+    return {item(array, index), count,
+            count > 1 ? (address(index + 1) - address(index)) / size_of(array.dtype) : 0};
   }
 
  private:

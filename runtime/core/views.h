@@ -94,7 +94,9 @@ constexpr std::int64_t sample_stride(const ConstView& view) {
   return view.shape.columns > 1 ? view.strides.column : 1;
 }
 
-constexpr bool has_adjacent_samples(const ConstView& view) { return has_flat_rows(view) && sample_stride(view) == 1; }
+constexpr bool has_adjacent_samples(const ConstView& view) {
+  return has_flat_rows(view) && sample_stride(view) == 1;
+}
 
 /// Whether rows lie closer together than columns, as the channels of interleaved signals do.
 inline bool is_column_major(const ConstView& view) {

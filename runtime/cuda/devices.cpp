@@ -183,7 +183,11 @@ std::vector<const Gpu*> started_gpus() {
 }
 
 CurrentGpu::CurrentGpu(const Gpu& gpu) {
-  check(HALOKIT_DRIVER(cuCtxPushCurrent, static_cast<CUcontext>(gpu.context)), "entering the context");
+  CUcontext current = nullptr;
+  HALOKIT_DRIVER(cuCtxGetCurrent, &current);
+  pushed_ = current != gpu.context;
+  if (pushed_)
+    check(HALOKIT_DRIVER(cuCtxPushCurrent, static_cast<CUcontext>(gpu.context)), "entering the context");
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   HALOKIT_DRIVER(cuThreadExchangeStreamCaptureMode, &mode);
   capture_mode_ = mode;
@@ -193,7 +197,7 @@ CurrentGpu::~CurrentGpu() {
   auto mode = static_cast<CUstreamCaptureMode>(capture_mode_);
   HALOKIT_DRIVER(cuThreadExchangeStreamCaptureMode, &mode);
   CUcontext left = nullptr;
-  HALOKIT_DRIVER(cuCtxPopCurrent, &left);
+  if (pushed_) HALOKIT_DRIVER(cuCtxPopCurrent, &left);
 }
 
 }  // namespace halokit::cuda

@@ -50,6 +50,7 @@ class CurrentGpu {
   CurrentGpu& operator=(const CurrentGpu&) = delete;
 
  private:
+  bool pushed_ = false;
   int capture_mode_ = 0;
 };
 

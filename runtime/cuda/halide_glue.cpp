@@ -109,7 +109,8 @@ extern "C" void* halide_cuda_get_symbol(void* /*user_context*/, const char* symb
   const std::string_view name = symbol;
   if (name == "cuModuleLoadDataEx") return reinterpret_cast<void*>(load_module);
   if (name == "cuModuleUnload") return reinterpret_cast<void*>(keep_module);
-  if (name.starts_with("cuCtxPushCurrent") || name.starts_with("cuCtxPopCurrent")) return reinterpret_cast<void*>(stay_in_context);
+  if (name.starts_with("cuCtxPushCurrent") || name.starts_with("cuCtxPopCurrent"))
+    return reinterpret_cast<void*>(stay_in_context);
   if (name == "cuModuleGetFunction") return reinterpret_cast<void*>(find_function);
   if (name == "cuLaunchKernel") return reinterpret_cast<void*>(launch_kernel);
   return driver_symbol(symbol);

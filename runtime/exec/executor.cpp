@@ -134,7 +134,8 @@ bool Executor::gpu_pays(const Call& cpu, Traffic traffic,
          cuda::describe().problem.empty() && (!on_gpu.needs_cufft || cufft_problem(cpu).empty());
 }
 
-Executor::Executor(const Execution& execution, const ConstView& data, Capture capture)
+Executor::Executor(const Execution& execution, const ConstView& data, Capture capture,
+                   const cuda::Gpu* holder)
     : call_(Call::on_cpu(execution)), memory_(data.memory) {
   check_cancelled(call_.cancel);
   call_.report = execution.report;
@@ -144,7 +145,8 @@ Executor::Executor(const Execution& execution, const ConstView& data, Capture ca
   Stopwatch startup;
   if (resident || execution.device == Device::cuda) {
     call_.target = Target::cuda;
-    call_.queue = {resident ? &cuda::gpu_holding(data.data) : &cuda::default_gpu(), execution.stream};
+    if (holder == nullptr) holder = resident ? &cuda::gpu_holding(data.data) : &cuda::default_gpu();
+    call_.queue = {holder, execution.stream};
     current_gpu_.emplace(*call_.queue.gpu);
     call_.captured = cuda::is_capturing(call_.queue);
     check_capture(capture);
@@ -191,7 +193,8 @@ void Executor::run(const Kernel& kernel, const Batches& batches, Job job) const 
 void Executor::run(std::shared_ptr<const Kernel> kernel, const Batches& batches, Job job) const {
   run(*kernel, batches, job);
   Replay* const replay = call_.overrides->replay;
-  if (replay == nullptr || !kernel->traits().reusable || batches.count() != 1 || memory_ != call_.memory()) return;
+  if (replay == nullptr || !kernel->traits().reusable || batches.count() != 1 || memory_ != call_.memory())
+    return;
   job.in = batches.in();
   job.out = batches.out();
   *replay = Replay(call_, std::move(kernel), job);
@@ -199,7 +202,8 @@ void Executor::run(std::shared_ptr<const Kernel> kernel, const Batches& batches,
 
 int useful_threads(const Kernel& kernel, const Job& job) {
   const auto samples = static_cast<double>(job.out.items * job.out.shape.samples());
-  return static_cast<int>(std::clamp<double>(samples * kernel.traits().sample_seconds / least_share_seconds, 1, max_threads));
+  return static_cast<int>(
+      std::clamp<double>(samples * kernel.traits().sample_seconds / least_share_seconds, 1, max_threads));
 }
 
 void execute(const Call& call, const Kernel& kernel, const Job& job) {

@@ -30,8 +30,9 @@ enum class Capture { refused, allowed };
 /// fills the report.
 class Executor {
  public:
-  /// `data` is the main input. Under `Device::automatic` it stays where it is.
-  Executor(const Execution& execution, const ConstView& data, Capture capture = Capture::refused);
+  /// `data` is the main input. Under `Device::automatic` it stays where it is. `holder` is its GPU, if known.
+  Executor(const Execution& execution, const ConstView& data, Capture capture = Capture::refused,
+           const cuda::Gpu* holder = nullptr);
 
   /// Returns `body(executor)`. Under `Device::automatic`, host data goes to a GPU if that saves more than the
   /// transfers and the start-up cost; if the GPU then fails or is full, `body` runs again on the CPU.

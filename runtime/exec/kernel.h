@@ -20,7 +20,7 @@ struct Job {
   /// Where in the input the window of the first output starts.
   std::int64_t left = 0;
   std::int64_t top = 0;
-  std::int64_t first_row = 0;  ///< Of the whole output, if this is a chunk of it.
+  std::int64_t first_row = 0;   ///< Of the whole output, if this is a chunk of it.
   std::int64_t first_item = 0;  ///< Likewise, counted through all the batches in turn.
 };
 

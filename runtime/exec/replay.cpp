@@ -9,13 +9,13 @@ Replay::Replay(const Call& call, std::shared_ptr<const Kernel> kernel, const Job
 
 bool Replay::run(const void* in, void* out, Execution execution) const {
   if (cuda::started() != cuda_had_started_) return false;
+  if (gpu_ != nullptr && !cuda::describe().problem.empty()) return false;  // After a fork.
   Job job = job_;
   job.in.data = in;
   job.out.data = out;
   // Asking the system for its threads would be a good part of a small call.
   if (gpu_ != nullptr || useful_threads(*kernel_, job) == 1) execution.threads = 1;
-  const Executor executor(execution, job.in, Capture::allowed);
-  if (executor.call().queue.gpu != gpu_) return false;
+  const Executor executor(execution, job.in, Capture::allowed, gpu_);
   executor.call().keep(kernel_);
   execute(executor.call(), *kernel_, job);
   return true;

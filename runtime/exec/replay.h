@@ -7,7 +7,7 @@
 namespace halokit {
 
 /// A call that has been checked, planned and run once. It can run again on other arrays with the same shapes,
-/// strides and types, without any of that work. Any thread may run it.
+/// strides and types, on the same device, without any of that work. Any thread may run it.
 class Replay {
  public:
   Replay() = default;

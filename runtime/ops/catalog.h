@@ -21,7 +21,8 @@ class NeighbourhoodOperation {
   [[nodiscard]] virtual Offset halo() const = 0;
   /// The result's type, unless the caller asks for another.
   [[nodiscard]] virtual DType result_type(DType input) const = 0;
-  /// `axes` names the rows and the columns, or a single axis. `out` may have any type, and may overlap `images`.
+  /// `axes` names the rows and the columns, or a single axis. `out` may have any type, and may overlap
+  /// `images`.
   virtual void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
                    const Execution& execution) const = 0;
 };
@@ -36,9 +37,9 @@ struct CatalogEntry {
   const char* summary;        ///< One line, without a full stop.
   const char* documentation;  ///< The formula, the result's type and the error bound.
   std::unique_ptr<NeighbourhoodOperation> (*make)();
-  const char* python_example = "";  ///< A doctest.
+  const char* python_example = "";                       ///< A doctest.
   const char* command_example = "photo.png result.npy";  ///< What follows the subcommand.
-  int fewest_axes = 2;  ///< That it can work along. The most are two.
+  int fewest_axes = 2;                                   ///< That it can work along. The most are two.
   bool keeps_alpha = false;  ///< The command leaves a picture's opacity as it is, unless told to filter it.
   /// Warns, instead of refusing, when the last axis is too long to be channels and no axes were named. Only
   /// for an operation that was released before that rule.

@@ -39,8 +39,8 @@ struct AxisSizes {
   std::vector<std::int64_t>* field;
 };
 
-/// What the field holds before anything is assigned is the option's default. A list of numbers has one, or one
-/// for each axis; if it starts empty, the option is required.
+/// What the field holds before anything is assigned is the option's default. A list of numbers has one, or
+/// one for each axis; if it starts empty, the option is required.
 struct Option {
   const char* name;  ///< As in C++ and Python.
   const char* help;

@@ -5,7 +5,8 @@
 namespace halokit::schedules {
 
 /// Transposes a square in registers at `level`, where the copy's consumer takes one whole.
-inline void transpose_in_registers(algorithms::TransposedCopy& transposed, const Halide::LoopLevel& level, int lanes) {
+inline void transpose_in_registers(algorithms::TransposedCopy& transposed, const Halide::LoopLevel& level,
+                                   int lanes) {
   const Halide::Var line("line");
   for (std::size_t index = 0; index < transposed.steps.size(); ++index) {
     Halide::Func& step = transposed.steps[index];

@@ -12,7 +12,10 @@ namespace halokit::schedules {
 inline void scan_in_vectors(algorithms::BoxSum& sums, const Halide::LoopLevel& level, int extent, int lanes) {
   const Halide::Var i = sums.suffix.args()[0], beside = sums.suffix.args()[1];
   for (Halide::Func sum : {sums.suffix, sums.prefix}) {
-    sum.compute_at(level).store_in(Halide::MemoryType::Stack).reorder_storage(beside, i).bound(beside, 0, extent);
+    sum.compute_at(level)
+        .store_in(Halide::MemoryType::Stack)
+        .reorder_storage(beside, i)
+        .bound(beside, 0, extent);
     sum.bound(i, 0, abi::box_chunk + 1);
     for (std::size_t axis = 2; axis < sum.args().size(); ++axis) sum.bound_extent(sum.args()[axis], 1);
     sum.update().vectorize(beside, lanes).unroll(beside);
@@ -34,7 +37,8 @@ inline void schedule_box_cpu(algorithms::BoxStages& stages, const algorithms::Bo
   const Halide::Var &u = stages.u, &row = stages.row, y = output.args()[1];
   const Halide::Var task("task"), tile("out_tile"), strip("out_strip");
   output
-      .tile(u, y, tile, strip, u, y, abi::tile_runs * abi::box_chunk, abi::box_chunk, Halide::TailStrategy::GuardWithIf)
+      .tile(u, y, tile, strip, u, y, abi::tile_runs * abi::box_chunk, abi::box_chunk,
+            Halide::TailStrategy::GuardWithIf)
       .vectorize(u, std::max(lanes, 16))
       .fuse(strip, stages.item, task)
       .parallel(task)
@@ -47,9 +51,14 @@ inline void schedule_box_cpu(algorithms::BoxStages& stages, const algorithms::Bo
   }
   schedule_transpose(stages.restored, u, row, lanes);
   const Halide::RDom& places = stages.places;
-  stages.sums.reorder_storage(row, u).update().allow_race_conditions().vectorize(places.x, lanes).unroll(places.x);
+  stages.sums.reorder_storage(row, u)
+      .update()
+      .allow_race_conditions()
+      .vectorize(places.x, lanes)
+      .unroll(places.x);
   scan_in_vectors(*stages.across, {stages.sums, places.z}, abi::box_chunk, lanes);
-  for (algorithms::BoxSum::Step& step : stages.across->steps) step.sum.update(step.update).unroll(step.domain.x);
+  for (algorithms::BoxSum::Step& step : stages.across->steps)
+    step.sum.update(step.update).unroll(step.domain.x);
   stages.chunks.compute_at(output, task).bound(row, 0, abi::box_chunk).vectorize(row, lanes).unroll(row);
 
   const Halide::RDom& blocks = stages.blocks;

@@ -11,7 +11,8 @@ inline std::array<Halide::Stage, 2> sum_block_in_vectors(Halide::Func& sum, int 
   const Halide::Var u = sum.args()[0], lane("lane");
   sum.store_in(Halide::MemoryType::Register).bound_extent(u, block);
   std::array<Halide::Stage, 2> stages{sum, sum.update()};
-  for (Halide::Stage& stage : stages) stage.split(u, u, lane, lanes).vectorize(lane).unroll(u).never_partition_all();
+  for (Halide::Stage& stage : stages)
+    stage.split(u, u, lane, lanes).vectorize(lane).unroll(u).never_partition_all();
   sum.update().reorder(lane, u, sum.rvars()[0]);
   return stages;
 }
@@ -36,7 +37,11 @@ inline void schedule_by_rows_cpu(algorithms::ByRows& stages, const FilterKnobs& 
   stages.line.compute_at(output, y).hoist_storage(output, task).align_bounds(u, lanes);
   for (const int update : {0, 1}) {
     const Halide::RDom& r = stages.blocks.at(update);
-    stages.line.update(update).allow_race_conditions().vectorize(r.x, lanes).unroll(r.x).never_partition_all();
+    stages.line.update(update)
+        .allow_race_conditions()
+        .vectorize(r.x, lanes)
+        .unroll(r.x)
+        .never_partition_all();
     Halide::Func& down = stages.down.at(update).compute_at(stages.line, r.y);
     for (const Halide::Stage& stage : sum_block_in_vectors(down, knobs.tile_width, lanes))
       specialize_types(stage, stages.source);

@@ -7,8 +7,10 @@
 namespace halokit::schedules {
 
 inline algorithms::RunTile run_tile(const FilterKnobs& knobs, const Halide::Expr& channels) {
-  if (knobs.tile_width % abi::tile_runs != 0 || knobs.tile_width + knobs.max_reach > abi::tile_runs * knobs.tile_height)
-    throw std::invalid_argument("the tile must be whole runs, and have a thread for each column that it reads");
+  if (knobs.tile_width % abi::tile_runs != 0 ||
+      knobs.tile_width + knobs.max_reach > abi::tile_runs * knobs.tile_height)
+    throw std::invalid_argument(
+        "the tile must be whole runs, and have a thread for each column that it reads");
   return {knobs.tile_width / abi::tile_runs, knobs.tile_height, channels};
 }
 
@@ -24,8 +26,8 @@ inline void fetch_in_fours(Halide::Func& table, const algorithms::RunSum& run) {
       .unroll(entry);
 }
 
-// A thread takes a column on the way down, so that loads are coalesced, and a part of a row on the way across.
-// In both directions a sample is loaded once for a whole band of taps.
+// A thread takes a column on the way down, so that loads are coalesced, and a part of a row on the way
+// across. In both directions a sample is loaded once for a whole band of taps.
 inline void schedule_by_runs_cuda(algorithms::ByRuns& stages, const Halide::Expr& rows_read) {
   const RunBlock block(stages.runs, false);
   sum_run_in_thread(stages.across, block.each_thread());

@@ -9,7 +9,8 @@ namespace halokit::schedules {
 // Lanes lie side by side in a row of the source, so that loads are coalesced. The caches serve the rows that
 // neighbouring runs share.
 
-inline void schedule_column_taps_cuda(algorithms::ColumnPass& pass, algorithms::RunSum& sums, const Halide::Expr& taps) {
+inline void schedule_column_taps_cuda(algorithms::ColumnPass& pass, algorithms::RunSum& sums,
+                                      const Halide::Expr& taps) {
   const RunBlock block(pass.runs, true);
   sum_run_in_thread(sums, block.each_thread());
   specialize_reads(sums.sum.update(), pass.columns);

@@ -8,7 +8,8 @@ namespace halokit::schedules {
 
 /// Gives a stage that reads `columns` a copy for each sample type, with a fill and without. Call this last.
 inline void specialize_reads(Halide::Stage stage, const algorithms::Columns& columns) {
-  for (Halide::Stage copy : specialize_types(std::move(stage), columns.source)) copy.specialize(columns.may_fill());
+  for (Halide::Stage copy : specialize_types(std::move(stage), columns.source))
+    copy.specialize(columns.may_fill());
 }
 
 }  // namespace halokit::schedules

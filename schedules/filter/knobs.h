@@ -47,10 +47,12 @@ struct FilterKnobs : KnobSet {
     if ((sums == abi::sums_whole && !facts.whole) || (sums == abi::sums_fixed_point && !facts.fixed_point))
       return false;
     const bool one_pass = facts.rows <= max_along && facts.reach <= max_reach && !facts.accumulates;
-    if (staged) return along_u ? facts.channels == 1 && !facts.integer_output : one_pass || !facts.integer_output;
+    if (staged)
+      return along_u ? facts.channels == 1 && !facts.integer_output : one_pass || !facts.integer_output;
     if (!one_pass || facts.columns > max_along || !facts.adjacent) return false;
     if (!along_u) return facts.width >= tile_width;
-    return abi::tile_runs % facts.channels == 0 && (round_up(facts.columns, band) - 1) * facts.channels <= max_reach;
+    return abi::tile_runs % facts.channels == 0 &&
+           (round_up(facts.columns, band) - 1) * facts.channels <= max_reach;
   }
 };
 
@@ -58,8 +60,8 @@ struct FilterKnobs : KnobSet {
 struct LongFilterFacts {
   std::int64_t longest;  ///< The taps along the axis that has more.
   std::int64_t shortest;
-  std::int64_t width;    ///< As in `FilterKnobs::Facts`.
-  std::int64_t height;   ///< Of the output.
+  std::int64_t width;   ///< As in `FilterKnobs::Facts`.
+  std::int64_t height;  ///< Of the output.
 
   /// Whether a CUDA grid has room for the runs of a row.
   [[nodiscard]] bool fits_grid() const { return width <= std::int64_t{1} << 21; }
@@ -73,7 +75,9 @@ struct ColumnTapsKnobs : KnobSet {
 
   using Facts = LongFilterFacts;
   /// Shared memory has an entry for each tap.
-  [[nodiscard]] bool can_take(const Facts& facts) const { return facts.fits_grid() && facts.shortest >= band && facts.longest <= 3800; }
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return facts.fits_grid() && facts.shortest >= band && facts.longest <= 3800;
+  }
 };
 
 struct ChunkSumsKnobs : KnobSet {

@@ -20,7 +20,10 @@ inline Halide::Func& bound_extents(Halide::Func& stage, const std::vector<Halide
 
 /// Keeps the first dimension of a stage in a thread's registers.
 inline Halide::Func& in_registers(Halide::Func& stage, const Halide::LoopLevel& level, int extent) {
-  return bound_extents(stage, {extent}).compute_at(level).store_in(Halide::MemoryType::Register).unroll(stage.args()[0]);
+  return bound_extents(stage, {extent})
+      .compute_at(level)
+      .store_in(Halide::MemoryType::Register)
+      .unroll(stage.args()[0]);
 }
 
 /// A thread loads the whole window of a band, so that its loads are in flight together.

@@ -21,7 +21,9 @@ inline void schedule_moments_cuda(algorithms::MomentsStages& stages) {
   stages.total.compute_at(stages.output, args[0]);
   Halide::Func shared = stages.partial.in();
   shared.compute_at(stages.output, args[1]).store_in(Halide::MemoryType::GPUShared).gpu_threads(lane);
-  stages.partial.compute_at(shared, lane).update().unroll(stages.samples.x, 4, Halide::TailStrategy::GuardWithIf);
+  stages.partial.compute_at(shared, lane)
+      .update()
+      .unroll(stages.samples.x, 4, Halide::TailStrategy::GuardWithIf);
 }
 
 }  // namespace halokit::schedules

@@ -68,6 +68,8 @@ struct WarpKnobs : KnobSet {
   int shared_kib = shared_kib_knob();
   int registers = registers_knob();
 
+  /// CPU: the pixels that are blended together, where a vector has that many `lanes` of float32.
+  [[nodiscard]] int pixels_together(int lanes) const { return channels > 1 ? 8 : vectors * lanes; }
   /// CPU: the samples that are copied together at the image's edge. The padding must hold them.
   [[nodiscard]] int chunk() const { return std::gcd(copy_columns, std::max(padding, 1)); }
 

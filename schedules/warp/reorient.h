@@ -20,7 +20,9 @@ inline void schedule_transpose_cpu(algorithms::Transposition& stages, const Reor
       .never_partition_all();
   for (Halide::Func& step : stages.steps) {
     const std::vector<Halide::Var> args = step.args();
-    step.compute_at(stages.output, r[3]).store_in(Halide::MemoryType::Register).bound(args[2], 0, knobs.channels);
+    step.compute_at(stages.output, r[3])
+        .store_in(Halide::MemoryType::Register)
+        .bound(args[2], 0, knobs.channels);
     for (const int axis : {0, 1}) step.bound(args[axis], 0, knobs.lanes);
     for (const int axis : {3, 4, 5}) step.bound_extent(args[axis], 1);
     step.vectorize(args[0]).unroll(args[1]).unroll(args[2]);

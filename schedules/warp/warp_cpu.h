@@ -13,8 +13,11 @@ inline void copy_patch(algorithms::WarpStages& stages, const WarpKnobs& knobs,
                        const Halide::ImageParam& image) {
   const Halide::RVar chunk("chunk"), lane("lane");
   const Halide::Expr stride = image.dim(0).stride();
-  const auto if_adjacent = [&](Halide::Stage stage) { return knobs.channels > 1 ? stage : stage.specialize(stride == 1); };
-  for (const int i : {0, 1}) stages.patch.update(i).split(stages.fillings[i].x, chunk, lane, knobs.copy_columns);
+  const auto if_adjacent = [&](Halide::Stage stage) {
+    return knobs.channels > 1 ? stage : stage.specialize(stride == 1);
+  };
+  for (const int i : {0, 1})
+    stages.patch.update(i).split(stages.fillings[i].x, chunk, lane, knobs.copy_columns);
   if_adjacent(stages.patch.update(0)).vectorize(lane);
   stages.patch.update(1).vectorize(lane);
   if_adjacent(stages.patch.update(2)).vectorize(stages.fillings[2].x);
@@ -28,11 +31,13 @@ inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& k
   const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), strip("strip"), whole("whole");
   const int lanes = target.natural_vector_size<float>();
   const bool whole_pixels = knobs.channels > 1;
-  const int pixels = whole_pixels ? 8 : knobs.vectors * lanes;  // Blended together.
+  const int pixels = knobs.pixels_together(lanes);
   const int step = pixels * (whole_pixels ? algorithms::pixel_lanes : 1);
 
   Halide::Func& output = stages.output;
-  output.tile(x, y, tile_x, tile_y, x, y, knobs.tile_width * knobs.channels, knobs.tile_height, TailStrategy::GuardWithIf)
+  output
+      .tile(x, y, tile_x, tile_y, x, y, knobs.tile_width * knobs.channels, knobs.tile_height,
+            TailStrategy::GuardWithIf)
       .split(y, strip, y, knobs.strip)
       .reorder(x, y, strip, stages.channel, tile_x, tile_y)
       .fuse(tile_x, tile_y, task)

@@ -47,7 +47,8 @@ inline void schedule_warp_cuda(algorithms::WarpStages& stages, const WarpKnobs& 
       .never_partition_all();
   // A grid has three dimensions, so items share the last one. A single image is spared the division that
   // takes, and the table of maps.
-  if (stages.patch.defined()) output.specialize(image.dim(3).extent() == 1).gpu_blocks(channel, tile_x, tile_y);
+  if (stages.patch.defined())
+    output.specialize(image.dim(3).extent() == 1).gpu_blocks(channel, tile_x, tile_y);
   output.fuse(tile_y, stages.item, tile_y).gpu_blocks(channel, tile_x, tile_y);
   stages.value.compute_at(output, lane)
       .store_in(MemoryType::Register)
@@ -60,7 +61,10 @@ inline void schedule_warp_cuda(algorithms::WarpStages& stages, const WarpKnobs& 
   if (packs_pixels) {
     stages.value.bound(channel, 0, knobs.channels).unroll(channel);
     stages.value.update().reorder(channel, y, stages.unless_skipped.x).unroll(channel);
-    stages.window.compute_at(stages.value, y).store_in(MemoryType::Register).unroll(stages.word).unroll(stages.tap_y);
+    stages.window.compute_at(stages.value, y)
+        .store_in(MemoryType::Register)
+        .unroll(stages.word)
+        .unroll(stages.tap_y);
   }
   place_patch(stages, {output, channel});
   copy_patch(stages, knobs, tile_width / 32 * knobs.tile_height / knobs.strip, image);

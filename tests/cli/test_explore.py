@@ -58,7 +58,21 @@ def test_each_algorithm_packs_and_runs_with_its_baselines(halokit, problem, knob
 def test_kernels_for_integers_and_whole_pixels_are_explored(halokit, problem, knob, variant):
     if "avx" not in halokit("info").stdout:
         pytest.skip("only AVX2 and AVX-512 have these kernels")
-    halokit("explore", *problem.split(), "--size", "200x90", "--dtype", "uint8", "--knob", knob, "--pack", "pack", "--candidates", 1, "--no-baselines")
+    halokit(
+        "explore",
+        *problem.split(),
+        "--size",
+        "200x90",
+        "--dtype",
+        "uint8",
+        "--knob",
+        knob,
+        "--pack",
+        "pack",
+        "--candidates",
+        1,
+        "--no-baselines",
+    )
     assert "2 trials: 2 ok" in halokit("explore", "--run", "pack").stdout
     assert f"/{variant}/" in records("pack/log.jsonl")[0]["variant"]
 

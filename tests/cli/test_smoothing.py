@@ -7,8 +7,12 @@ from scipy import ndimage
 def test_sigmas_go_in_the_order_of_the_axes_and_sizes_as_width_by_height(halokit):
     image = np.random.default_rng(0).random((30, 80))
     np.save("in.npy", image)
-    halokit("gaussian", "in.npy", "blurred.npy", "--sigma", "1,3", "--order", "0,1", "--truncate", 3, "--border", "wrap")
-    np.testing.assert_allclose(np.load("blurred.npy"), ndimage.gaussian_filter(image, (1, 3), (0, 1), mode="wrap", truncate=3), atol=1e-14)
+    halokit(
+        "gaussian", "in.npy", "blurred.npy", "--sigma", "1,3", "--order", "0,1", "--truncate", 3, "--border", "wrap"
+    )
+    np.testing.assert_allclose(
+        np.load("blurred.npy"), ndimage.gaussian_filter(image, (1, 3), (0, 1), mode="wrap", truncate=3), atol=1e-14
+    )
     halokit("box", "--size", "21x4", "in.npy", "mean.npy")
     np.testing.assert_allclose(np.load("mean.npy"), ndimage.uniform_filter(image, (4, 21)), atol=1e-14)
 

@@ -164,8 +164,9 @@ TEST_CASE("a box from chunks gives the definition's sums") {
   Random random(8);
   const Grid image = random.grid({75, 141, 2}, f32), kernel({35, 50}, 1.0 / (35 * 50));
   const Func extended = definitions::extend(image_of(image), bounds_of(image), abi::border_reflect);
-  const Comparison comparison{image, evaluate(definitions::correlate(extended, {plane_of(kernel), 50, 35, 25, 17}), image.shape),
-                              (35 + 50 + 12) * e32};
+  const Comparison comparison{
+      image, evaluate(definitions::correlate(extended, {plane_of(kernel), 50, 35, 25, 17}), image.shape),
+      (35 + 50 + 12) * e32};
   comparison.check({"box"}, [](ConstView in, View out, const Execution& execution) {
     nd::box(in, {35, 50}, out, {}, {}, execution);
   });

@@ -200,7 +200,8 @@ TEST_CASE("each item of a batch is rotated by its own angle", "[devices][batch][
       std::vector<double> angles(trial.images.size() / sharing);
       for (double& angle : angles) angle = random.one_in(4) ? 180 : random.real(-180, 180);
       const Stack out = trial.output(shape);
-      nd::rotate_each(trial.stack(trial.images, trial.dtype).view(), angles, out.view(), {2, 3}, {}, place.execution);
+      nd::rotate_each(trial.stack(trial.images, trial.dtype).view(), angles, out.view(), {2, 3}, {},
+                      place.execution);
       const auto alone = [&](std::size_t index) {
         Grid rotated(shape);
         rotate(view_of(trial.images[index]), angles[index / sharing], view(rotated.values.data(), shape));
@@ -209,8 +210,9 @@ TEST_CASE("each item of a batch is rotated by its own angle", "[devices][batch][
       trial.require(out, alone, 1e-3);
     }
     const Trial trial(place, random, {2, 2});
-    REQUIRE_THROWS_WITH(nd::rotate_each(trial.output({2, 2}).view(), std::vector(17, 1.0), trial.output({2, 2}).view()),
-                        has_text("there are 17 angles, but the batch has the shape"));
+    REQUIRE_THROWS_WITH(
+        nd::rotate_each(trial.output({2, 2}).view(), std::vector(17, 1.0), trial.output({2, 2}).view()),
+        has_text("there are 17 angles, but the batch has the shape"));
   });
 }
 

@@ -26,7 +26,8 @@ TEST_CASE("direct convolution matches the reference on random cases", "[devices]
   });
 }
 
-TEST_CASE("every direct variant for floats is right for every band length, across tiles and passes", "[devices]") {
+TEST_CASE("every direct variant for floats is right for every band length, across tiles and passes",
+          "[devices]") {
   for_each_place([](const Place& place) {
     Random random(2);
     for (const auto& variant : variants::direct) {

@@ -36,7 +36,8 @@ ConvolveCase case_for(Random& random, DType out, Shape image, const Grid& kernel
 /// Whole taps, or others whose sums seldom saturate.
 Grid taps_for(Random& random, Shape shape, bool whole, bool rank_one) {
   const auto draw = [&](std::int64_t count) {
-    return whole ? static_cast<double>(random.between(-1, 2)) : random.real(-0.5, 2) / static_cast<double>(count);
+    return whole ? static_cast<double>(random.between(-1, 2))
+                 : random.real(-0.5, 2) / static_cast<double>(count);
   };
   Grid kernel(shape), column({shape.rows, 1}), row({1, shape.columns});
   for (Grid* const factor : {&column, &row}) {
@@ -53,7 +54,8 @@ Grid taps_for(Random& random, Shape shape, bool whole, bool rank_one) {
 /// A NaN or two, where the types allow.
 void spoil(Random& random, ConvolveCase& drawn) {
   if (!is_float(drawn.image_dtype) || !is_float(drawn.out_dtype)) return;
-  for (int count = 0; count < 2; ++count) drawn.image.values[random.between(0, drawn.image.shape.samples() - 1)] = NAN;
+  for (int count = 0; count < 2; ++count)
+    drawn.image.values[random.between(0, drawn.image.shape.samples() - 1)] = NAN;
 }
 
 template <class Variants>
@@ -71,9 +73,12 @@ void check_short_variants(const Place& place, const Variants& table, ConvolveMet
       const std::int64_t channels = random.between(1, std::min(4, knobs.max_reach / (most - 1)));
       const Shape taps{rows, random.one_in(2) ? most : random.between(1, most)};
       const Shape image{random.pick({2, 17, 37}), random.pick({0, 1, 70, 290}) + 64 + taps.columns, channels};
-      ConvolveCase drawn = case_for(random, variant.dtype, image, taps_for(random, taps, whole, method == ConvolveMethod::separable), method, whole);
+      ConvolveCase drawn =
+          case_for(random, variant.dtype, image,
+                   taps_for(random, taps, whole, method == ConvolveMethod::separable), method, whole);
       // A kernel that is folded or flat is another problem.
-      if (drawn.options.mode == Mode::same && image.rows == 2) drawn.image = random.grid({19, image.columns, channels}, drawn.image_dtype);
+      if (drawn.options.mode == Mode::same && image.rows == 2)
+        drawn.image = random.grid({19, image.columns, channels}, drawn.image_dtype);
       spoil(random, drawn);
       REQUIRE(drawn.check(place).variant == describe(variant));
     }
@@ -92,8 +97,10 @@ void check_long_variants(const Place& place, const Variants& table, bool boxes) 
       std::int64_t other = random.pick({1, 7, 16, 17, 33});
       if constexpr (requires { variant.knobs.band; }) other = variant.knobs.band + random.pick({0, 1, 17});
       const Shape taps = random.one_in(2) ? Shape{longest, other} : Shape{other, longest};
-      const Shape image = i == 0 ? Shape{420, 64 + taps.columns} : Shape{random.pick({33, 70}), random.pick({128, 215}), i + 1};
-      const Grid kernel = boxes ? Grid(taps, 1 / static_cast<double>(taps.samples())) : taps_for(random, taps, false, true);
+      const Shape image = i == 0 ? Shape{420, 64 + taps.columns}
+                                 : Shape{random.pick({33, 70}), random.pick({128, 215}), i + 1};
+      const Grid kernel =
+          boxes ? Grid(taps, 1 / static_cast<double>(taps.samples())) : taps_for(random, taps, false, true);
       ConvolveCase drawn = case_for(random, variant.dtype, image, kernel, ConvolveMethod::separable);
       if (i > 1) drawn.image_layout = drawn.out_layout = Layout::random(random);
       spoil(random, drawn);
@@ -105,11 +112,14 @@ void check_long_variants(const Place& place, const Variants& table, bool boxes) 
 }  // namespace
 
 TEST_CASE("every direct variant that stores integers is right", "[devices]") {
-  for_each_place([](const Place& place) { check_short_variants(place, variants::direct, ConvolveMethod::direct); });
+  for_each_place(
+      [](const Place& place) { check_short_variants(place, variants::direct, ConvolveMethod::direct); });
 }
 
 TEST_CASE("every separable variant that stores integers or stages nothing is right", "[devices]") {
-  for_each_place([](const Place& place) { check_short_variants(place, variants::separable, ConvolveMethod::separable); });
+  for_each_place([](const Place& place) {
+    check_short_variants(place, variants::separable, ConvolveMethod::separable);
+  });
 }
 
 TEST_CASE("every variant for boxes is right, and keeps a NaN to its windows", "[devices]") {
@@ -132,7 +142,8 @@ TEST_CASE("sums too large for a narrow kernel still saturate, and a fill of NaN 
         drawn.image = Grid(drawn.image.shape, 255);
         drawn.check(place);
       }
-      const ConvolveCase drawn{Grid({3, 80}, 8), Grid({3, 1}, 0.5), {.fill = NAN, .method = method}, false, DType::uint8, DType::uint8};
+      const ConvolveCase drawn{Grid({3, 80}, 8), Grid({3, 1}, 0.5), {.fill = NAN, .method = method}, false,
+                               DType::uint8,     DType::uint8};
       Grid expected({3, 80});
       std::fill_n(&expected.at(1, 0), 80, 12);
       require_close(drawn.run(place), expected);

@@ -15,7 +15,8 @@ namespace {
 Grid bell(double sigma) {
   const auto radius = static_cast<std::int64_t>(std::floor(4 * sigma + 0.5));
   Grid taps({1, 2 * radius + 1});
-  for (std::int64_t x = -radius; x <= radius; ++x) taps.at(0, x + radius) = std::exp(-0.5 * std::pow(static_cast<double>(x) / sigma, 2));
+  for (std::int64_t x = -radius; x <= radius; ++x)
+    taps.at(0, x + radius) = std::exp(-0.5 * std::pow(static_cast<double>(x) / sigma, 2));
   const double total = std::reduce(taps.values.begin(), taps.values.end());
   for (double& tap : taps.values) tap /= total;
   return taps;
@@ -26,7 +27,9 @@ Grid flat(std::int64_t size) { return Grid({1, size}, 1 / static_cast<double>(si
 /// The factors sum to 1, so the fill is the same for both.
 Grid smoothed(const Grid& image, const Grid& down, const Grid& across, Border border, double fill) {
   const ConvolveOptions options{.border = border, .fill = fill};
-  return reference_convolve(reference_convolve(image, down.transposed(), options, true).values, across, options, true).values;
+  return reference_convolve(reference_convolve(image, down.transposed(), options, true).values, across,
+                            options, true)
+      .values;
 }
 
 }  // namespace
@@ -43,7 +46,8 @@ TEST_CASE("gaussian and box match the reference on batches in any arrangement", 
       std::vector<Grid> images;
       while (std::ssize(images) < batch[0] * batch[1]) images.push_back(random.grid(shape, dtype));
       const Stack in(images, dtype, place.memory, Stack::Arrangement::random(random, batch));
-      const Stack out(std::vector(images.size(), Grid(shape, 57)), out_dtype, place.memory, Stack::Arrangement::random(random, batch));
+      const Stack out(std::vector(images.size(), Grid(shape, 57)), out_dtype, place.memory,
+                      Stack::Arrangement::random(random, batch));
       const auto border = static_cast<Border>(random.between(0, 4));
 
       const std::vector<double> sigma{random.pick({0.4, 1.0, 5.0}), random.pick({0.4, 2.0, 5.0, 40.0})};
@@ -53,9 +57,11 @@ TEST_CASE("gaussian and box match the reference on batches in any arrangement", 
       } else {
         nd::box(in.view(), size, out.view(), {2, 3}, {border, 3}, place.execution);
       }
-      const Grid down = i % 2 == 0 ? bell(sigma[0]) : flat(size[0]), across = i % 2 == 0 ? bell(sigma[1]) : flat(size[1]);
+      const Grid down = i % 2 == 0 ? bell(sigma[0]) : flat(size[0]),
+                 across = i % 2 == 0 ? bell(sigma[1]) : flat(size[1]);
       const double rounding = static_cast<double>(down.shape.columns + across.shape.columns + 32) *
-                              (sum_type(dtype) == DType::float64 ? 0x1p-53 : 0x1p-24) * (is_float(dtype) ? 3 : 65535);
+                              (sum_type(dtype) == DType::float64 ? 0x1p-53 : 0x1p-24) *
+                              (is_float(dtype) ? 3 : 65535);
       const std::vector<Grid> actual = out.read();
       for (std::size_t item = 0; item < images.size(); ++item) {
         INFO("case " << i << ", item " << item);
@@ -66,7 +72,8 @@ TEST_CASE("gaussian and box match the reference on batches in any arrangement", 
   });
 }
 
-TEST_CASE("fixed point stays within a count of black and white, and leaves a flat image as it is", "[devices]") {
+TEST_CASE("fixed point stays within a count of black and white, and leaves a flat image as it is",
+          "[devices]") {
   for_each_place([](const Place& place) {
     Random random(2);
     for (const double sigma : {0.1, 0.3, 1.0, 2.7, 7.6}) {
@@ -78,7 +85,8 @@ TEST_CASE("fixed point stays within a count of black and white, and leaves a fla
       execution.report = &report;
       overrides().variant = "fixed_point";
       nd::gaussian(in.view(), {sigma}, out.view(), {}, {.border = Border::constant, .fill = 255}, execution);
-      if (place.target == Target::avx2 || place.target == Target::avx512) REQUIRE_THAT(report.variant, has_text("fixed_point"));
+      if (place.target == Target::avx2 || place.target == Target::avx512)
+        REQUIRE_THAT(report.variant, has_text("fixed_point"));
       require_close(out.read(), smoothed(image, bell(sigma), bell(sigma), Border::constant, 255), 0.75);
 
       // Each row has its own level, and only the rows are smoothed.

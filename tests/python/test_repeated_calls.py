@@ -47,8 +47,24 @@ def test_other_arrays_of_the_same_layout(place, rng, name):
 def test_every_argument_and_layout_tells_calls_apart(place, rng):
     samples = place.put(200 * rng.random((80, 80)))
     images = [samples.astype("f4"), samples.astype("f4").T, samples.astype("u2"), samples.astype("i2"), samples[::-1]]
-    kernels = [[[1, 2]], [[1], [2]], [1, 2], np.array([[1, 3]]), np.array([[1, 3]]).T, np.array([[1, 3]]).view("f8"), "edge"]
-    options = [{}, {"fill": 2}, {"fill": 2.5}, {"border": "wrap"}, {"dtype": "uint8"}, {"dtype": np.int16}, {"axes": (1, 0)}]
+    kernels = [
+        [[1, 2]],
+        [[1], [2]],
+        [1, 2],
+        np.array([[1, 3]]),
+        np.array([[1, 3]]).T,
+        np.array([[1, 3]]).view("f8"),
+        "edge",
+    ]
+    options = [
+        {},
+        {"fill": 2},
+        {"fill": 2.5},
+        {"border": "wrap"},
+        {"dtype": "uint8"},
+        {"dtype": np.int16},
+        {"axes": (1, 0)},
+    ]
     cases = list(itertools.product(images, kernels, options))
     expected = [place.get(first(hk.convolve, image, kernel, **option)) for image, kernel, option in cases]
     for (image, kernel, option), wanted in zip(cases, expected, strict=True):

@@ -10,7 +10,9 @@ ANGLES = [37, -120.5, 0, 90, 200, 315, 1e-3]
 
 
 @pytest.mark.parametrize("interpolation", ["nearest", "linear", "cubic"])
-@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), ("uint8", 4), ("uint16", 1), ("float32", 3), ("float64", 2)])
+@pytest.mark.parametrize(
+    ("dtype", "channels"), [("uint8", 3), ("uint8", 4), ("uint16", 1), ("float32", 3), ("float64", 2)]
+)
 def test_each_image_gets_its_own_angle(place, rng, interpolation, dtype, channels):
     images = (255 * rng.random((len(ANGLES), 70, 150, channels))).astype(dtype)
     if dtype.startswith("float"):
@@ -20,7 +22,9 @@ def test_each_image_gets_its_own_angle(place, rng, interpolation, dtype, channel
         assert_array_equal(result, place.get(hk.rotate(place.put(image), angle, interpolation, fill=9)))
 
 
-@pytest.mark.parametrize(("shape", "axes"), [((4, 3, 20, 30), (2, 3)), ((4, 20, 30, 3), (1, 2)), ((20, 30, 4, 3), (0, 1))])
+@pytest.mark.parametrize(
+    ("shape", "axes"), [((4, 3, 20, 30), (2, 3)), ((4, 20, 30, 3), (1, 2)), ((20, 30, 4, 3), (0, 1))]
+)
 @pytest.mark.parametrize("angles_shape", [(4,), (4, 1), (4, 3), (1, 3)])
 def test_angles_go_with_the_first_axes_of_the_batch(place, rng, shape, axes, angles_shape):
     images, angles = rng.random(shape), rng.uniform(0, 360, angles_shape)
@@ -32,7 +36,9 @@ def test_angles_go_with_the_first_axes_of_the_batch(place, rng, shape, axes, ang
 def test_expand_centres_every_picture_on_one_canvas(place, rng):
     images = rng.random((2, 4, 10))
     found = place.get(hk.rotate(place.put(images), [180, 90], expand=True, axes=(1, 2)))
-    assert_array_equal(found, [np.pad(images[0, ::-1, ::-1], [(3, 3), (0, 0)]), np.pad(np.rot90(images[1]), [(0, 0), (3, 3)])])
+    assert_array_equal(
+        found, [np.pad(images[0, ::-1, ::-1], [(3, 3), (0, 0)]), np.pad(np.rot90(images[1]), [(0, 0), (3, 3)])]
+    )
 
 
 def test_in_place_and_with_opacity(place, rng):

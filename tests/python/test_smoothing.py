@@ -60,7 +60,10 @@ def test_random_gaussians(place, seed):
         # SciPy extends each pass by the fill, which a derivative has by then turned into 0.
         if options["border"] == "constant" and any(order):
             lines = [np.pad([1.0], int(4 * s + 0.5)) for s in sigma]
-            sums = [ndimage.gaussian_filter(line, s, n, mode="constant").sum() for line, s, n in zip(lines, sigma, order, strict=True)]
+            sums = [
+                ndimage.gaussian_filter(line, s, n, mode="constant").sum()
+                for line, s, n in zip(lines, sigma, order, strict=True)
+            ]
             exact = options["fill"] * np.prod(sums) + ndimage.gaussian_filter(
                 image.astype(float) - options["fill"], sigma, order, mode="constant", axes=(1, 2)
             )
@@ -72,9 +75,13 @@ def test_random_boxes(place, seed):
     rng = np.random.default_rng([SEED, seed, 1])
     for _ in range(25):
         image, options, dtype = random_case(rng)
-        size = rng.choice([1, 2, 3, 5, 9, 15, 16, 17, 31, 32, 33, 51, 64, 101, 700], rng.choice([1, 2])).repeat(2)[[0, -1]]
+        size = rng.choice([1, 2, 3, 5, 9, 15, 16, 17, 31, 32, 33, 51, 64, 101, 700], rng.choice([1, 2])).repeat(2)[
+            [0, -1]
+        ]
         found = place.get(hk.box(place.put(image), size.tolist(), dtype=dtype, **options))
-        exact = ndimage.uniform_filter(image.astype(float), size, mode=options["border"], cval=options["fill"], axes=(1, 2))
+        exact = ndimage.uniform_filter(
+            image.astype(float), size, mode=options["border"], cval=options["fill"], axes=(1, 2)
+        )
         check(found, exact, image, size.sum() + 400, counts=counts_allowed(image, dtype))
 
 
@@ -106,7 +113,11 @@ def test_along_one_axis(place, rng, axis):
 @pytest.mark.parametrize("order", range(9))
 def test_every_derivative_and_another_truncation(rng, order):
     signal = rng.random(200)
-    assert_allclose(hk.gaussian(signal, 2.5, order, truncate=6.1, axes=0), ndimage.gaussian_filter1d(signal, 2.5, order=order, truncate=6.1), atol=1e-14)
+    assert_allclose(
+        hk.gaussian(signal, 2.5, order, truncate=6.1, axes=0),
+        ndimage.gaussian_filter1d(signal, 2.5, order=order, truncate=6.1),
+        atol=1e-14,
+    )
 
 
 @pytest.mark.parametrize("size", [5, 51, 200])
@@ -144,8 +155,16 @@ def test_over_chunks(rng):
         (lambda x: hk.gaussian(x, np.inf), ValueError, "sigma must be finite"),
         (lambda x: hk.gaussian(x, 1e9), ValueError, "is over the limit of 1000000 pixels"),
         (lambda x: hk.gaussian(x, ()), ValueError, "sigma has 0 values"),
-        (lambda x: hk.gaussian(x, (1, 2, 3)), ValueError, "sigma has 3 values, but must have one, or one for each of the two"),
-        (lambda x: hk.gaussian(x, (1, 2), axes=0), ValueError, "sigma has 2 values, but must have one for its one axis"),
+        (
+            lambda x: hk.gaussian(x, (1, 2, 3)),
+            ValueError,
+            "sigma has 3 values, but must have one, or one for each of the two",
+        ),
+        (
+            lambda x: hk.gaussian(x, (1, 2), axes=0),
+            ValueError,
+            "sigma has 2 values, but must have one for its one axis",
+        ),
         (lambda x: hk.gaussian(x, "wide"), TypeError, "sigma must be a number, or one for each axis, not 'wide'"),
         (lambda x: hk.gaussian(x, 1, -1), ValueError, "order must be from 0 to 8, not -1"),
         (lambda x: hk.gaussian(x, 1, 0.5), TypeError, "order must be an integer"),

@@ -38,7 +38,8 @@ TEST_CASE("every warp variant is right inside, across and outside the image", "[
       // Large enough for one whole patch, of the largest size at 45 degrees.
       const std::int64_t side = 3 * variant.knobs.tile_width + 1;
       for (const bool first : {true, false}) {
-        const int channels = first || variant.knobs.channels > 1 ? variant.knobs.channels : random.pick({3, 4});
+        const int channels =
+            first || variant.knobs.channels > 1 ? variant.knobs.channels : random.pick({3, 4});
         WarpCase drawn{random.grid({side - 2, side, channels}, variant.dtype), variant.dtype};
         drawn.options = {static_cast<Interpolation>(variant.knobs.taps / 2), first, {}, 1};
         const double degrees = first ? random.pick({45, 135, 225, 315}) : random.real(0, 360);
@@ -57,11 +58,13 @@ TEST_CASE("quarter turns and flips copy every type of pixel, in any layout", "[d
         WarpCase drawn{random.grid(shape, dtype), dtype};
         drawn.options.expand = true;
         for (Layout* const layout : {&drawn.layout, &drawn.out_layout})
-          *layout = i < 16 ? Layout{} : Layout{.padding = random.between(0, 4), .flip_rows = random.one_in(2)};
+          *layout =
+              i < 16 ? Layout{} : Layout{.padding = random.between(0, 4), .flip_rows = random.one_in(2)};
         drawn.check_rotation(place, 90 * (i / 4));
         // The first flips left and right, and the second transposes a part.
         drawn.check_warp(place, {{{-1, 0, static_cast<double>(shape.columns - 1)}, {0, 1, 0}}}, shape);
-        drawn.check_warp(place, {{{0, 1, 0}, {1, 0, 1}}}, {shape.columns, shape.rows - i % 2, shape.channels});
+        drawn.check_warp(place, {{{0, 1, 0}, {1, 0, 1}}},
+                         {shape.columns, shape.rows - i % 2, shape.channels});
       }
     }
   });

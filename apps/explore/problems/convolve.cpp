@@ -38,7 +38,8 @@ class Convolution final : public Problem {
                             {.device = Device::cpu, .threads = 1, .overrides = &overrides},
                             correlates_ ? Operation::correlate : Operation::convolve);
     // Short factors save nothing, but for integers.
-    separable_ = separable_ && (options_.method == ConvolveMethod::separable || kernel_.shape().samples() > 25 || integers_);
+    separable_ = separable_ && (options_.method == ConvolveMethod::separable ||
+                                kernel_.shape().samples() > 25 || integers_);
   }
 
   [[nodiscard]] std::string algorithm() const override { return separable_ ? "separable" : "direct"; }
@@ -75,8 +76,10 @@ class Convolution final : public Problem {
   bool complete(Knobs& knobs, Target target) const override {
     knobs["max_along"] = std::max(knobs["max_along"], knobs["band"]);
     if (knobs["staged"] == 0) {
-      if (target == Target::cuda) knobs["tile_width"] = abi::tile_runs * knobs["tile_height"] - knobs["max_reach"];
-      return knobs["tile_width"] >= 32 && knobs["tile_width"] <= (target == Target::cuda ? 32 * abi::tile_runs : facts().width);
+      if (target == Target::cuda)
+        knobs["tile_width"] = abi::tile_runs * knobs["tile_height"] - knobs["max_reach"];
+      return knobs["tile_width"] >= 32 &&
+             knobs["tile_width"] <= (target == Target::cuda ? 32 * abi::tile_runs : facts().width);
     }
     if (target != Target::cuda)
       return knobs["accumulators"] * knobs["vectors"] <= (target == Target::avx512 ? 28 : 14);
@@ -114,8 +117,8 @@ class Convolution final : public Problem {
 
  private:
   [[nodiscard]] Job job() const {
-    return {dense_view(nullptr, shape_, dtype_, Memory::host), dense_view(nullptr, out_shape(), out_dtype(), Memory::host),
-            options_.border, options_.fill};
+    return {dense_view(nullptr, shape_, dtype_, Memory::host),
+            dense_view(nullptr, out_shape(), out_dtype(), Memory::host), options_.border, options_.fill};
   }
 
   [[nodiscard]] schedules::FilterKnobs::Facts facts() const {

@@ -47,7 +47,9 @@ class Rotation final : public Problem {
   }
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
-    return suiting(variants::warp, target, [&](const auto& variant) { return variant.suits({taps_, {}, {}, channels()}); });
+    return suiting(variants::warp, target, [&](const auto& variant) {
+      return variant.suits({taps_, {}, {}, channels()});
+    });
   }
 
   [[nodiscard]] Space space(Target target) const override {

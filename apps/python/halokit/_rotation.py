@@ -16,7 +16,9 @@ def _angles_for(angles: Array, batch: Shape) -> Array:
     if angles.dtype.kind not in "iuf":
         raise TypeError(f"rotate: angle must be a number or an array of numbers, not of {angles.dtype}")
     leading = batch[: angles.ndim]
-    if len(leading) < angles.ndim or any(given not in (1, extent) for given, extent in zip(angles.shape, leading, strict=True)):
+    if len(leading) < angles.ndim or any(
+        given not in (1, extent) for given, extent in zip(angles.shape, leading, strict=True)
+    ):
         raise ValueError(f"rotate: angle has the shape {angles.shape}, but the batch has {batch}")
     return np.ascontiguousarray(np.broadcast_to(angles, leading), float)
 
@@ -28,7 +30,9 @@ def _rotate(operation: str, arguments: dict[str, Any]) -> Array:
         angles = to_host(angle)
         arguments["angle"] = angle = angles.item() if angles.size == 1 else _angles_for(angles, call.batch_shape())
     if getattr(angle, "ndim", 0) > 0:
-        result, target = call.output(out, _native.rotate_each_shape(call.request, call.input, angle), dtype, call.input.dtype)
+        result, target = call.output(
+            out, _native.rotate_each_shape(call.request, call.input, angle), dtype, call.input.dtype
+        )
         _native.rotate_each(call.request, call.input, angle, target)
     else:
         result, target = call.output(out, _native.rotate_shape(call.request, call.input), dtype, call.input.dtype)

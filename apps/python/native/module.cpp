@@ -76,8 +76,8 @@ void bind_all(nb::module_& module) {
       .def_prop_ro("shape", [](const Operand& array) { return array.python_shape(array.view().shape); })
       .def("allocate_beside", &Operand::allocate_beside);
 
-  for (const auto bind :
-       {bind_convolution, bind_rotation, bind_stencils, bind_fir, bind_matching, bind_piv, bind_catalog, bind_repeat})
+  for (const auto bind : {bind_convolution, bind_rotation, bind_stencils, bind_fir, bind_matching, bind_piv,
+                          bind_catalog, bind_repeat})
     bind(module);
 }
 

@@ -39,7 +39,8 @@ struct OptionReader {
   }
   template <class Number>
   void operator()(std::vector<Number>* field) const {
-    const char* const kind = std::integral<Number> ? "an integer, or one for each axis" : "a number, or one for each axis";
+    const char* const kind =
+        std::integral<Number> ? "an integer, or one for each axis" : "a number, or one for each axis";
     const auto given = request.read<std::variant<std::vector<Number>, Number>>(name, kind);
     *field = given.index() == 0 ? std::get<0>(given) : std::vector{std::get<1>(given)};
   }

@@ -16,7 +16,8 @@ constexpr std::size_t max_key_bytes = 16 << 10;
 
 /// A NumPy array, by the buffer protocol. It is not `valid` if that fails.
 struct HostBuffer {
-  explicit HostBuffer(nb::handle array) : valid(PyObject_GetBuffer(array.ptr(), &view, PyBUF_RECORDS_RO) == 0) {
+  explicit HostBuffer(nb::handle array)
+      : valid(PyObject_GetBuffer(array.ptr(), &view, PyBUF_RECORDS_RO) == 0) {
     if (!valid) PyErr_Clear();
   }
   ~HostBuffer() {
@@ -34,7 +35,8 @@ struct Remembered {
   Replay replay;
   Execution execution;
   nb::object shape, dtype;  ///< Of the result.
-  std::vector<nb::object> named;  ///< The objects that the key names by their addresses, which must not be reused.
+  std::vector<nb::object>
+      named;  ///< The objects that the key names by their addresses, which must not be reused.
 };
 
 /// The GIL guards it.
@@ -65,13 +67,15 @@ class Key {
     }
     if (PyTuple_Check(object)) return add_items(nb::borrow<nb::tuple>(value));
     if (PyList_CheckExact(object)) return add_items(nb::borrow<nb::list>(value));
-    if (std::string_view text; PyUnicode_CheckExact(object) && nb::try_cast(value, text)) return add_text(text);
+    if (std::string_view text; PyUnicode_CheckExact(object) && nb::try_cast(value, text))
+      return add_text(text);
     if (PyFloat_Check(object)) return add('f', PyFloat_AsDouble(object));
     if (!value.type().is(memory().ndarray)) return false;
     const HostBuffer array(value);
     // The samples of an array of objects say nothing of their values.
     return array.valid && *array.view.format != 'O' && PyBuffer_IsContiguous(&array.view, 'A') != 0 &&
-           add_layout(array.view) && add_text({static_cast<const char*>(array.view.buf), std::size_t(array.view.len)});
+           add_layout(array.view) &&
+           add_text({static_cast<const char*>(array.view.buf), std::size_t(array.view.len)});
   }
 
   /// For an object that never changes.
@@ -148,7 +152,8 @@ nb::object replay(const Remembered& call, const Arrays& arrays, nb::handle opera
   const nb::handle library = arrays.library;
   if (!library.is_none()) execution.stream = PyLong_AsVoidPtr(library.attr(names.stream)(image).ptr());
   if (out.is_none()) {
-    out = library.is_none() ? names.empty(call.shape, call.dtype) : library.attr(names.allocate)(image, call.shape, call.dtype);
+    out = library.is_none() ? names.empty(call.shape, call.dtype)
+                            : library.attr(names.allocate)(image, call.shape, call.dtype);
     target = arrays.locate(out, nullptr);
   } else if (!library.is_none()) {
     library.attr(names.will_write)(out);
@@ -168,14 +173,16 @@ nb::object repeat(nb::handle anew, nb::handle operation, const nb::dict& argumen
   const nb::object image = arguments[known.image], out = arguments[known.out];
   const Arrays arrays{image.type().is(known.ndarray) ? nb::none() : library_of(image.type())};
   Key key;
-  bool has_key = (out.is_none() || out.type().is(image.type())) && key.add_value(operation) && key.add_identity(image.type());
+  bool has_key = (out.is_none() || out.type().is(image.type())) && key.add_value(operation) &&
+                 key.add_identity(image.type());
   const void* const in = has_key ? arrays.locate(image, &key) : nullptr;
   void* const target = in != nullptr && !out.is_none() ? arrays.locate(out, &key) : nullptr;
   has_key = in != nullptr && (out.is_none() || target != nullptr) && key.add_value(nb::bool_(out.is_none()));
   for (const auto [name, value] : arguments) {
     if (!has_key || name.is(known.image) || name.is(known.out)) continue;
-    has_key = name.is(known.dtype) && !value.is_none() && !PyUnicode_Check(value.ptr()) ? key.add_identity(value)
-                                                                                        : key.add_value(value);
+    has_key = name.is(known.dtype) && !value.is_none() && !PyUnicode_Check(value.ptr())
+                  ? key.add_identity(value)
+                  : key.add_value(value);
   }
   if (!has_key) return anew(operation, arguments);
 
@@ -192,8 +199,13 @@ nb::object repeat(nb::handle anew, nb::handle operation, const nb::dict& argumen
   // It was not, if the image had to be converted first.
   if (!recorder.replay.was_on(in, arrays.locate(result, nullptr))) return result;
 
-  const auto call = std::make_shared<const Remembered>(Remembered{std::string(key.bytes()), recorder.replay,
-      {.device = Device::automatic, .threads = nb::cast<int>(arguments["threads"])}, result.attr("shape"), result.attr("dtype"), std::move(key.named)});
+  const auto call = std::make_shared<const Remembered>(
+      Remembered{std::string(key.bytes()),
+                 recorder.replay,
+                 {.device = Device::automatic, .threads = nb::cast<int>(arguments["threads"])},
+                 result.attr("shape"),
+                 result.attr("dtype"),
+                 std::move(key.named)});
   if (known.calls.size() >= max_remembered_calls) forget_calls();
   known.calls.erase(call->key);
   known.calls.emplace(call->key, call);

@@ -5,8 +5,8 @@
 #include "core/overrides.h"
 #include "exec/replay.h"
 
-/// A small call spends longer on its checks and its plan than on its samples. So a call is remembered, and one
-/// that differs only in where its arrays lie goes straight to its kernel.
+/// A small call spends longer on its checks and its plan than on its samples. So a call is remembered, and
+/// one that differs only in where its arrays lie goes straight to its kernel.
 namespace halokit::python {
 
 namespace nb = nanobind;

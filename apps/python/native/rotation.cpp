@@ -30,11 +30,13 @@ void bind_rotation(nb::module_& module) {
       return nd::rotate_each_shape(shape, {angles.data(), angles.size()}, request.options<RotateOptions>());
     });
   });
-  module.def("rotate_each", [](const Request& request, const Operand& image, const Angles& angles, const Operand& out) {
-    const auto options = request.options<RotateOptions>();
-    const Unlocked unlocked;
-    nd::rotate_each(image.view(), {angles.data(), angles.size()}, out.view(), request.axes(), options, request.execution());
-  });
+  module.def("rotate_each",
+             [](const Request& request, const Operand& image, const Angles& angles, const Operand& out) {
+               const auto options = request.options<RotateOptions>();
+               const Unlocked unlocked;
+               nd::rotate_each(image.view(), {angles.data(), angles.size()}, out.view(), request.axes(),
+                               options, request.execution());
+             });
   module.def(
       "warp", [](const Request& request, const Operand& image, const Affine& to_source, const Operand& out) {
         const auto options = request.options<WarpOptions>();

@@ -32,21 +32,22 @@ struct GaussianOptions {
   double fill = 0;      ///< The value outside the image for `Border::constant`.
 };
 
-/// Convolves along one or two `axes` with exp(-x^2 / (2 sigma^2)), scaled so that its taps sum to 1, or with a
-/// derivative of that. `sigma` has one value, or one for each axis; 0 leaves an axis alone.
+/// Convolves along one or two `axes` with exp(-x^2 / (2 sigma^2)), scaled so that its taps sum to 1, or with
+/// a derivative of that. `sigma` has one value, or one for each axis; 0 leaves an axis alone.
 ///
 /// Types, NaN and the error bound are as for `convolve` with the product of the two kernels, by the automatic
-/// method. But from uint8 to uint8 the sums may be in fixed point, and are then within one count of the exact value.
-void gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out, const Axes& axes = {},
-              const GaussianOptions& options = {}, const Execution& execution = {});
+/// method. But from uint8 to uint8 the sums may be in fixed point, and are then within one count of the exact
+/// value.
+void gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out,
+              const Axes& axes = {}, const GaussianOptions& options = {}, const Execution& execution = {});
 
 struct BoxOptions {
   Border border = Border::reflect;
   double fill = 0;  ///< The value outside the image for `Border::constant`.
 };
 
-/// The mean of `size` samples along each of one or two `axes`, from size / 2 before the output's own on. `size` has
-/// one value, or one for each axis, from 1 to 2,000,001. The rest is as for `gaussian`.
+/// The mean of `size` samples along each of one or two `axes`, from size / 2 before the output's own on.
+/// `size` has one value, or one for each axis, from 1 to 2,000,001. The rest is as for `gaussian`.
 void box(const ConstView& images, const Extents& size, const View& out, const Axes& axes = {},
          const BoxOptions& options = {}, const Execution& execution = {});
 
@@ -56,11 +57,11 @@ void warp_affine(const ConstView& images, const Affine& to_source, const View& o
 void rotate(const ConstView& images, double degrees, const View& out, const Axes& axes = {},
             const RotateOptions& options = {}, const Execution& execution = {});
 
-/// `rotate` with an angle for each item, in row-major order. There may instead be one for each place along the
-/// first axes of the batch, which the items there share. With `expand`, every picture is centred on the smallest
-/// canvas that holds them all, which `rotate_each_shape` gives. The interpolation is not `scatter`.
-void rotate_each(const ConstView& images, std::span<const double> degrees, const View& out, const Axes& axes = {},
-                 const RotateOptions& options = {}, const Execution& execution = {});
+/// `rotate` with an angle for each item, in row-major order. There may instead be one for each place along
+/// the first axes of the batch, which the items there share. With `expand`, every picture is centred on the
+/// smallest canvas that holds them all, which `rotate_each_shape` gives. The interpolation is not `scatter`.
+void rotate_each(const ConstView& images, std::span<const double> degrees, const View& out,
+                 const Axes& axes = {}, const RotateOptions& options = {}, const Execution& execution = {});
 Shape rotate_each_shape(Shape image, std::span<const double> degrees, const RotateOptions& options = {});
 
 void edges(const ConstView& images, const View& out, const Axes& axes = {}, const Execution& execution = {});

@@ -33,7 +33,8 @@ Choice cheapest(const Call& call, const Rates& rates, const FilterProblem& probl
   if (allowed(ConvolveMethod::direct))
     consider({ConvolveMethod::direct, direct_filter_seconds(call, rates, problem.taps, problem.job)});
   if (allowed(ConvolveMethod::separable) && problem.rank_one) {
-    consider({ConvolveMethod::separable, separable_filter_seconds(call, rates, problem.taps, problem.is_box, problem.job)});
+    consider({ConvolveMethod::separable,
+              separable_filter_seconds(call, rates, problem.taps, problem.is_box, problem.job)});
   }
   const auto stride = [](const ConstView& view) {
     return view.shape.columns > 1 ? std::abs(view.strides.column) : 1;

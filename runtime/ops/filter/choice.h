@@ -42,8 +42,8 @@ Choice choose_method_for(const Call& call, FilterProblem problem, const ConstVie
 /// The cheaper of `direct` and `separable`.
 Choice choose_sums(const Call& call, FilterProblem problem);
 
-/// What the cheapest method costs at those rates. For a GPU that may not have started, the variants of a call on
-/// the CPU stand in for its own.
+/// What the cheapest method costs at those rates. For a GPU that may not have started, the variants of a call
+/// on the CPU stand in for its own.
 Cost cost_at(const Call& call, const Rates& rates, const FilterProblem& problem);
 
 }  // namespace halokit

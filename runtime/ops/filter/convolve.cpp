@@ -57,7 +57,8 @@ class Prepared {
     // The device for host data depends on the kernel, which is then on the host too.
     if (kernel_.memory == Memory::host) read_taps(Call::on_cpu(execution));
     const auto cost = [&](const Call& cpu, bool on_gpu) {
-      return on_gpu ? cost_at(cpu, Rates::cuda(nullptr, problem_.dtype), problem_) : Cost{on_cpu_.emplace(choose_method(cpu, problem_)).seconds};
+      return on_gpu ? cost_at(cpu, Rates::cuda(nullptr, problem_.dtype), problem_)
+                    : Cost{on_cpu_.emplace(choose_method(cpu, problem_)).seconds};
     };
     Executor::on_best_device(execution, job().in, traffic_, cost, capture, [&](const Executor& executor) {
       executor.check_beside_input(job().out, "output");
@@ -101,7 +102,8 @@ class Prepared {
     }
     if ((choice.method != ConvolveMethod::fft || choice.is_fused()) && !taps_->on_host())
       taps_.emplace(call, kernel_, flip_, sums, false);
-    if (choice.is_fused() && !can_fuse(taps_->view())) choice = choose_method_for(call, problem_, taps_->view());
+    if (choice.is_fused() && !can_fuse(taps_->view()))
+      choice = choose_method_for(call, problem_, taps_->view());
 
     FilterUse use(job());
     use.specialized = specialized;
@@ -109,9 +111,7 @@ class Prepared {
     std::unique_ptr<Filter> filter;
     call.timed(&Report::startup_seconds, [&] {
       switch (choice.method) {
-        case ConvolveMethod::separable:
-          filter = separable_filter(call, *factors_, sums, use);
-          break;
+        case ConvolveMethod::separable: filter = separable_filter(call, *factors_, sums, use); break;
         case ConvolveMethod::fft:
           filter = choice.transform_filter(call, *taps_,
                                            forced ? RangeCare::refuse_overflow : RangeCare::keep_accuracy);

@@ -45,13 +45,14 @@ double separable_seconds(const Rates& rates, Shape out, std::int64_t items, Shap
 
 double unstaged_seconds(const Rates& rates, Shape out, std::int64_t items, Shape taps) {
   const double arithmetic = static_cast<double>(taps.rows + taps.columns) * (rates.gpu ? 2 : 1.3) * rates.tap;
-  return 2 * rates.launch +
-         effective_samples(rates, out, items) * overlapped(rates, (rates.gpu ? 1 : 0.6) * rates.sample, arithmetic);
+  return 2 * rates.launch + effective_samples(rates, out, items) *
+                                overlapped(rates, (rates.gpu ? 1 : 0.6) * rates.sample, arithmetic);
 }
 
 double two_passes_seconds(const Rates& rates, Shape out, std::int64_t items, Shape taps) {
   const double arithmetic = static_cast<double>(taps.rows + taps.columns) * 1.3 * rates.tap;
-  return 3 * rates.launch + effective_samples(rates, out, items) * overlapped(rates, 2 * rates.sample, arithmetic);
+  return 3 * rates.launch +
+         effective_samples(rates, out, items) * overlapped(rates, 2 * rates.sample, arithmetic);
 }
 
 double box_seconds(const Rates& rates, Shape out, std::int64_t items) {

@@ -23,8 +23,8 @@ class DirectFilter final : public Filter {
   DirectFilter(const Call& call, const ConstView& taps, const FilterUse& use)
       : Filter(call, taps.shape, taps.dtype),
         variant_(direct_variant_for(call, taps, use)),
-        packed_(call, variant_.knobs.along_u ? taps : transposed(taps), tap_type(variant_.knobs.sums, dtype()),
-                variant_.knobs.max_along, variant_.knobs.band) {
+        packed_(call, variant_.knobs.along_u ? taps : transposed(taps),
+                tap_type(variant_.knobs.sums, dtype()), variant_.knobs.max_along, variant_.knobs.band) {
     traits_.out.dtype = variant_.dtype;
     traits_.sample_seconds = (0.25 + 0.025 * static_cast<double>(taps.shape.samples())) * nanosecond;
     traits_.reusable = packed_.is_lasting();
@@ -64,7 +64,8 @@ std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, c
 }
 
 double direct_filter_seconds(const Call& call, const Rates& rates, Shape taps, const Job& job) {
-  const schedules::FilterKnobs& knobs = call.choose(variants::direct, rates.dtype, FilterUse(job).facts(taps)).knobs;
+  const schedules::FilterKnobs& knobs =
+      call.choose(variants::direct, rates.dtype, FilterUse(job).facts(taps)).knobs;
   const std::int64_t passes = ceil_div(knobs.along_u ? taps.columns : taps.rows, knobs.max_along) *
                               parts_across(knobs, taps, job.out.shape.channels).count;
   return direct_seconds(rates, job.out.shape, job.out.items, taps, passes);

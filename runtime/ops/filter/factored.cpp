@@ -56,12 +56,13 @@ class AxisByAxis final : public Filter {
 
   void run(const Call& call, const Job& job) const override {
     if (filters_.size() == 1) return execute(call, *filters_.front(), job);
-    const Chunks chunks(call, {.out = {dtype()}, .window = traits_.window, .max_items = traits_.max_items}, job,
-                        bytes_at_a_time, true);
+    const Chunks chunks(call, {.out = {dtype()}, .window = traits_.window, .max_items = traits_.max_items},
+                        job, bytes_at_a_time, true);
     for (std::int64_t index = 0; index < chunks.count(); ++index) {
       const Job part = chunks[index];
-      const Scratch between(call, {part.out.items * part.out.shape.rows, part.in.shape.columns, part.in.shape.channels},
-                            dtype());
+      const Scratch between(
+          call, {part.out.items * part.out.shape.rows, part.in.shape.columns, part.in.shape.channels},
+          dtype());
       const std::vector<AxisJob> axes = axis_jobs(factors_, part, dtype(), between.data());
       for (const int axis : {0, 1}) execute(call, *filters_[axis], axes[axis].job);
     }
@@ -87,7 +88,8 @@ struct Estimate {
 Estimate estimate(const Call& call, const Rates& rates, const Factors& factors, const Job& job) {
   const Shape taps = factors.shape();
   const Cost separable{separable_filter_seconds(call, rates, taps, factors.is_box(), job)};
-  if (std::max(taps.rows, taps.columns) <= few_taps && job.out.shape.rows >= few_taps) return {separable, false};
+  if (std::max(taps.rows, taps.columns) <= few_taps && job.out.shape.rows >= few_taps)
+    return {separable, false};
   Cost apart;
   for (const AxisJob& axis : axis_jobs(factors, job, rates.dtype, nullptr)) {
     const Cost one = cost_at(call, rates, axis.problem(rates.dtype));
@@ -98,8 +100,10 @@ Estimate estimate(const Call& call, const Rates& rates, const Factors& factors, 
 
 }  // namespace
 
-std::unique_ptr<Filter> factored_filter(const Call& call, const Factors& factors, DType sums, const FilterUse& use) {
-  if (call.overrides->variant.empty() && estimate(call, Rates::of(call, sums), factors, *use.job).axis_by_axis)
+std::unique_ptr<Filter> factored_filter(const Call& call, const Factors& factors, DType sums,
+                                        const FilterUse& use) {
+  if (call.overrides->variant.empty() &&
+      estimate(call, Rates::of(call, sums), factors, *use.job).axis_by_axis)
     return std::make_unique<AxisByAxis>(call, factors, sums, *use.job);
   return separable_filter(call, factors, sums, use);
 }

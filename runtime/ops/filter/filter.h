@@ -8,7 +8,8 @@ namespace halokit {
 class Filter : public Kernel {
  public:
   /// `dtype` is that of the sums.
-  Filter(const Call& call, Shape taps, DType dtype) : Kernel(window_traits(call, taps, dtype)), dtype_(dtype) {}
+  Filter(const Call& call, Shape taps, DType dtype)
+      : Kernel(window_traits(call, taps, dtype)), dtype_(dtype) {}
 
   [[nodiscard]] Shape taps() const { return traits_.window->size; }
   [[nodiscard]] DType dtype() const { return dtype_; }

@@ -15,7 +15,8 @@ std::optional<std::vector<double>> in_fixed_point(const std::vector<double>& tap
   constexpr double one = 65536;
   const bool smooths = std::ranges::all_of(taps, [](double tap) { return tap >= 0; }) &&
                        std::abs(std::reduce(taps.begin(), taps.end()) - 1) < 1e-9;
-  if (taps.size() % 2 == 0 || !smooths || !std::equal(taps.begin(), taps.end(), taps.rbegin())) return std::nullopt;
+  if (taps.size() % 2 == 0 || !smooths || !std::equal(taps.begin(), taps.end(), taps.rbegin()))
+    return std::nullopt;
   // Rounding the running sum keeps the errors from adding up.
   std::vector<double> fixed(taps.size());
   double sum = 0;

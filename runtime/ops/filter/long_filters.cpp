@@ -21,12 +21,13 @@ bool can_interleave(std::int64_t channels) { return abi::tile_runs % channels ==
 
 /// The variant that stores the output's integers, if `may_store_integers`, or else one for the sums.
 template <class Entry>
-const Entry* long_variant(const Call& call, std::span<const Entry> table, Shape taps, DType sums, const FilterUse& use,
-                          bool may_store_integers) {
+const Entry* long_variant(const Call& call, std::span<const Entry> table, Shape taps, DType sums,
+                          const FilterUse& use, bool may_store_integers) {
   if (use.job == nullptr) return nullptr;
   const std::int64_t channels = use.image.channels;
   const schedules::LongFilterFacts facts{std::max(taps.rows, taps.columns), std::min(taps.rows, taps.columns),
-                                         use.facts(taps).width / (can_interleave(channels) ? 1 : channels), use.image.rows};
+                                         use.facts(taps).width / (can_interleave(channels) ? 1 : channels),
+                                         use.image.rows};
   const Entry* const storing = may_store_integers ? call.find(table, use.job->out.dtype, facts) : nullptr;
   return storing != nullptr ? storing : call.find(table, sums, facts);
 }
@@ -34,7 +35,9 @@ const Entry* long_variant(const Call& call, std::span<const Entry> table, Shape 
 /// The taps of one axis.
 struct Line {
   explicit Line(const std::vector<double>& taps)
-      : length(static_cast<int>(taps.size())), first(taps.front()), sum(std::reduce(taps.begin(), taps.end())) {}
+      : length(static_cast<int>(taps.size())),
+        first(taps.front()),
+        sum(std::reduce(taps.begin(), taps.end())) {}
 
   int length;
   double first;
@@ -75,14 +78,16 @@ class ChunkSums : public Planes {
   ChunkSums(const Call& call, const ColumnJob& job, const Line& box, DType sums)
       : Planes(call, {rows_for(job, box), job.in.shape.columns * job.in.shape.channels}, job.in.items, sums) {
     if (!are_needed(box)) return;
-    launch_on_batch(call, call.choose(variants::chunk_sums, sums), job.in, job.step, static_cast<int>(job.border),
-                    job.fill, job.top, box.first, Buffer::of(batch()));
+    launch_on_batch(call, call.choose(variants::chunk_sums, sums), job.in, job.step,
+                    static_cast<int>(job.border), job.fill, job.top, box.first, Buffer::of(batch()));
   }
 
  private:
   static bool are_needed(const Line& box) { return box.length >= 2 * abi::box_chunk; }
   static std::int64_t rows_for(const ColumnJob& job, const Line& box) {
-    return are_needed(box) ? (ceil_div(job.outputs, abi::box_chunk) + box.length / abi::box_chunk - 1) * job.step : 1;
+    return are_needed(box)
+               ? (ceil_div(job.outputs, abi::box_chunk) + box.length / abi::box_chunk - 1) * job.step
+               : 1;
   }
 };
 
@@ -138,8 +143,8 @@ class CpuBox final : public LongFilter {
     const auto channels = static_cast<int>(job.in.shape.channels);
     launch_on_batch(call, variant_, job.in, channels, static_cast<int>(job.border), job.fill,
                     static_cast<int>(job.left) * channels, static_cast<int>(job.top),
-                    static_cast<int>(job.out.shape.columns) * channels, Buffer::of(chunks.batch()), down_.length,
-                    across_.length, down_.first, across_.first, Buffer::of(job.out));
+                    static_cast<int>(job.out.shape.columns) * channels, Buffer::of(chunks.batch()),
+                    down_.length, across_.length, down_.first, across_.first, Buffer::of(job.out));
   }
 
   const variants::box_variant& variant_;
@@ -157,9 +162,11 @@ class TwoPasses : public LongFilter {
   virtual void run_pass(const Call& call, int pass, const ColumnJob& job, const Batch& out) const = 0;
 
   template <class... Arguments>
-  void launch_pass(const Call& call, int pass, const ColumnJob& job, const Batch& out, Arguments&&... arguments) const {
-    launch_on_batch(call, *variants_.at(pass), job.in, job.step, static_cast<int>(job.border), job.fill, job.top,
-                    static_cast<int>(job.outputs) * job.step, std::forward<Arguments>(arguments)..., Buffer::of(out));
+  void launch_pass(const Call& call, int pass, const ColumnJob& job, const Batch& out,
+                   Arguments&&... arguments) const {
+    launch_on_batch(call, *variants_.at(pass), job.in, job.step, static_cast<int>(job.border), job.fill,
+                    job.top, static_cast<int>(job.outputs) * job.step, std::forward<Arguments>(arguments)...,
+                    Buffer::of(out));
   }
 
  private:
@@ -171,8 +178,8 @@ class TwoPasses : public LongFilter {
     const Batch between = crop_columns(padded.batch(), 0, rows);
     run_pass(call, 0, first_pass(job), between);
     run_pass(call, 1,
-             {between, static_cast<int>(in.channels), job.border, job.fill * down_.sum, static_cast<int>(job.left),
-              job.out.shape.columns},
+             {between, static_cast<int>(in.channels), job.border, job.fill * down_.sum,
+              static_cast<int>(job.left), job.out.shape.columns},
              job.out);
   }
 
@@ -210,7 +217,8 @@ class CudaTaps final : public TwoPasses<variants::column_taps_variant> {
 
  private:
   void run_pass(const Call& call, int pass, const ColumnJob& job, const Batch& out) const override {
-    launch_pass(call, pass, job, out, (pass == 0 ? column_ : row_).run(), (pass == 0 ? down_ : across_).length);
+    launch_pass(call, pass, job, out, (pass == 0 ? column_ : row_).run(),
+                (pass == 0 ? down_ : across_).length);
   }
   [[nodiscard]] double flops_each() const override { return 2.0 * (down_.length + across_.length); }
 
@@ -219,17 +227,19 @@ class CudaTaps final : public TwoPasses<variants::column_taps_variant> {
 };
 
 template <class Passes, class Entry>
-std::unique_ptr<Filter> in_two_passes(const Call& call, std::span<const Entry> table, const Factors& factors, DType sums,
-                                      const FilterUse& use) {
+std::unique_ptr<Filter> in_two_passes(const Call& call, std::span<const Entry> table, const Factors& factors,
+                                      DType sums, const FilterUse& use) {
   const Entry* const first = long_variant(call, table, factors.shape(), sums, use, false);
   if (first == nullptr) return nullptr;
-  return std::make_unique<Passes>(call, factors, sums, *first,
-                                  *long_variant(call, table, factors.shape(), sums, use, sums == DType::float32));
+  return std::make_unique<Passes>(
+      call, factors, sums, *first,
+      *long_variant(call, table, factors.shape(), sums, use, sums == DType::float32));
 }
 
 }  // namespace
 
-std::unique_ptr<Filter> box_filter(const Call& call, const Factors& factors, DType sums, const FilterUse& use) {
+std::unique_ptr<Filter> box_filter(const Call& call, const Factors& factors, DType sums,
+                                   const FilterUse& use) {
   if (call.on_gpu()) return in_two_passes<CudaBox>(call, variants::column_box, factors, sums, use);
   const auto* const variant =
       long_variant(call, variants::box, factors.shape(), sums, use, use.can_store_integers(factors.weight()));
@@ -241,7 +251,8 @@ bool has_box_filter(const Call& call, Shape taps, DType sums, const FilterUse& u
          long_variant(call, variants::box, taps, sums, use, false) != nullptr;
 }
 
-std::unique_ptr<Filter> two_pass_filter(const Call& call, const Factors& factors, DType sums, const FilterUse& use) {
+std::unique_ptr<Filter> two_pass_filter(const Call& call, const Factors& factors, DType sums,
+                                        const FilterUse& use) {
   return in_two_passes<CudaTaps>(call, variants::column_taps, factors, sums, use);
 }
 

@@ -15,7 +15,8 @@ namespace halokit {
 std::unique_ptr<Filter> direct_filter(const Call& call, const ConstView& taps, const FilterUse& use);
 
 /// By the fastest way for such factors: both passes in one kernel, a kernel for each, or as a box.
-std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype, const FilterUse& use);
+std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype,
+                                         const FilterUse& use);
 
 /// `taps` outlives the filter. On a GPU it waits.
 std::unique_ptr<Filter> fft_filter(const Call& call, const Taps& taps, const FftTiling& tiling,
@@ -37,6 +38,7 @@ void add_non_finite_windows(const Call& call, Shape taps, const Job& job);
 
 /// What those two are expected to take for a job. `is_box`: the taps along each axis are equal.
 double direct_filter_seconds(const Call& call, const Rates& rates, Shape taps, const Job& job);
-double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps, bool is_box, const Job& job);
+double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps, bool is_box,
+                                const Job& job);
 
 }  // namespace halokit

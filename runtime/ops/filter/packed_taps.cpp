@@ -24,13 +24,15 @@ PackedTaps::PackedTaps(const Call& call, const ConstView& taps, DType dtype, int
   const auto pack = [&]<class Given, class Tap>(const Given* given, Tap* packed) {
     for (std::int64_t row = 0; row < shape.rows; ++row) {
       const std::int64_t part = row / across_;
-      const Given* const from = given + row % across_ * taps.strides.row + along_.first(part) * taps.strides.column;
+      const Given* const from =
+          given + row % across_ * taps.strides.row + along_.first(part) * taps.strides.column;
       for (std::int64_t i = 0, end = along_.length(part); i < end; ++i)
         packed[row * shape.columns + i] = static_cast<Tap>(from[i * taps.strides.column]);
     }
   };
   visit_dtype(dtype, [&]<class Tap>(Tap) {
-    if (taps.dtype == DType::float64) return pack(static_cast<const double*>(taps.data), static_cast<Tap*>(memory));
+    if (taps.dtype == DType::float64)
+      return pack(static_cast<const double*>(taps.data), static_cast<Tap*>(memory));
     pack(static_cast<const float*>(taps.data), static_cast<Tap*>(memory));
   });
   packed_.emplace(call, on_host_.view());

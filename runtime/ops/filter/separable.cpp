@@ -14,13 +14,13 @@ std::int64_t taps_across(const schedules::FilterKnobs& knobs, std::int64_t chann
   return knobs.max_reach / channels + 1;
 }
 
-/// Both passes in one kernel. Factors too long for a staged variant are cut into parts, and each pair adds its
-/// share.
+/// Both passes in one kernel. Factors too long for a staged variant are cut into parts, and each pair adds
+/// its share.
 class SeparableFilter final : public Filter {
  public:
   /// The factors are in the form that the variant's sums take.
-  SeparableFilter(const Call& call, const variants::separable_variant& variant, const Factors& factors, DType sums,
-                  bool accumulate)
+  SeparableFilter(const Call& call, const variants::separable_variant& variant, const Factors& factors,
+                  DType sums, bool accumulate)
       : Filter(call, factors.shape(), sums),
         variant_(variant),
         column_(call, factors.column, tap_type(knobs().sums, sums), knobs().max_along, knobs().band),
@@ -43,11 +43,12 @@ class SeparableFilter final : public Filter {
     const Parts across(taps().columns, taps_across(knobs(), channels));
     for (std::int64_t i = 0; i < down.count; ++i) {
       for (std::int64_t j = 0; j < across.count; ++j) {
-        launch_on_batch(call, variant_, job.in, static_cast<int>(channels), static_cast<int>(job.border), fill,
-                        static_cast<int>((job.left + across.first(j)) * channels),
-                        static_cast<int>(job.top + down.first(i)), accumulate_ || i + j > 0, Buffer::of(job.out),
-                        column_.block(i, 0, 1), static_cast<int>(down.length(i)), row_.run(across.first(j)),
-                        static_cast<int>(across.length(j)), fill * column_sum_, Buffer::of(job.out));
+        launch_on_batch(call, variant_, job.in, static_cast<int>(channels), static_cast<int>(job.border),
+                        fill, static_cast<int>((job.left + across.first(j)) * channels),
+                        static_cast<int>(job.top + down.first(i)), accumulate_ || i + j > 0,
+                        Buffer::of(job.out), column_.block(i, 0, 1), static_cast<int>(down.length(i)),
+                        row_.run(across.first(j)), static_cast<int>(across.length(j)), fill * column_sum_,
+                        Buffer::of(job.out));
       }
     }
   }
@@ -69,31 +70,38 @@ class SeparableFilter final : public Filter {
 
 }  // namespace
 
-std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype, const FilterUse& use) {
+std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype,
+                                         const FilterUse& use) {
   const bool is_short = std::max(factors.column.size(), factors.row.size()) <= max_integer_taps;
   const auto whole = is_short && use.has_bytes() ? whole_factors(factors) : std::nullopt;
-  const auto fixed = is_short && use.has_bytes() && use.within_one_count ? fixed_point_factors(factors) : std::nullopt;
+  const auto fixed =
+      is_short && use.has_bytes() && use.within_one_count ? fixed_point_factors(factors) : std::nullopt;
   schedules::FilterKnobs::Facts facts = use.facts(factors.shape());
   facts.whole = whole.has_value();
   facts.fixed_point = fixed.has_value();
   const auto variant = use.choose(call, variants::separable, dtype, facts, factors.weight());
   if (variant.specialized == nullptr && variant.name != call.overrides->variant) {
     if (auto filter = factors.is_box() ? box_filter(call, factors, dtype, use) : nullptr) return filter;
-    if (auto filter = variant.knobs.staged ? two_pass_filter(call, factors, dtype, use) : nullptr) return filter;
+    if (auto filter = variant.knobs.staged ? two_pass_filter(call, factors, dtype, use) : nullptr)
+      return filter;
   }
   const abi::Sums kind = variant.knobs.sums;
-  return std::make_unique<SeparableFilter>(
-      call, variant, kind == abi::sums_whole ? *whole : kind == abi::sums_fixed_point ? *fixed : factors, dtype,
-      use.accumulate);
+  return std::make_unique<SeparableFilter>(call, variant,
+                                           kind == abi::sums_whole         ? *whole
+                                           : kind == abi::sums_fixed_point ? *fixed
+                                                                           : factors,
+                                           dtype, use.accumulate);
 }
 
-double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps, bool is_box, const Job& job) {
+double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps, bool is_box,
+                                const Job& job) {
   const FilterUse use(job);
   const Shape out = job.out.shape;
   if (is_box && has_box_filter(call, taps, rates.dtype, use)) return box_seconds(rates, out, job.out.items);
   const auto knobs = use.choose(call, variants::separable, rates.dtype, use.facts(taps), 1).knobs;
   if (!knobs.staged) return unstaged_seconds(rates, out, job.out.items, taps);
-  if (has_two_pass_filter(call, taps, rates.dtype, use)) return two_passes_seconds(rates, out, job.out.items, taps);
+  if (has_two_pass_filter(call, taps, rates.dtype, use))
+    return two_passes_seconds(rates, out, job.out.items, taps);
   return separable_seconds(rates, out, job.out.items, taps, ceil_div(taps.rows, knobs.max_along),
                            ceil_div(taps.columns, taps_across(knobs, out.channels)));
 }

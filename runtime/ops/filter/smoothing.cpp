@@ -35,7 +35,8 @@ std::vector<double> gaussian_taps(double sigma, int order, double truncate) {
   for (int derivative = 0; derivative < order; ++derivative) {
     const auto before = polynomial;
     for (int power = 0; power <= max_order; ++power)
-      polynomial.at(power) = ((power + 1) * before.at(power + 1) - (power > 0 ? before.at(power - 1) : 0)) / sigma;
+      polynomial.at(power) =
+          ((power + 1) * before.at(power + 1) - (power > 0 ? before.at(power - 1) : 0)) / sigma;
   }
   std::vector<double> taps(2 * radius + 1);
   double total = 0;
@@ -64,8 +65,8 @@ std::vector<double> folded(std::vector<double> taps, std::int64_t image, const C
 
 /// Correlates with `taps_for(axis, axes)` along each of the one or two axes.
 template <class TapsFor>
-void smooth(const nd::ConstView& images, const nd::View& out, const nd::Axes& named, const ConvolveOptions& options,
-            const Execution& execution, const TapsFor& taps_for) {
+void smooth(const nd::ConstView& images, const nd::View& out, const nd::Axes& named,
+            const ConvolveOptions& options, const Execution& execution, const TapsFor& taps_for) {
   ItemAxes axes = item_axes(images, "image", named, 1, 2);
   Factors factors{{1}, {1}};
   if (axes.rows) {
@@ -81,8 +82,10 @@ void smooth(const nd::ConstView& images, const nd::View& out, const nd::Axes& na
   check_input(batches.in(), "image");
   check_output(batches.out(), shape);
   const DType sums = sum_type(images.dtype, out.dtype);
-  if (!(factors.weight() <= (sums == DType::float32 ? 0x1p127 : 0x1p1023))) fail("the taps are too large for {}", name_of(sums));
-  factors = {folded(std::move(factors.column), shape.rows, options), folded(std::move(factors.row), shape.columns, options)};
+  if (!(factors.weight() <= (sums == DType::float32 ? 0x1p127 : 0x1p1023)))
+    fail("the taps are too large for {}", name_of(sums));
+  factors = {folded(std::move(factors.column), shape.rows, options),
+             folded(std::move(factors.row), shape.columns, options)};
 
   const Job job = filter_job(batches.in(), factors.shape(), batches.out(), options, Operation::correlate);
   FilterUse use(job);
@@ -90,40 +93,44 @@ void smooth(const nd::ConstView& images, const nd::View& out, const nd::Axes& na
   const auto cost = [&](const Call& cpu, bool on_gpu) {
     return factored_cost(cpu, on_gpu ? Rates::cuda(nullptr, sums) : Rates::of(cpu, sums), factors, job);
   };
-  Executor::on_best_device(execution, job.in, Traffic::of(batches), cost, Capture::allowed, [&](const Executor& executor) {
-    executor.run(factored_filter(executor.call(), factors, sums, use), batches, job);
-  });
+  Executor::on_best_device(execution, job.in, Traffic::of(batches), cost, Capture::allowed,
+                           [&](const Executor& executor) {
+                             executor.run(factored_filter(executor.call(), factors, sums, use), batches, job);
+                           });
 }
 
 }  // namespace
 
 std::int64_t gaussian_radius(double sigma, double truncate) {
   if (!(sigma >= 0 && std::isfinite(sigma))) fail("sigma must be finite and at least 0, not {}", sigma);
-  if (!(truncate >= 0 && std::isfinite(truncate))) fail("truncate must be finite and at least 0, not {}", truncate);
+  if (!(truncate >= 0 && std::isfinite(truncate)))
+    fail("truncate must be finite and at least 0, not {}", truncate);
   if (truncate * sigma > max_smoothing_radius)
     fail("sigma {} times truncate {} is over the limit of {} pixels", sigma, truncate, max_smoothing_radius);
   return static_cast<std::int64_t>(std::floor(truncate * sigma + 0.5));
 }
 
-void nd::gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out, const Axes& axes,
-                  const GaussianOptions& options, const Execution& execution) {
+void nd::gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out,
+                  const Axes& axes, const GaussianOptions& options, const Execution& execution) {
   as_operation("gaussian", [&] {
-    smooth(images, out, axes, {.border = options.border, .fill = options.fill}, execution, [&](int axis, int count) {
-      return gaussian_taps(for_axis(sigma, "sigma", axis, count), for_axis(options.order, "order", axis, count),
-                           options.truncate);
-    });
+    smooth(images, out, axes, {.border = options.border, .fill = options.fill}, execution,
+           [&](int axis, int count) {
+             return gaussian_taps(for_axis(sigma, "sigma", axis, count),
+                                  for_axis(options.order, "order", axis, count), options.truncate);
+           });
   });
 }
 
-void nd::box(const ConstView& images, const Extents& size, const View& out, const Axes& axes, const BoxOptions& options,
-             const Execution& execution) {
+void nd::box(const ConstView& images, const Extents& size, const View& out, const Axes& axes,
+             const BoxOptions& options, const Execution& execution) {
   as_operation("box", [&] {
-    smooth(images, out, axes, {.border = options.border, .fill = options.fill}, execution, [&](int axis, int count) {
-      const std::int64_t length = for_axis(size, "size", axis, count);
-      if (length < 1 || length > 2 * max_smoothing_radius + 1)
-        fail("size must be from 1 to {}, not {}", 2 * max_smoothing_radius + 1, length);
-      return std::vector(length, 1 / static_cast<double>(length));
-    });
+    smooth(images, out, axes, {.border = options.border, .fill = options.fill}, execution,
+           [&](int axis, int count) {
+             const std::int64_t length = for_axis(size, "size", axis, count);
+             if (length < 1 || length > 2 * max_smoothing_radius + 1)
+               fail("size must be from 1 to {}, not {}", 2 * max_smoothing_radius + 1, length);
+             return std::vector(length, 1 / static_cast<double>(length));
+           });
   });
 }
 

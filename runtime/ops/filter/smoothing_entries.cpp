@@ -8,14 +8,16 @@ namespace {
 
 class GaussianOperation final : public NeighbourhoodOperation {
   OptionList options() override {
-    return {{"sigma", "The standard deviation in pixels: one, or one for each axis with the rows first", &sigma_},
-            {"order", "Which derivative of the Gaussian to take along each axis", &options_.order},
-            border_option(options_.border),
-            {"truncate", "How many standard deviations the taps reach", &options_.truncate},
-            fill_option(options_.fill)};
+    return {
+        {"sigma", "The standard deviation in pixels: one, or one for each axis with the rows first", &sigma_},
+        {"order", "Which derivative of the Gaussian to take along each axis", &options_.order},
+        border_option(options_.border),
+        {"truncate", "How many standard deviations the taps reach", &options_.truncate},
+        fill_option(options_.fill)};
   }
   [[nodiscard]] Offset halo() const override {
-    return {gaussian_radius(sigma_.back(), options_.truncate), gaussian_radius(sigma_.front(), options_.truncate)};
+    return {gaussian_radius(sigma_.back(), options_.truncate),
+            gaussian_radius(sigma_.front(), options_.truncate)};
   }
   [[nodiscard]] DType result_type(DType input) const override { return sum_type(input); }
   void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
@@ -47,33 +49,38 @@ class BoxOperation final : public NeighbourhoodOperation {
 }  // namespace
 
 CatalogEntry gaussian_entry() {
-  return {.name = "gaussian",
-          .summary = "Blur with a Gaussian, or take its derivatives",
-          .documentation =
-              "As scipy.ndimage.gaussian_filter, along one or two axes. A sigma of 0 leaves its axis alone.\n"
-              "The result is float32, or float64 for float64, and has the error bound of convolve.\n"
-              "From uint8 to uint8 it may be summed in fixed point, and is within one count of the exact value.",
-          .make = make_operation<GaussianOperation>,
-          .python_example = ">>> gaussian([[0.0, 0.0, 1.0, 0.0, 0.0]], 0.5).round(3)\n"
-                            "array([[0.   , 0.106, 0.787, 0.106, 0.   ]])",
-          .command_example = "photo.png blurred.png --sigma 2",
-          .fewest_axes = 1,
-          .keeps_alpha = true};
+  return {
+      .name = "gaussian",
+      .summary = "Blur with a Gaussian, or take its derivatives",
+      .documentation =
+          "As scipy.ndimage.gaussian_filter, along one or two axes. A sigma of 0 leaves its axis alone.\n"
+          "The result is float32, or float64 for float64, and has the error bound of convolve.\n"
+          "From uint8 to uint8 it may be summed in fixed point, and is within one count of the exact value.",
+      .make = make_operation<GaussianOperation>,
+      .python_example =
+          ">>> gaussian([[0.0, 0.0, 1.0, 0.0, 0.0]], 0.5).round(3)\n"
+          "array([[0.   , 0.106, 0.787, 0.106, 0.   ]])",
+      .command_example = "photo.png blurred.png --sigma 2",
+      .fewest_axes = 1,
+      .keeps_alpha = true};
 }
 
 CatalogEntry box_entry() {
-  return {.name = "box",
-          .summary = "Take the mean of a box around each pixel",
-          .documentation =
-              "As scipy.ndimage.uniform_filter, along one or two axes. A large box costs no more than a middling\n"
-              "one, and a NaN reaches only the boxes that hold it. The result is float32, or float64 for float64,\n"
-              "and has the error bound of convolve. From uint8 to uint8 it may be summed in fixed point, and is\n"
-              "within one count of the exact value.",
-          .make = make_operation<BoxOperation>,
-          .python_example = ">>> box([[0.0, 0.0, 4.0, 0.0, 0.0]], (1, 2))\narray([[0., 0., 2., 2., 0.]])",
-          .command_example = "photo.png mean.png --size 15x5",
-          .fewest_axes = 1,
-          .keeps_alpha = true};
+  return {
+      .name = "box",
+      .summary = "Take the mean of a box around each pixel",
+      .documentation =
+          "As scipy.ndimage.uniform_filter, along one or two axes. A large box costs no more than a "
+          "middling\n"
+          "one, and a NaN reaches only the boxes that hold it. The result is float32, or float64 for "
+          "float64,\n"
+          "and has the error bound of convolve. From uint8 to uint8 it may be summed in fixed point, and is\n"
+          "within one count of the exact value.",
+      .make = make_operation<BoxOperation>,
+      .python_example = ">>> box([[0.0, 0.0, 4.0, 0.0, 0.0]], (1, 2))\narray([[0., 0., 2., 2., 0.]])",
+      .command_example = "photo.png mean.png --size 15x5",
+      .fewest_axes = 1,
+      .keeps_alpha = true};
 }
 
 }  // namespace halokit

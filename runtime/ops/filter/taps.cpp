@@ -55,13 +55,16 @@ std::optional<Factors> factorise(const Tap* taps, Shape shape) {
 }  // namespace
 
 bool Factors::is_box() const {
-  const auto is_flat = [](const auto& taps) { return std::ranges::adjacent_find(taps, std::not_equal_to()) == taps.end(); };
+  const auto is_flat = [](const auto& taps) {
+    return std::ranges::adjacent_find(taps, std::not_equal_to()) == taps.end();
+  };
   return is_flat(column) && is_flat(row);
 }
 
 double Factors::weight() const {
   const auto magnitude_of = [](const auto& taps) {
-    return std::transform_reduce(taps.begin(), taps.end(), 0.0, std::plus(), [](double tap) { return std::abs(tap); });
+    return std::transform_reduce(taps.begin(), taps.end(), 0.0, std::plus(),
+                                 [](double tap) { return std::abs(tap); });
   };
   return magnitude_of(column) * magnitude_of(row);
 }

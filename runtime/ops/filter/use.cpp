@@ -16,11 +16,13 @@ double weight_of(const ConstView& taps) {
 }
 
 bool FilterUse::has_bytes() const {
-  return job != nullptr && job->in.dtype == DType::uint8 && fill() == std::clamp(std::floor(fill()), 0.0, 255.0);
+  return job != nullptr && job->in.dtype == DType::uint8 &&
+         fill() == std::clamp(std::floor(fill()), 0.0, 255.0);
 }
 
 bool FilterUse::has_whole_sums(const ConstView& taps) const {
-  return has_bytes() && all_samples(taps, [](double tap) { return tap == std::floor(tap); }) && fits_whole_sums(weight_of(taps));
+  return has_bytes() && all_samples(taps, [](double tap) { return tap == std::floor(tap); }) &&
+         fits_whole_sums(weight_of(taps));
 }
 
 bool FilterUse::can_store_integers(double weight) const {
@@ -31,8 +33,12 @@ bool FilterUse::can_store_integers(double weight) const {
 }
 
 schedules::FilterKnobs::Facts FilterUse::facts(Shape taps) const {
-  schedules::FilterKnobs::Facts facts{taps.rows,      taps.columns, (taps.columns - 1) * image.channels,
-                                      image.channels, image.columns * image.channels, accumulate};
+  schedules::FilterKnobs::Facts facts{taps.rows,
+                                      taps.columns,
+                                      (taps.columns - 1) * image.channels,
+                                      image.channels,
+                                      image.columns * image.channels,
+                                      accumulate};
   if (job == nullptr) return facts;
   facts.width = std::min(facts.width, job->in.shape.columns * image.channels);
   facts.adjacent = has_adjacent_samples(job->in) && has_adjacent_samples(job->out);

@@ -26,7 +26,9 @@ struct FilterUse {
   const Specialized* specialized = nullptr;
 
   /// The fill, or 0 if the border has none.
-  [[nodiscard]] double fill() const { return job != nullptr && job->border == Border::constant ? job->fill : 0; }
+  [[nodiscard]] double fill() const {
+    return job != nullptr && job->border == Border::constant ? job->fill : 0;
+  }
   /// Whether the samples and the fill are all values of uint8.
   [[nodiscard]] bool has_bytes() const;
   /// Whether `abi::sums_whole` can sum them under these taps, which are on the host.
@@ -45,7 +47,8 @@ struct FilterUse {
     facts.integer_output = can_store_integers(weight);
     if (specialized != nullptr) {
       const auto variant = specialized->as<Entry>();
-      if (variant.dtype == (facts.integer_output ? job->out.dtype : sums) && variant.knobs.can_take(facts)) return variant;
+      if (variant.dtype == (facts.integer_output ? job->out.dtype : sums) && variant.knobs.can_take(facts))
+        return variant;
     }
     if (facts.integer_output) {
       if (const Entry* const variant = call.find(table, job->out.dtype, facts)) return *variant;

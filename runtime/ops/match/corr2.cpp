@@ -74,12 +74,14 @@ double correlation(const Call& call, const ConstView& a, const ConstView& b, boo
     return correlation(call, Rescaled(call, a).view(), Rescaled(call, b).view(), false);
   if (call.report != nullptr) call.report->variant = describe(tiling.variant);
   if (std::max(first.sum, second.sum) > abi::missing_limit) return NAN;
-  return Moments{{first.sum, second.sum, first.squares, second.squares, products}}.correlation(shape.samples());
+  return Moments{{first.sum, second.sum, first.squares, second.squares, products}}.correlation(
+      shape.samples());
 }
 
 /// Those of `count` items. `pair(index, length)` gives both batches of that length, which divides `run`.
 template <class Pair>
-std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pair& pair, const Execution& execution) {
+std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pair& pair,
+                                 const Execution& execution) {
   const ConstView a = pair(0, 1).first, b = pair(0, 1).second;
   check_input(a, "first image");
   check_input(b, "second image");
@@ -115,7 +117,8 @@ std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pai
 double corr2(ConstView a, ConstView b, const Execution& execution) {
   return as_operation("corr2", [&] {
     return correlations(
-        1, 1, [&](std::int64_t, std::int64_t) { return std::pair<ConstBatch, ConstBatch>(a, b); }, execution)[0];
+        1, 1, [&](std::int64_t, std::int64_t) { return std::pair<ConstBatch, ConstBatch>(a, b); },
+        execution)[0];
   });
 }
 

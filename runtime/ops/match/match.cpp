@@ -97,27 +97,34 @@ void match_group(const Call& call, const Searched& searched, const PatternGroup&
   });
 }
 
-/// On a GPU, each chunk ends with a wait. So small images are searched many at a time, as one tall image, and the
-/// windows that straddle two are dropped. Returns false, having done nothing, where that would not pay. An image
-/// keeps to itself where its neighbours' range could change how it is scaled, or get a forced transform refused.
+/// On a GPU, each chunk ends with a wait. So small images are searched many at a time, as one tall image, and
+/// the windows that straddle two are dropped. Returns false, having done nothing, where that would not pay.
+/// An image keeps to itself where its neighbours' range could change how it is scaled, or get a forced
+/// transform refused.
 bool match_stacked(const Call& call, const Searched& searched, const PatternGroup& group, Search search) {
   std::vector<nd::ConstView> arrays(searched.maps.begin(), searched.maps.end());
   arrays.push_back(searched.images);
   const std::int64_t run = searched.axes.run_length(arrays);
   const Shape image = searched.axes.item_shape(searched.images.shape), own = search.positions;
   const std::int64_t wanted = std::min(run, max_stacked_samples / group.size() / image.samples());
-  if (!call.on_gpu() || wanted < 2 || search.image == DType::float64 || search.method == MatchMethod::fft) return false;
-  const auto positions_in = [&](std::int64_t items) { return Shape{(items - 1) * image.rows + own.rows, own.columns}; };
+  if (!call.on_gpu() || wanted < 2 || search.image == DType::float64 || search.method == MatchMethod::fft)
+    return false;
+  const auto positions_in = [&](std::int64_t items) {
+    return Shape{(items - 1) * image.rows + own.rows, own.columns};
+  };
   search.positions = positions_in(wanted);
   Scorer planned(call, group, search);
   const std::int64_t together = (planned.chunk().rows + image.rows - own.rows) / image.rows;
   if (together < 2 || planned.chunk().columns < own.columns) return false;
 
-  for (std::int64_t first = 0, count = 0; first < searched.axes.count(searched.images.shape); first += count) {
+  for (std::int64_t first = 0, count = 0; first < searched.axes.count(searched.images.shape);
+       first += count) {
     count = std::min(together, run - first % run);
     const ConstBatch images = searched.axes.items(searched.images, first, count);
-    const StagedInput stack(call, images, {{}, Layout::adjacent, images.item_stride != image.rows * images.strides.row});
-    const Scorer& scorer = score_chunk(call, planned, crop_rows(stack.view(), 0, count * image.rows), positions_in(count));
+    const StagedInput stack(call, images,
+                            {{}, Layout::adjacent, images.item_stride != image.rows * images.strides.row});
+    const Scorer& scorer =
+        score_chunk(call, planned, crop_rows(stack.view(), 0, count * image.rows), positions_in(count));
     for (std::int64_t t = 0; t < group.size(); ++t) {
       const ConstView scores = scorer.map(t, own);
       convert(call, {scores, count, image.rows * scores.strides.row},

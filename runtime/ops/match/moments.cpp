@@ -26,15 +26,18 @@ void add_moments(const Call& call, const ConstBatch& a, const ConstBatch& b, Mom
     return StagedInput(call, batch, {{}, Layout::adjacent, !is_indexable(batch, call.overrides->max_span)});
   };
   const StagedInput first = staged(a), second = staged(b);
-  const bool as_one_row = is_dense(crop_items(first.view(), 0, 1)) && is_dense(crop_items(second.view(), 0, 1));
+  const bool as_one_row =
+      is_dense(crop_items(first.view(), 0, 1)) && is_dense(crop_items(second.view(), 0, 1));
   const Shape shape = flattened(a, as_one_row).shape;
-  const std::int64_t group_rows = std::clamp<std::int64_t>(abi::moment_segment / shape.columns, ceil_div(shape.rows, max_grid_blocks), max_extent);
-  const std::int64_t segments = ceil_div(shape.columns, abi::moment_segment), groups = ceil_div(shape.rows, group_rows);
+  const std::int64_t group_rows = std::clamp<std::int64_t>(abi::moment_segment / shape.columns,
+                                                           ceil_div(shape.rows, max_grid_blocks), max_extent);
+  const std::int64_t segments = ceil_div(shape.columns, abi::moment_segment),
+                     groups = ceil_div(shape.rows, group_rows);
   const std::int64_t parts = segments * groups;
   const Scratch sums(call, {a.items * parts, abi::moment_count}, DType::float64);
   const auto& variant = call.choose(variants::moments, a.dtype);
-  launch(call, variant, Buffer::of(flattened(first.view(), as_one_row)), Buffer::of(flattened(second.view(), as_one_row)),
-         static_cast<int>(std::min(group_rows, shape.rows)),
+  launch(call, variant, Buffer::of(flattened(first.view(), as_one_row)),
+         Buffer::of(flattened(second.view(), as_one_row)), static_cast<int>(std::min(group_rows, shape.rows)),
          Buffer(sums.data(), DType::float64, call.memory(),
                 {{abi::moment_count, 1},
                  {segments, abi::moment_count},
@@ -43,7 +46,8 @@ void add_moments(const Call& call, const ConstBatch& a, const ConstBatch& b, Mom
   std::vector<Moments> found(a.items * parts);
   download(call, sums.view(), found.data());
   for (std::int64_t part = 0; part < std::ssize(found); ++part) {
-    for (int moment = 0; moment < abi::moment_count; ++moment) totals[part / parts].at(moment) += found[part].at(moment);
+    for (int moment = 0; moment < abi::moment_count; ++moment)
+      totals[part / parts].at(moment) += found[part].at(moment);
   }
   if (call.report != nullptr) call.report->variant = describe(variant);
 }
@@ -56,17 +60,21 @@ double Moments::correlation(std::int64_t samples) const {
   const double first = std::sqrt(sums[abi::moment_aa] - sums[abi::moment_a] * sums[abi::moment_a] / count);
   const double second = std::sqrt(sums[abi::moment_bb] - sums[abi::moment_b] * sums[abi::moment_b] / count);
   if (!(first > 0 && second > 0)) return NAN;
-  return std::clamp((sums[abi::moment_ab] - sums[abi::moment_a] * sums[abi::moment_b] / count) / first / second, -1.0, 1.0);
+  return std::clamp(
+      (sums[abi::moment_ab] - sums[abi::moment_a] * sums[abi::moment_b] / count) / first / second, -1.0, 1.0);
 }
 
 bool has_moments_kernel(const Call& call, const ConstView& a, const ConstView& b) {
-  return a.dtype == b.dtype && a.dtype != DType::float64 && a.shape.samples() <= std::min(max_extent, call.overrides->max_span);
+  return a.dtype == b.dtype && a.dtype != DType::float64 &&
+         a.shape.samples() <= std::min(max_extent, call.overrides->max_span);
 }
 
 std::vector<Moments> moments_of(const Call& call, const ConstBatch& a, const ConstBatch& b) {
   std::vector<Moments> totals(a.items, Moments{});
   const std::int64_t together = std::clamp<std::int64_t>(
-      std::min(call.chunk_bytes(bytes_together) / size_of(a.dtype), call.overrides->max_span) / a.shape.samples(), 1, max_grid_blocks);
+      std::min(call.chunk_bytes(bytes_together) / size_of(a.dtype), call.overrides->max_span) /
+          a.shape.samples(),
+      1, max_grid_blocks);
   for (std::int64_t first = 0; first < a.items; first += together)
     add_moments(call, crop_items(a, first, together), crop_items(b, first, together), &totals[first]);
   return totals;

@@ -19,7 +19,8 @@ class EachItemWarp final : public Kernel {
     const int taps = taps_of(options.interpolation);
     const auto worst_case = [&](const schedules::WarpKnobs& knobs) {
       const auto facts = [&](const Affine& map) { return warp_facts(taps, map, like.in, like.out); };
-      const auto refused = std::ranges::find_if(maps_, [&](const Affine& map) { return !knobs.can_take(facts(map)); });
+      const auto refused =
+          std::ranges::find_if(maps_, [&](const Affine& map) { return !knobs.can_take(facts(map)); });
       return facts(refused != maps_.end() ? *refused : maps_.front());
     };
     variant_ = call.choose(variants::warp, warp_type(like, options.has_alpha), worst_case);
@@ -27,7 +28,8 @@ class EachItemWarp final : public Kernel {
     const auto is_near = [](const Affine& map) {
       return std::max(std::abs(map[0][2]), std::abs(map[1][2])) <= 4 * max_coordinate_in_table;
     };
-    by_table_ = call.on_gpu() && variant_.knobs.patch_side > 0 && !options.has_alpha && std::ranges::all_of(maps_, is_near) &&
+    by_table_ = call.on_gpu() && variant_.knobs.patch_side > 0 && !options.has_alpha &&
+                std::ranges::all_of(maps_, is_near) &&
                 std::max({in.rows, in.columns, out.rows, out.columns}) <= max_coordinate_in_table;
     if (by_table_) traits_ = warp_traits(call, variant_, out);
     traits_.sample_seconds = warp_traits(call, variant_, out).sample_seconds;
@@ -51,7 +53,9 @@ class EachItemWarp final : public Kernel {
     }
   }
 
-  [[nodiscard]] Work describe(Shape out) const override { return warp_work(variant_, options_.interpolation, out); }
+  [[nodiscard]] Work describe(Shape out) const override {
+    return warp_work(variant_, options_.interpolation, out);
+  }
 
  private:
   std::vector<Affine> maps_;
@@ -62,8 +66,8 @@ class EachItemWarp final : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> each_item_kernel(const Call& call, std::vector<Affine> maps, const WarpOptions& options,
-                                         const Job& like) {
+std::unique_ptr<Kernel> each_item_kernel(const Call& call, std::vector<Affine> maps,
+                                         const WarpOptions& options, const Job& like) {
   return std::make_unique<EachItemWarp>(call, std::move(maps), options, like);
 }
 

@@ -65,10 +65,12 @@ Shape rotated_canvas(Shape image, double degrees, const RotateOptions& options) 
   return canvas;
 }
 
-Affine rotation_to_source(Shape image, double degrees, const RotateOptions& options, std::optional<Shape> canvas) {
+Affine rotation_to_source(Shape image, double degrees, const RotateOptions& options,
+                          std::optional<Shape> canvas) {
   const auto [c, s] = turn_of(degrees);
   const Point pivot = options.expand ? middle_of(image) : options.center.value_or(middle_of(image));
-  const Point shown = options.expand ? middle_of(canvas ? *canvas : rotated_canvas(image, degrees, options)) : pivot;
+  const Point shown =
+      options.expand ? middle_of(canvas ? *canvas : rotated_canvas(image, degrees, options)) : pivot;
   return {{{c, -s, pivot.x - c * shown.x + s * shown.y}, {s, c, pivot.y - s * shown.x - c * shown.y}}};
 }
 

@@ -8,7 +8,8 @@ namespace halokit {
 Shape rotated_canvas(Shape image, double degrees, const RotateOptions& options);
 
 /// From a pixel of that canvas, or with `expand` of a larger one, to its place in the image.
-Affine rotation_to_source(Shape image, double degrees, const RotateOptions& options, std::optional<Shape> canvas = {});
+Affine rotation_to_source(Shape image, double degrees, const RotateOptions& options,
+                          std::optional<Shape> canvas = {});
 
 /// Throws unless positions keep their accuracy.
 void check_matrix(const Affine& matrix);

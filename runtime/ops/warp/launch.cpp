@@ -26,7 +26,9 @@ FixedMap fixed_map(Affine to_source, const WarpVariant& variant, std::int64_t ro
     map[abi::map_upside_down] = 1;
   }
   const int taps = variant.knobs.taps;
-  const auto fixed = [](double value) { return std::llrint(value * static_cast<double>(std::int64_t{1} << abi::position_places)); };
+  const auto fixed = [](double value) {
+    return std::llrint(value * static_cast<double>(std::int64_t{1} << abi::position_places));
+  };
   for (const int axis : {0, 1}) {
     std::int64_t* const fields = &map.at(axis == 0 ? abi::map_x : abi::map_y);
     // A step that is never taken may be too large for fixed point.
@@ -47,7 +49,8 @@ ConstBatch as_variant_sees(ConstBatch batch, const WarpVariant& variant) {
 
 }  // namespace
 
-schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image, const ConstView& out) {
+schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,
+                                       const ConstView& out) {
   return {taps, slope_of(to_source[0]), slope_of(to_source[1]),
           has_adjacent_samples(image) && has_adjacent_samples(out) ? out.shape.channels : 1};
 }
@@ -57,7 +60,8 @@ Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape o
   // The rows of tiles of all items share one dimension of the grid.
   return {.in = needs,
           .out = needs,
-          .max_items = call.on_gpu() ? max_grid_blocks / ceil_div(out.rows, variant.knobs.tile_height) : max_extent,
+          .max_items =
+              call.on_gpu() ? max_grid_blocks / ceil_div(out.rows, variant.knobs.tile_height) : max_extent,
           .sample_seconds = 0.5 * variant.knobs.taps * nanosecond,
           .reusable = true};
 }
@@ -75,8 +79,8 @@ double as_sample(double value, DType dtype) {
   });
 }
 
-void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image, std::span<const Affine> maps, double fill,
-                 const Batch& out) {
+void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image, std::span<const Affine> maps,
+                 double fill, const Batch& out) {
   std::vector<FixedMap> table(maps.size());
   std::array<double, 2> patch{};
   for (std::size_t item = 0; item < maps.size(); ++item) {
@@ -93,13 +97,16 @@ void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image,
   const void* fields = call.on_gpu() ? image.data : table.data();
   if (reads_table) {
     const Shape shape{std::ssize(table), abi::map_fields};
-    fields = uploaded.emplace(call, dense_view(table.data(), shape, DType::float64, Memory::host)).view().data;
+    fields =
+        uploaded.emplace(call, dense_view(table.data(), shape, DType::float64, Memory::host)).view().data;
   }
   const std::int64_t* const x = &first[abi::map_x];
   const std::int64_t* const y = &first[abi::map_y];
-  launch(call, variant, batch_buffer(as_variant_sees(image, variant)), as_sample(fill, image.dtype), x[0], x[1], x[2], y[0],
-         y[1], y[2], static_cast<int>(std::min(patch[0], 256.0)), static_cast<int>(std::min(patch[1], 256.0)),
-         Buffer(fields, DType::float64, call.memory(), {{abi::map_fields, 1}, {out.items, maps.size() > 1 ? abi::map_fields : 0}}),
+  launch(call, variant, batch_buffer(as_variant_sees(image, variant)), as_sample(fill, image.dtype), x[0],
+         x[1], x[2], y[0], y[1], y[2], static_cast<int>(std::min(patch[0], 256.0)),
+         static_cast<int>(std::min(patch[1], 256.0)), static_cast<int>(out.shape.columns),
+         Buffer(fields, DType::float64, call.memory(),
+                {{abi::map_fields, 1}, {out.items, maps.size() > 1 ? abi::map_fields : 0}}),
          batch_buffer(as_variant_sees(out, variant)));
 }
 

@@ -10,10 +10,13 @@ namespace halokit {
 using WarpVariant = variants::warp_variant;
 
 /// Along each axis.
-inline int taps_of(Interpolation interpolation) { return std::array{1, 2, 4}.at(static_cast<std::size_t>(interpolation)); }
+inline int taps_of(Interpolation interpolation) {
+  return std::array{1, 2, 4}.at(static_cast<std::size_t>(interpolation));
+}
 
 /// What a tuned table may ask of a map between such arrays.
-schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image, const ConstView& out);
+schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,
+                                       const ConstView& out);
 
 /// What a kernel with that variant takes, for outputs of that shape.
 Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape out);
@@ -24,9 +27,9 @@ Work warp_work(const WarpVariant& variant, Interpolation interpolation, Shape ou
 /// `value` as a sample of `dtype` holds it.
 double as_sample(double value, DType dtype);
 
-/// One launch, for arrays that 32 bits can index, and positions that fit `abi::position_places`. `maps` has one
-/// for all items, or with CUDA's patches one for each.
-void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image, std::span<const Affine> maps, double fill,
-                 const Batch& out);
+/// One launch, for arrays that 32 bits can index, and positions that fit `abi::position_places`. `maps` has
+/// one for all items, or with CUDA's patches one for each.
+void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image, std::span<const Affine> maps,
+                 double fill, const Batch& out);
 
 }  // namespace halokit

@@ -11,18 +11,20 @@ namespace halokit {
 
 /// The type of the samples that a warp's kernel reads and writes.
 inline DType warp_type(const Job& job, bool premultiplied) {
-  return job.in.dtype == job.out.dtype && !premultiplied ? job.in.dtype : sum_type(job.in.dtype, job.out.dtype);
+  return job.in.dtype == job.out.dtype && !premultiplied ? job.in.dtype
+                                                         : sum_type(job.in.dtype, job.out.dtype);
 }
 
 /// Inverse mapping, for jobs with the shapes and types of `like`. The interpolation is not `scatter`.
-std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options, const Job& like);
+std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options,
+                                    const Job& like);
 
 /// The same with a rotation for each item, in the order of `Job::first_item`.
-std::unique_ptr<Kernel> each_item_kernel(const Call& call, std::vector<Affine> maps, const WarpOptions& options,
-                                         const Job& like);
+std::unique_ptr<Kernel> each_item_kernel(const Call& call, std::vector<Affine> maps,
+                                         const WarpOptions& options, const Job& like);
 
-/// Does a map that only turns or flips the pixels, by transposing or reversing rows. Returns false, having done
-/// nothing, for any other map, and for arrays and devices that it has no kernel for.
+/// Does a map that only turns or flips the pixels, by transposing or reversing rows. Returns false, having
+/// done nothing, for any other map, and for arrays and devices that it has no kernel for.
 bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source, const Batch& out);
 
 /// Throws if the forward method cannot take the image or the angle.

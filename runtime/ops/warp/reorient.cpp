@@ -14,7 +14,8 @@ std::optional<ConstBatch> as_shown(ConstBatch image, const Affine& to_source, Sh
   const bool keeps_axes = std::abs(x[0]) == 1 && std::abs(y[1]) == 1 && x[1] == 0 && y[0] == 0;
   const bool swaps_axes = std::abs(x[1]) == 1 && std::abs(y[0]) == 1 && x[0] == 0 && y[1] == 0;
   const auto is_inside = [&](const Affine::value_type& source, std::int64_t extent) {
-    const double last = source[2] + source[0] * static_cast<double>(out.columns - 1) + source[1] * static_cast<double>(out.rows - 1);
+    const double last = source[2] + source[0] * static_cast<double>(out.columns - 1) +
+                        source[1] * static_cast<double>(out.rows - 1);
     return std::min(source[2], last) >= 0 && std::max(source[2], last) < static_cast<double>(extent);
   };
   if (!(keeps_axes || swaps_axes) || !is_integral(to_source) || !is_inside(x, image.shape.columns) ||
@@ -35,7 +36,8 @@ std::optional<ConstBatch> in_words(ConstBatch batch) {
   const std::int64_t size = size_of(batch.dtype), bytes = size * batch.shape.channels;
   const DType word = bytes == 2 ? DType::uint16 : bytes == 4 ? DType::float32 : batch.dtype;
   const std::int64_t together = size_of(word) / size;
-  if ((batch.shape.channels > 1 && batch.strides.channel != 1) || reinterpret_cast<std::uintptr_t>(batch.data) % size_of(word) != 0)
+  if ((batch.shape.channels > 1 && batch.strides.channel != 1) ||
+      reinterpret_cast<std::uintptr_t>(batch.data) % size_of(word) != 0)
     return std::nullopt;
   for (std::int64_t* const stride : {&batch.strides.row, &batch.strides.column, &batch.item_stride}) {
     if (*stride % together != 0) return std::nullopt;
@@ -58,7 +60,8 @@ bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source
     return true;
   }
   std::optional<ConstBatch> from = in_words(*shown), to = in_words(out);
-  if (!from || !to || !is_indexable(*from, call.overrides->max_span) || !is_indexable(*to, call.overrides->max_span))
+  if (!from || !to || !is_indexable(*from, call.overrides->max_span) ||
+      !is_indexable(*to, call.overrides->max_span))
     return false;
   const std::int64_t pixel = from->shape.channels;
   const bool transposes = from->strides.column != -pixel;
@@ -67,8 +70,8 @@ bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source
     to = upside_down(*to);
   }
   from = transposes ? transposed(*from) : right_to_left(*from);
-  const auto* const variant =
-      call.find(variants::reorient, from->dtype, {pixel, transposes, std::min(out.shape.rows, out.shape.columns)});
+  const auto* const variant = call.find(variants::reorient, from->dtype,
+                                        {pixel, transposes, std::min(out.shape.rows, out.shape.columns)});
   if (variant == nullptr || from->strides.column != pixel) return false;
   launch(call, *variant, batch_buffer(*from), batch_buffer(*to));
   return true;

@@ -37,7 +37,9 @@ void warp_batches(const Batches& batches, const Affine& to_source, const WarpOpt
   check_matrix(to_source);
   if (options.interpolation == Interpolation::scatter) fail("scatter applies only to rotate");
   run_warp(batches, is_integral(to_source) ? Interpolation::nearest : options.interpolation, execution,
-           [&](const Call& call) { return warp_kernel(call, to_source, options, {batches.in(), batches.out()}); });
+           [&](const Call& call) {
+             return warp_kernel(call, to_source, options, {batches.in(), batches.out()});
+           });
 }
 
 /// The angles as an array of the images' shape.
@@ -50,8 +52,10 @@ nd::ConstView spread_angles(std::span<const double> degrees, const nd::Extents& 
     if (left > 1) strides[axis] = left = shape[axis] > 0 && left % shape[axis] == 0 ? left / shape[axis] : -1;
   }
   if (left != 1 && !(degrees.empty() && item.count(shape) == 0)) {
-    fail("there are {} angles, but the batch has the shape ({}): give one for each item, or for each along its first axes",
-         degrees.size(), fmt::join(batch, ", "));
+    fail(
+        "there are {} angles, but the batch has the shape ({}): give one for each item, or for each along "
+        "its first axes",
+        degrees.size(), fmt::join(batch, ", "));
   }
   return {degrees.data(), DType::float64, shape, strides};
 }
@@ -76,8 +80,9 @@ void rotate_batches(const Batches& batches, double degrees, const RotateOptions&
     return warp_batches(batches, rotation_to_source(image.shape, degrees, options),
                         {options.interpolation, options.fill, options.has_alpha}, execution);
   }
-  run_warp(batches, options.interpolation, execution,
-           [&](const Call& call) { return scatter_kernel(call, degrees, warp_type({batches.in(), batches.out()}, false)); });
+  run_warp(batches, options.interpolation, execution, [&](const Call& call) {
+    return scatter_kernel(call, degrees, warp_type({batches.in(), batches.out()}, false));
+  });
 }
 
 ItemAxes warp_axes(const nd::ConstView& images, nd::Axes axes, bool has_alpha) {
@@ -134,8 +139,8 @@ Shape nd::rotate_each_shape(Shape image, std::span<const double> degrees, const 
   });
 }
 
-void nd::rotate_each(const ConstView& images, std::span<const double> degrees, const View& out, const Axes& axes,
-                     const RotateOptions& options, const Execution& execution) {
+void nd::rotate_each(const ConstView& images, std::span<const double> degrees, const View& out,
+                     const Axes& axes, const RotateOptions& options, const Execution& execution) {
   as_operation("rotate", [&] {
     const ItemAxes item = warp_axes(images, axes, options.has_alpha);
     const Shape image = item.item_shape(images.shape), canvas = rotate_each_shape(image, degrees, options);

@@ -183,7 +183,8 @@ void weigh_by_alpha(const Call& call, Batch batch, bool undo) {
          Buffer(opacity_of(batch)), undo, image_buffer(colours_of(batch)));
 }
 
-WarpVariant variant_for(const Call& call, const Affine& to_source, const WarpOptions& options, const Job& like) {
+WarpVariant variant_for(const Call& call, const Affine& to_source, const WarpOptions& options,
+                        const Job& like) {
   const int taps = taps_of(options.interpolation);
   const DType dtype = warp_type(like, options.has_alpha);
   const Specialized* const specialized = call.find_specialized([&] {
@@ -197,7 +198,8 @@ WarpVariant variant_for(const Call& call, const Affine& to_source, const WarpOpt
 
 class WarpKernel final : public Kernel {
  public:
-  WarpKernel(const Call& call, const WarpVariant& variant, const Affine& to_source, const WarpOptions& options, Shape out)
+  WarpKernel(const Call& call, const WarpVariant& variant, const Affine& to_source,
+             const WarpOptions& options, Shape out)
       : Kernel(warp_traits(call, variant, out)), variant_(variant), to_source_(to_source), options_(options) {
     if (options.has_alpha) traits_.in = traits_.out = {variant.dtype, Layout::planar_rows, true};
     may_reorient_ = variant.specialized == nullptr && call.overrides->variant.empty();
@@ -209,13 +211,14 @@ class WarpKernel final : public Kernel {
     if (!options_.has_alpha) return warp_channels(call, variant_, {job.in, job.out, to_source_, fill});
     const Batch image = writable(job.in);
     weigh_by_alpha(call, image, false);
-    warp_channels(call, variant_,
-                  {colours_of(image), colours_of(job.out), to_source_, fill * fill});
+    warp_channels(call, variant_, {colours_of(image), colours_of(job.out), to_source_, fill * fill});
     warp_channels(call, variant_, {opacity_of(image), opacity_of(job.out), to_source_, fill});
     weigh_by_alpha(call, job.out, true);
   }
 
-  [[nodiscard]] Work describe(Shape out) const override { return warp_work(variant_, options_.interpolation, out); }
+  [[nodiscard]] Work describe(Shape out) const override {
+    return warp_work(variant_, options_.interpolation, out);
+  }
 
  private:
   WarpVariant variant_;
@@ -226,11 +229,13 @@ class WarpKernel final : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options, const Job& like) {
+std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options,
+                                    const Job& like) {
   // Weights of 0 and 1 would still let a NaN beside a pixel into it.
   if (is_integral(to_source)) options.interpolation = Interpolation::nearest;
   options.has_alpha &= options.interpolation != Interpolation::nearest;
-  return std::make_unique<WarpKernel>(call, variant_for(call, to_source, options, like), to_source, options, like.out.shape);
+  return std::make_unique<WarpKernel>(call, variant_for(call, to_source, options, like), to_source, options,
+                                      like.out.shape);
 }
 
 }  // namespace halokit

@@ -25,7 +25,9 @@ def cvcuda_calls(job: Job, images: Any, out: Any) -> dict[str, Run]:
     if job.operation == "box" and job.side**2 <= MOST_CVCUDA_TAPS:
         return {"averageblur": partial(cvcuda.averageblur_into, to, source, size, border=reflect)}
     if job.operation == "filter":
-        lists = [cvcuda.as_images(list(arrays)) for arrays in (out, images, [cupy.asarray(job.kernel())[..., None]] * count)]
+        lists = [
+            cvcuda.as_images(list(arrays)) for arrays in (out, images, [cupy.asarray(job.kernel())[..., None]] * count)
+        ]
         anchors = cvcuda.as_tensor(cupy.full((count, 2), -1, "int32"), "NC")
         return {"conv2d": partial(cvcuda.conv2d_into, *lists, anchors)}
     if not job.rotates:
