@@ -60,9 +60,8 @@ def main() -> int:
     print(f"copy {limits['copy_bytes_per_second'] * 1e-9:.1f} GB/s, FMA {limits['float32_flops'] * 1e-9:.0f} GFLOP/s")
     results = [measure(row, machine) for row in rows]
     if ratios := [result["ratio"] for result in results if result["peers"]]:
-        print(
-            f"{len(ratios)} ratios: the least is {min(ratios):.2f}, and their geometric mean {statistics.geometric_mean(ratios):.2f}"
-        )
+        mean = statistics.geometric_mean(ratios)
+        print(f"{len(ratios)} ratios: the least is {min(ratios):.2f}, and their geometric mean {mean:.2f}")
     if arguments.json:
         document = {"version": 1, "machine": machine.name(), "cores": cores, "peers": versions(machine.device)}
         arguments.json.write_text(json.dumps({**document, **limits, "results": results}, indent=1))

@@ -41,7 +41,6 @@ inline void schedule_reverse_cpu(Halide::Func& output, Halide::ImageParam image,
       .never_partition_all();
   // Channels are taken apart only by loads that run forward.
   Halide::Func apart = image.in();
-
   apart.compute_at(output, x).vectorize(apart.args()[0]).unroll(apart.args()[2]);
 }
 

@@ -70,12 +70,10 @@ CatalogEntry box_entry() {
       .name = "box",
       .summary = "Take the mean of a box around each pixel",
       .documentation =
-          "As scipy.ndimage.uniform_filter, along one or two axes. A large box costs no more than a "
-          "middling\n"
-          "one, and a NaN reaches only the boxes that hold it. The result is float32, or float64 for "
-          "float64,\n"
-          "and has the error bound of convolve. From uint8 to uint8 it may be summed in fixed point, and is\n"
-          "within one count of the exact value.",
+          "As scipy.ndimage.uniform_filter, along one or two axes. A large box costs no more than\n"
+          "a middling one, and a NaN reaches only the boxes that hold it.\n"
+          "The result is float32, or float64 for float64, and has the error bound of convolve.\n"
+          "From uint8 to uint8 it may be summed in fixed point, and is within one count of the exact value.",
       .make = make_operation<BoxOperation>,
       .python_example = ">>> box([[0.0, 0.0, 4.0, 0.0, 0.0]], (1, 2))\narray([[0., 0., 2., 2., 0.]])",
       .command_example = "photo.png mean.png --size 15x5",

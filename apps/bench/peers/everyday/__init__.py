@@ -2,12 +2,13 @@
 
 import importlib
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import halokit as hk
 from peers.everyday.jobs import Job, random_jobs
-from peers.rows import Comparison, Machine, Row, Run, Target
+from peers.rows import Comparison, Machine, Row, Target
 
 HD, UHD, CROPS, TILES = (1, 1080, 1920), (1, 2160, 3840), (256, 224, 224, 3), (4096, 64, 64, 1)
 STACK, SQUARE = (200, 512, 512, 1), (1, 1024, 1024, 1)
@@ -58,7 +59,7 @@ def images_for(job: Job, machine: Machine) -> Any:
     return (noise * {"uint8": 255, "uint16": 65535, "float32": 1}[job.dtype]).astype(job.dtype)
 
 
-def our_call(job: Job, images: Any, out: Any) -> Run:
+def our_call(job: Job, images: Any, out: Any) -> Callable[..., Any]:
     if job.operation == "gaussian":
         return partial(hk.gaussian, images, job.value, out=out)
     if job.operation == "box":
