@@ -41,8 +41,8 @@ struct BoxStages {
 
 inline void sum_boxes_down(BoxStages& stages, const BoxJob& job) {
   using Halide::Expr;
-  const auto& [u, row, strip, item, block] =
-      std::tie(stages.u, stages.row, stages.strip, stages.item, stages.block);
+  const Halide::Var &u = stages.u, &row = stages.row, &strip = stages.strip, &item = stages.item,
+                    &block = stages.block;
   const Expr width = job.columns.source.width;
   const auto block_start = [&](const Expr& which) { return min(which * job.block, width - job.block); };
   const Expr column = block_start(block) + u;
@@ -83,8 +83,8 @@ inline void extend_line(BoxStages& stages, const BoxJob& job, const Halide::Expr
 inline BoxStages sum_boxes(const BoxJob& job) {
   using Halide::Expr;
   BoxStages stages;
-  const auto& [u, row, strip, item, run, tile] =
-      std::tie(stages.u, stages.row, stages.strip, stages.item, stages.run, stages.tile);
+  const Halide::Var &u = stages.u, &row = stages.row, &strip = stages.strip, &item = stages.item,
+                    &run = stages.run, &tile = stages.tile;
   const RunTile runs{box_chunk, box_chunk, job.channels};
   const Expr all_runs =
       (job.out_width + box_chunk * job.channels - 1) / (box_chunk * job.channels) * job.channels;

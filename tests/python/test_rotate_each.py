@@ -18,8 +18,11 @@ def test_each_image_gets_its_own_angle(place, rng, interpolation, dtype, channel
     if dtype.startswith("float"):
         images[:, 30, 70] = np.nan
     found = place.get(hk.rotate(place.put(images), ANGLES, interpolation, fill=9))
+    # A GPU has other code for a batch, which may round floats differently. Each side has the documented bound.
+    tolerance = 2 * 16 * np.finfo(dtype).eps * 255 if dtype.startswith("float") else 0
     for image, angle, result in zip(images, ANGLES, found, strict=True):
-        assert_array_equal(result, place.get(hk.rotate(place.put(image), angle, interpolation, fill=9)))
+        alone = place.get(hk.rotate(place.put(image), angle, interpolation, fill=9))
+        assert_allclose(result, alone, rtol=0, atol=tolerance)
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,8 @@ TEST_CASE("quarter turns and flips copy every type of pixel, in any layout", "[d
         for (Layout* const layout : {&drawn.layout, &drawn.out_layout})
           *layout =
               i < 16 ? Layout{} : Layout{.padding = random.between(0, 4), .flip_rows = random.one_in(2)};
-        drawn.check_rotation(place, 90 * (i / 4));
+        const int quarters = i / 4;
+        drawn.check_rotation(place, 90.0 * quarters);
         // The first flips left and right, and the second transposes a part.
         drawn.check_warp(place, {{{-1, 0, static_cast<double>(shape.columns - 1)}, {0, 1, 0}}}, shape);
         drawn.check_warp(place, {{{0, 1, 0}, {1, 0, 1}}},

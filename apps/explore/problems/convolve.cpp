@@ -51,7 +51,7 @@ class Convolution final : public Problem {
     std::vector<VariantInfo> found =
         separable_ ? suiting(variants::separable, target, suits) : suiting(variants::direct, target, suits);
     // The knobs that a user fixes for floats are those of a staged variant, so the search starts from one.
-    if (!integers_) std::ranges::stable_partition(found, is_staged);
+    if (!integers_) std::stable_partition(found.begin(), found.end(), is_staged);
     return found;
   }
 
@@ -79,7 +79,8 @@ class Convolution final : public Problem {
       if (target == Target::cuda)
         knobs["tile_width"] = abi::tile_runs * knobs["tile_height"] - knobs["max_reach"];
       return knobs["tile_width"] >= 32 &&
-             knobs["tile_width"] <= (target == Target::cuda ? 32 * abi::tile_runs : facts().width);
+             knobs["tile_width"] <=
+                 (target == Target::cuda ? std::int64_t{32} * abi::tile_runs : facts().width);
     }
     if (target != Target::cuda)
       return knobs["accumulators"] * knobs["vectors"] <= (target == Target::avx512 ? 28 : 14);

@@ -98,7 +98,8 @@ class Key {
  private:
   template <class Value>
   bool add(char kind, Value value) {
-    return append(&kind, 1) && append(&value, sizeof value);
+    const auto raw = std::bit_cast<std::array<char, sizeof(Value)>>(value);
+    return append(&kind, 1) && append(raw.data(), raw.size());
   }
 
   bool add_text(std::string_view text) { return add('s', text.size()) && append(text.data(), text.size()); }

@@ -9,7 +9,7 @@ namespace halokit {
 namespace {
 
 /// Within this, the positions of a rotation fit a launch's fixed point.
-constexpr double max_coordinate_in_table = 1 << 16;
+constexpr std::int64_t max_coordinate_in_table = 1 << 16;
 
 /// A CPU takes the items one by one. A GPU takes them in one launch, with a table of their maps.
 class EachItemWarp final : public Kernel {
@@ -26,7 +26,7 @@ class EachItemWarp final : public Kernel {
     variant_ = call.choose(variants::warp, warp_type(like, options.has_alpha), worst_case);
     const Shape in = like.in.shape, out = like.out.shape;
     const auto is_near = [](const Affine& map) {
-      return std::max(std::abs(map[0][2]), std::abs(map[1][2])) <= 4 * max_coordinate_in_table;
+      return std::max(std::abs(map[0][2]), std::abs(map[1][2])) <= 4.0 * max_coordinate_in_table;
     };
     by_table_ = call.on_gpu() && variant_.knobs.patch_side > 0 && !options.has_alpha &&
                 std::ranges::all_of(maps_, is_near) &&

@@ -10,7 +10,7 @@ namespace {
 
 /// The image as the output shows it, if that is some of its pixels, turned or flipped.
 std::optional<ConstBatch> as_shown(ConstBatch image, const Affine& to_source, Shape out) {
-  const auto& [x, y] = to_source;
+  const Affine::value_type &x = to_source[0], &y = to_source[1];
   const bool keeps_axes = std::abs(x[0]) == 1 && std::abs(y[1]) == 1 && x[1] == 0 && y[0] == 0;
   const bool swaps_axes = std::abs(x[1]) == 1 && std::abs(y[0]) == 1 && x[0] == 0 && y[1] == 0;
   const auto is_inside = [&](const Affine::value_type& source, std::int64_t extent) {
