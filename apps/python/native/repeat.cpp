@@ -60,7 +60,7 @@ class Key {
  public:
   bool add_value(nb::handle value) {
     PyObject* const object = value.ptr();
-    if (value.is_none() || PyBool_Check(object)) return add('k', object);
+    if (value.is_none() || PyBool_Check(object)) return add('k', std::bit_cast<std::uintptr_t>(object));
     if (PyLong_CheckExact(object)) {
       int overflow = 0;
       return add('i', PyLong_AsLongLongAndOverflow(object, &overflow)) && overflow == 0;
@@ -81,7 +81,7 @@ class Key {
   /// For an object that never changes.
   bool add_identity(nb::handle object) {
     named.push_back(nb::borrow(object));
-    return add('k', object.ptr());
+    return add('k', std::bit_cast<std::uintptr_t>(object.ptr()));
   }
 
   bool add_layout(const Py_buffer& view) {
@@ -98,8 +98,7 @@ class Key {
  private:
   template <class Value>
   bool add(char kind, Value value) {
-    const auto raw = std::bit_cast<std::array<char, sizeof(Value)>>(value);
-    return append(&kind, 1) && append(raw.data(), raw.size());
+    return append(&kind, 1) && append(&value, sizeof value);
   }
 
   bool add_text(std::string_view text) { return add('s', text.size()) && append(text.data(), text.size()); }
