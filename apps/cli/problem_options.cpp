@@ -95,15 +95,18 @@ void ProblemOptions::add_size(const std::string& name, const std::string& operat
 
 ProblemOptions::ProblemOptions(CLI::App& parser) : parser_(parser) {
   parser.add_option("ALGORITHM", operation_, "The subcommand; corr2 is track with --search, and else match")
-      ->check(
-          CLI::IsMember({"convolve", "rotate", "stencil", "reconstruct", "fir", "match", "track", "corr2"}));
+      ->check(CLI::IsMember(
+          {"convolve", "gaussian", "rotate", "stencil", "reconstruct", "fir", "match", "track", "corr2"}));
   add_size("size", "", "Of the image; for fir, samples x channels");
   add<std::string>("dtype", "", "The input's type (default: float32)");
-  add<int>("channels", "convolve, rotate, stencil, reconstruct", "interleaved channels");
+  add<int>("channels", "convolve, gaussian, rotate, stencil, reconstruct", "interleaved channels");
   add<std::string>("kernel", "convolve", "a name, a file or random:WxH");
-  add<std::string>("out-dtype", "convolve", "an integer type for the output of uint8 or of that type");
+  add<std::string>("out-dtype", "convolve, gaussian",
+                   "an integer type for the output of uint8 or of that type");
   add_flag("correlate", "convolve", "do not flip the kernel");
   add_declared<ConvolveOptions>("convolve", {"mode", "border", "fill", "method"});
+  add<double>("sigma", "gaussian", "in pixels, for both axes");
+  add_declared<nd::GaussianOptions>("gaussian", {"border", "fill"});
   add<double>("angle", "rotate", "degrees")->check(CLI::Range(-1e300, 1e300));
   add_declared<RotateOptions>("rotate", {"interpolation", "expand", "fill"});
   add<std::string>("weights", "stencil", "a file of 3x3");
@@ -156,6 +159,8 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
         drawn ? rows_of(*drawn, "kernel")
               : rows_of(load_kernel(name, [&](const auto& path) { return io::read_image(path, limits); }),
                         "kernel");
+  } else if (operation == "gaussian") {
+    required("sigma");
   } else if (operation == "rotate") {
     required("angle");
   } else if (operation == "stencil") {

@@ -109,6 +109,7 @@ void Campaign::add_baselines() {
     Knobs knobs;
     for (const Setting& setting : usual.settings) knobs[std::string(setting.name)] = setting.value;
     const std::string algorithm = problem_->make_plain(knobs, kind != "unscheduled");
+    if (algorithm.empty()) continue;
     const Json candidate{{"kind", kind}, {"algorithm", algorithm}, {"knobs", knobs}};
     if (!trials_ || trials_->log().find(candidate) == nullptr) baselines_.push_back(candidate);
   }

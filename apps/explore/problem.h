@@ -65,8 +65,8 @@ class Problem {
   /// Whether a kernel for this machine alone should be compiled for its `dot_product_feature`.
   [[nodiscard]] virtual bool gains_from_dot_products() const { return false; }
   /// Changes shipped knobs so that the library lays its data out for the textbook form. Returns its
-  /// generator.
-  virtual std::string make_plain(Knobs& knobs, bool autoscheduled) const = 0;
+  /// generator, or nothing if the problem has no such form.
+  virtual std::string make_plain(Knobs& /*knobs*/, bool /*autoscheduled*/) const { return {}; }
 
   /// With `in_float64`, the same values are given as that type: this is the reference.
   [[nodiscard]] virtual Workload prepare(Memory memory, bool in_float64) const;
@@ -107,6 +107,6 @@ class Problem {
 };
 
 using ProblemMaker = std::unique_ptr<Problem>(const Json&);
-ProblemMaker convolve_problem, rotate_problem, stencil_problem, fir_problem, match_problem;
+ProblemMaker convolve_problem, gaussian_problem, rotate_problem, stencil_problem, fir_problem, match_problem;
 
 }  // namespace halokit::explore

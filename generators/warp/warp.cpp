@@ -21,13 +21,7 @@ class Warp : public ImageGenerator<Warp, 4> {
     const auto tuning = parse_knobs<schedules::WarpKnobs>(knobs);
     const int channels = tuning.channels;
     if (channels > 1 && tuning.patch_side == 0) throw std::invalid_argument("whole pixels need a patch");
-    const algorithms::Warp warp = map(tuning);
-    auto stages = tuning.patch_side == 0 ? algorithms::warp_by_gathering(warp)
-                  : packs_pixels(tuning)
-                      ? algorithms::warp_packed_pixels(warp, patches(tuning), channels, patch_rows >> 16)
-                  : channels > 1 && !on_gpu()
-                      ? algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels)
-                      : algorithms::warp_from_patches(warp, patches(tuning), channels);
+    auto stages = formulation(tuning);
 
     set_output(stages.output, !on_gpu() || channels > 1, channels);
     if (channels > 1) image.dim(0).set_stride(1).dim(2).set_extent(1);
@@ -39,6 +33,16 @@ class Warp : public ImageGenerator<Warp, 4> {
   }
 
  private:
+  algorithms::WarpStages formulation(const schedules::WarpKnobs& tuning) {
+    const algorithms::Warp warp = map(tuning);
+    const int channels = tuning.channels;
+    if (tuning.patch_side == 0) return algorithms::warp_by_gathering(warp);
+    if (packs_pixels(tuning))
+      return algorithms::warp_packed_pixels(warp, patches(tuning), channels, patch_rows >> 16);
+    if (channels > 1 && !on_gpu()) return algorithms::warp_pixels_in_lanes(warp, patches(tuning), channels);
+    return algorithms::warp_from_patches(warp, patches(tuning), channels);
+  }
+
   bool packs_pixels(const schedules::WarpKnobs& tuning) {
     return on_gpu() && tuning.channels > 1 && type.value().bits() == 8;
   }
@@ -75,15 +79,19 @@ class Warp : public ImageGenerator<Warp, 4> {
     const Type sample = type;
     const Type wide =
         tuning.taps > 1 || sample.is_float() ? algorithms::blend_type(sample) : sample.with_bits(32);
-    return {tuning.tile_width, tuning.tile_height, in_units(patch_columns, tuning.copy_columns),
-            in_units(patch_rows, tuning.copy_rows), tuning.patch_side + tuning.padding,
-            packs_pixels(tuning) ? UInt(32)
-            : tuning.widen       ? wide
-                                 : sample,
-            tuning.word_taps, on_gpu() ? 0 : tuning.chunk(),
+    const Type unpacked = tuning.widen ? wide : sample;
+    return {.tile_width = tuning.tile_width,
+            .tile_height = tuning.tile_height,
+            .columns = in_units(patch_columns, tuning.copy_columns),
+            .rows = in_units(patch_rows, tuning.copy_rows),
+            .pitch = tuning.patch_side + tuning.padding,
+            .type = packs_pixels(tuning) ? UInt(32) : unpacked,
+            .word_taps = tuning.word_taps,
+            .chunk = on_gpu() ? 0 : tuning.chunk(),
             // With a table of maps, the test costs a CUDA thread more than it saves.
-            on_gpu() ? image.dim(3).extent() == 1 : cast<bool>(1),
-            on_gpu() ? 0 : tuning.pixels_together(natural_vector_size<float>()), out_columns};
+            .skips_apart = on_gpu() ? image.dim(3).extent() == 1 : cast<bool>(1),
+            .group = on_gpu() ? 0 : tuning.pixels_together(natural_vector_size<float>()),
+            .output_width = out_columns};
   }
 };
 

@@ -146,6 +146,20 @@ AnyView channel_of(AnyView view, std::int64_t channel) {
   return shifted(view, channel * view.strides.channel);
 }
 
+/// The channels of a single image, as a batch of images.
+template <class Void>
+BasicBatch<Void> channels_as_items(const BasicBatch<Void>& image) {
+  return {channel_of(image, 0), image.shape.channels, image.strides.channel};
+}
+
+/// For flat rows: channels are just more samples of a row.
+template <class AnyView>
+AnyView as_one_channel(AnyView view) {
+  view.strides.column = sample_stride(view);
+  view.shape = {view.shape.rows, view.shape.columns * view.shape.channels};
+  return view;
+}
+
 template <class AnyView>
 AnyView transposed(AnyView view) {
   std::swap(view.shape.rows, view.shape.columns);
@@ -175,12 +189,8 @@ AnyView flipped(AnyView view) {
 template <class Body>
 void for_each_flat(const ConstBatch& in, const Batch& out, Body&& body) {
   if (has_flat_rows(in) && has_flat_rows(out)) return body(in, out);
-  const std::int64_t channels = in.shape.channels;
-  if (in.items == 1) {
-    return body(ConstBatch(channel_of(in, 0), channels, in.strides.channel),
-                Batch(channel_of(out, 0), channels, out.strides.channel));
-  }
-  for (std::int64_t c = 0; c < channels; ++c) body(channel_of(in, c), channel_of(out, c));
+  if (in.items == 1) return body(channels_as_items(in), channels_as_items(out));
+  for (std::int64_t c = 0; c < in.shape.channels; ++c) body(channel_of(in, c), channel_of(out, c));
 }
 
 }  // namespace halokit

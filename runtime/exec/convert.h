@@ -12,4 +12,7 @@ void convert(const Call& call, const ConstBatch& from, const Batch& to);
 /// Copies a dense result from the memory of the call to the host, and waits for it.
 void download(const Call& call, const ConstView& from, void* to);
 
+/// Copies between two layouts of one type, on this thread of the CPU. 32 bits must index both.
+void change_layout(const Call& call, const ConstView& from, const View& to);
+
 }  // namespace halokit

@@ -44,6 +44,20 @@ class Buffer {
   halide_buffer_t buffer_{};
 };
 
+/// The stride of an axis of length 1 may be anything in a view, but is 1 in a buffer.
+inline Buffer::Dimension dimension(std::int64_t extent, std::int64_t stride) {
+  return {extent, extent > 1 ? stride : 1};
+}
+
+/// (x, y, channel)
+inline Buffer image_buffer(const ConstView& view) {
+  return {view.data,
+          view.dtype,
+          view.memory,
+          {dimension(view.shape.columns, view.strides.column), dimension(view.shape.rows, view.strides.row),
+           dimension(view.shape.channels, view.strides.channel)}};
+}
+
 /// The `user_context` of one run of a generated kernel.
 class Launch {
  public:

@@ -61,6 +61,13 @@ OptionList options_of(ConvolveOptions& options) {
           {"origin", "Moves the kernel's anchor, as in scipy.ndimage", &options.origin}};
 }
 
+OptionList options_of(nd::GaussianOptions& options) {
+  return {{"order", "Which derivative of the Gaussian to take along each axis", &options.order},
+          border_option(options.border),
+          {"truncate", "How many standard deviations the taps reach", &options.truncate},
+          fill_option(options.fill)};
+}
+
 OptionList options_of(WarpOptions& options) { return sampling_options(options); }
 
 OptionList options_of(RotateOptions& options) {

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "halokit/nd.h"
 #include "ops/names.h"
 
 /// Each operation's options, as the command, Python and the explorer offer them.
@@ -61,6 +62,7 @@ Option fill_option(double& fill);
 // Arrays, such as a mask, are left out: each front end has its own way to take them.
 OptionList options_of(Execution& execution);
 OptionList options_of(ConvolveOptions& options);
+OptionList options_of(nd::GaussianOptions& options);
 OptionList options_of(WarpOptions& options);
 OptionList options_of(RotateOptions& options);
 OptionList options_of(StencilOptions& options);

@@ -28,7 +28,9 @@ inline void schedule_fused_fft_cuda(algorithms::FusedFftStages& stages,
       .fuse(cells.x, cell_row, cell_thread)
       .unroll(cells.part)
       .gpu_threads(cell_thread)
-      .gpu_blocks(cells.tile_u, cells.tile_y, item)
+      // Items may be the channels of an image. Blocks that run together then share the cache lines.
+      .reorder(item, cells.tile_u, cells.tile_y)
+      .gpu_blocks(item, cells.tile_u, cells.tile_y)
       .never_partition_all();
 
   // With an item's offset in every address, a single image would take a twentieth longer.
@@ -40,7 +42,7 @@ inline void schedule_fused_fft_cuda(algorithms::FusedFftStages& stages,
     store.unroll(cell_round);
   }
 
-  tile.compute_at(stages.output, cells.tile_u)
+  tile.compute_at(stages.output, item)
       .store_in(Halide::MemoryType::GPUShared)
       .bound(x, 0, knobs.columns)
       .bound(y, 0, algorithms::TileJudge::rows_with_notes(knobs.rows))

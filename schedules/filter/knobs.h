@@ -28,7 +28,6 @@ struct FilterKnobs : KnobSet {
   bool staged = knob("staged", 1, 0, 1) != 0;
   abi::Sums sums = static_cast<abi::Sums>(knob("sums", abi::sums_float, 0, abi::sums_fixed_point));
   int shared_kib = shared_kib_knob();
-  int registers = registers_knob();
 
   struct Facts {
     std::int64_t rows;  ///< Of the taps, as is the next.
@@ -71,7 +70,6 @@ struct LongFilterFacts {
 struct ColumnTapsKnobs : KnobSet {
   int run = knob("run", 16, 4, 32);  ///< Outputs of a thread.
   int band = knob("band", 16, 4, 32);
-  int registers = registers_knob();
 
   using Facts = LongFilterFacts;
   /// Shared memory has an entry for each tap.
@@ -86,7 +84,6 @@ struct ChunkSumsKnobs : KnobSet {
 
 struct ColumnBoxKnobs : KnobSet {
   int group = knob("group", 8, 1, 16);  ///< The terms of a sum whose loads are in flight together.
-  int registers = registers_knob();
 
   using Facts = LongFilterFacts;
   [[nodiscard]] static bool can_take(const Facts& facts) { return facts.fits_grid(); }

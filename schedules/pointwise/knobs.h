@@ -9,6 +9,10 @@ struct PeakKnobs : KnobSet {
   int round_length = knob("round_length", 4, 1, 256);
 };
 
+struct InterleaveKnobs : KnobSet {
+  int vector_bytes = knob("vector_bytes", 16, 16, 64);
+};
+
 using ConvertKnobs = BlockKnobs;
 using NoiseKnobs = BlockKnobs;
 

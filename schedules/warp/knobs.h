@@ -12,10 +12,6 @@ struct AlphaKnobs : KnobSet {
   int run = knob("run", 256, 32, 65536);
 };
 
-struct InterleaveKnobs : KnobSet {
-  int vector_bytes = knob("vector_bytes", 16, 16, 64);
-};
-
 struct ReorientKnobs : KnobSet {
   int channels = knob("channels", 1, 1, 4);
   /// On: the image is transposed. Off: its rows are reversed.
@@ -66,7 +62,6 @@ struct WarpKnobs : KnobSet {
   /// Over 1: pixels of this many adjacent channels are taken whole.
   int channels = knob("channels", 1, 1, 4);
   int shared_kib = shared_kib_knob();
-  int registers = registers_knob();
 
   /// CPU: the pixels that are blended together, where a vector has that many `lanes` of float32.
   [[nodiscard]] int pixels_together(int lanes) const { return channels > 1 ? 8 : vectors * lanes; }
@@ -83,6 +78,7 @@ struct WarpKnobs : KnobSet {
     Slope x = {};
     Slope y = {};
     std::int64_t channels = 1;  ///< 1 unless they are adjacent, in the image and in the output.
+    std::int64_t pixels = 0;    ///< Of one output.
   };
   /// The source pixels that a tile touches along that coordinate.
   [[nodiscard]] double patch_extent(Slope slope) const {

@@ -48,7 +48,7 @@ class Rotation final : public Problem {
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
     return suiting(variants::warp, target, [&](const auto& variant) {
-      return variant.suits({taps_, {}, {}, channels()});
+      return variant.suits({taps_, {}, {}, channels(), out_shape().rows * out_shape().columns});
     });
   }
 
@@ -58,8 +58,9 @@ class Rotation final : public Problem {
               {"strip", {2, 4, 8, 16, 32}}, {"copy_rows", {8, 16, 32}},
               {"padding", {1, 4}},          {"widen", {0, 1}}};
     }
-    return {{"tile_width", {32, 64, 96, 128}}, {"tile_height", {32, 64, 96, 128}}, {"strip", {4, 8, 16, 32}},
-            {"copy_columns", {16, 32}},        {"padding", {8, 16, 32}},           {"vectors", {1, 2}}};
+    return {{"tile_width", {32, 64, 96, 128}}, {"tile_height", {16, 32, 64, 96, 128}},
+            {"strip", {4, 8, 16, 32}},         {"copy_columns", {16, 32}},
+            {"padding", {8, 16, 32}},          {"vectors", {1, 2}}};
   }
 
   bool complete(Knobs& knobs, Target target) const override {

@@ -13,8 +13,9 @@ Parts parts_across(const schedules::FilterKnobs& knobs, Shape taps, std::int64_t
 
 variants::direct_variant direct_variant_for(const Call& call, const ConstView& taps, const FilterUse& use) {
   schedules::FilterKnobs::Facts facts = use.facts(taps.shape);
-  facts.whole = use.has_whole_sums(taps);
-  return use.choose(call, variants::direct, taps.dtype, facts, weight_of(taps));
+  const double weight = weight_of(taps);
+  facts.whole = use.has_whole_sums(taps, weight);
+  return use.choose(call, variants::direct, taps.dtype, facts, weight);
 }
 
 /// The sum itself. A kernel too large for one pass of the variant is cut into blocks, whose results add up.

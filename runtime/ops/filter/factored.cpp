@@ -102,7 +102,7 @@ Estimate estimate(const Call& call, const Rates& rates, const Factors& factors, 
 
 std::unique_ptr<Filter> factored_filter(const Call& call, const Factors& factors, DType sums,
                                         const FilterUse& use) {
-  if (call.overrides->variant.empty() &&
+  if (use.specialized == nullptr && call.overrides->variant.empty() &&
       estimate(call, Rates::of(call, sums), factors, *use.job).axis_by_axis)
     return std::make_unique<AxisByAxis>(call, factors, sums, *use.job);
   return separable_filter(call, factors, sums, use);

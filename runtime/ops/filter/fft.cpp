@@ -95,8 +95,8 @@ class FftFilter final : public Filter {
 
   void run_with_verdicts(const Call& call, const Job& job) const {
     Job planes = job;
-    planes.in = {channel_of(job.in, 0), job.in.shape.channels, job.in.strides.channel};
-    planes.out = {channel_of(job.out, 0), job.out.shape.channels, job.out.strides.channel};
+    planes.in = channels_as_items(job.in);
+    planes.out = channels_as_items(job.out);
     const Verdicts verdicts(call, planes, {taps(), step_of(job), {tiling_.rows, tiling_.columns}}, dtype(),
                             summary_);
     // A GPU is asked only once its transforms are queued. A CPU's threads share the answer.

@@ -37,6 +37,8 @@ class FusedFilter final : public Filter {
         care_(care),
         tiles_(call, tiling, kernel.view(), care == RangeCare::keep_accuracy) {
     traits_.unit.rows = tiling.step.rows;
+    // A CPU takes the channels of a chunk apart with vector shuffles, and would gather them sample by sample.
+    if (!call.on_gpu()) traits_.in.layout = traits_.out.layout = Layout::planar_rows;
   }
 
   void run(const Call& call, const Job& job) const override {

@@ -7,10 +7,9 @@
 namespace halokit {
 namespace {
 
-template <class OneImage>
-OneImage channels_as_items(const OneImage& image) {
-  return {channel_of(image, 0), image.shape.channels, image.strides.channel};
-}
+/// Of a GPU's output for one launch of each channel. The channels share cache lines, which should still be in
+/// the cache when the next one comes.
+constexpr std::int64_t shared_lines_bytes = 12 << 20;
 
 }  // namespace
 
@@ -27,7 +26,7 @@ bool FusedTiles::run(const Call& call, const Job& job) const {
 
 std::int64_t FusedTiles::most_transforms(const Call& call, const Job& job) const {
   if (call.overrides->chunk_bytes > 0) return 2;
-  if (!call.on_gpu() && job.out.shape.channels > 1)
+  if (!call.on_gpu() && sample_stride(channel_of(job.out, 0)) != 1)
     return std::clamp<std::int64_t>((1 << 18) / outputs().samples(), 2, 16) * call.threads;
   // Each transform is a block of the grid, and may have its probe read back.
   return std::min(max_grid_blocks, Readback::usual_bytes / size_of(job.out.dtype));
@@ -43,7 +42,9 @@ bool FusedTiles::run(const Call& call, const Job& job, const Check& check) const
   const std::int64_t across = std::min(grid.columns, most);
   const Shape size{std::min(most / across * step.rows, out.rows),
                    std::min(across * 2 * step.columns, out.columns)};
-  const std::int64_t items = std::max<std::int64_t>(most / grid.samples(), 1);
+  const std::int64_t cached =
+      call.on_gpu() && out.channels > 1 ? shared_lines_bytes / dense_bytes(out, job.out.dtype) : max_extent;
+  const std::int64_t items = std::max<std::int64_t>(std::min(most / grid.samples(), cached), 1);
 
   for (std::int64_t item = 0; item < job.out.items; item += items) {
     for (std::int64_t y = 0; y < out.rows; y += size.rows) {

@@ -65,7 +65,7 @@ std::vector<double> folded(std::vector<double> taps, std::int64_t image, const C
 
 /// Correlates with `taps_for(axis, axes)` along each of the one or two axes.
 template <class TapsFor>
-void smooth(const nd::ConstView& images, const nd::View& out, const nd::Axes& named,
+void smooth(std::string_view name, const nd::ConstView& images, const nd::View& out, const nd::Axes& named,
             const ConvolveOptions& options, const Execution& execution, const TapsFor& taps_for) {
   ItemAxes axes = item_axes(images, "image", named, 1, 2);
   Factors factors{{1}, {1}};
@@ -90,11 +90,18 @@ void smooth(const nd::ConstView& images, const nd::View& out, const nd::Axes& na
   const Job job = filter_job(batches.in(), factors.shape(), batches.out(), options, Operation::correlate);
   FilterUse use(job);
   use.within_one_count = true;
+  const auto key = [&] {
+    return ProblemKey{fmt::format("{} {} {} by {} to {}, border {}", name, describe(shape),
+                                  name_of(images.dtype), describe(factors.shape()),
+                                  name_of(use.can_store_integers(0) ? out.dtype : sums),
+                                  name_of(options.border))};
+  };
   const auto cost = [&](const Call& cpu, bool on_gpu) {
     return factored_cost(cpu, on_gpu ? Rates::cuda(nullptr, sums) : Rates::of(cpu, sums), factors, job);
   };
   Executor::on_best_device(execution, job.in, Traffic::of(batches), cost, Capture::allowed,
                            [&](const Executor& executor) {
+                             use.specialized = executor.call().find_specialized(key);
                              executor.run(factored_filter(executor.call(), factors, sums, use), batches, job);
                            });
 }
@@ -113,7 +120,7 @@ std::int64_t gaussian_radius(double sigma, double truncate) {
 void nd::gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out,
                   const Axes& axes, const GaussianOptions& options, const Execution& execution) {
   as_operation("gaussian", [&] {
-    smooth(images, out, axes, {.border = options.border, .fill = options.fill}, execution,
+    smooth("gaussian", images, out, axes, {.border = options.border, .fill = options.fill}, execution,
            [&](int axis, int count) {
              return gaussian_taps(for_axis(sigma, "sigma", axis, count),
                                   for_axis(options.order, "order", axis, count), options.truncate);
@@ -124,7 +131,7 @@ void nd::gaussian(const ConstView& images, const std::vector<double>& sigma, con
 void nd::box(const ConstView& images, const Extents& size, const View& out, const Axes& axes,
              const BoxOptions& options, const Execution& execution) {
   as_operation("box", [&] {
-    smooth(images, out, axes, {.border = options.border, .fill = options.fill}, execution,
+    smooth("box", images, out, axes, {.border = options.border, .fill = options.fill}, execution,
            [&](int axis, int count) {
              const std::int64_t length = for_axis(size, "size", axis, count);
              if (length < 1 || length > 2 * max_smoothing_radius + 1)

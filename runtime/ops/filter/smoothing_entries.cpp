@@ -8,12 +8,11 @@ namespace {
 
 class GaussianOperation final : public NeighbourhoodOperation {
   OptionList options() override {
-    return {
-        {"sigma", "The standard deviation in pixels: one, or one for each axis with the rows first", &sigma_},
-        {"order", "Which derivative of the Gaussian to take along each axis", &options_.order},
-        border_option(options_.border),
-        {"truncate", "How many standard deviations the taps reach", &options_.truncate},
-        fill_option(options_.fill)};
+    OptionList all = options_of(options_);
+    all.insert(all.begin(),
+               {"sigma", "The standard deviation in pixels: one, or one for each axis with the rows first",
+                &sigma_});
+    return all;
   }
   [[nodiscard]] Offset halo() const override {
     return {gaussian_radius(sigma_.back(), options_.truncate),

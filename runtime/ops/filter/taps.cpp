@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/dtypes.h"
 #include "core/views.h"
 #include "exec/convert.h"
 
@@ -54,6 +55,15 @@ std::optional<Factors> factorise(const Tap* taps, Shape shape) {
 
 }  // namespace
 
+double weight_of(const ConstView& taps) {
+  double weight = 0;
+  all_samples(taps, [&](double tap) {
+    weight += std::abs(tap);
+    return true;
+  });
+  return weight;
+}
+
 bool Factors::is_box() const {
   const auto is_flat = [](const auto& taps) {
     return std::ranges::adjacent_find(taps, std::not_equal_to()) == taps.end();
@@ -62,11 +72,8 @@ bool Factors::is_box() const {
 }
 
 double Factors::weight() const {
-  const auto magnitude_of = [](const auto& taps) {
-    return std::transform_reduce(taps.begin(), taps.end(), 0.0, std::plus(),
-                                 [](double tap) { return std::abs(tap); });
-  };
-  return magnitude_of(column) * magnitude_of(row);
+  return weight_of(view(column.data(), {1, std::ssize(column)})) *
+         weight_of(view(row.data(), {1, std::ssize(row)}));
 }
 
 Taps::Taps(const Call& call, const ConstView& kernel, bool flip, DType dtype, bool may_stay_on_gpu)

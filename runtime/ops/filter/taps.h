@@ -7,6 +7,9 @@
 
 namespace halokit {
 
+/// The sum of the magnitudes of some taps on the host.
+double weight_of(const ConstView& taps);
+
 /// taps[j, i] = column[j] * row[i].
 struct Factors {
   std::vector<double> column;

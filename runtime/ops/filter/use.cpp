@@ -6,23 +6,14 @@
 
 namespace halokit {
 
-double weight_of(const ConstView& taps) {
-  double weight = 0;
-  all_samples(taps, [&](double tap) {
-    weight += std::abs(tap);
-    return true;
-  });
-  return weight;
-}
-
 bool FilterUse::has_bytes() const {
   return job != nullptr && job->in.dtype == DType::uint8 &&
          fill() == std::clamp(std::floor(fill()), 0.0, 255.0);
 }
 
-bool FilterUse::has_whole_sums(const ConstView& taps) const {
-  return has_bytes() && all_samples(taps, [](double tap) { return tap == std::floor(tap); }) &&
-         fits_whole_sums(weight_of(taps));
+bool FilterUse::has_whole_sums(const ConstView& taps, double weight) const {
+  return has_bytes() && fits_whole_sums(weight) &&
+         all_samples(taps, [](double tap) { return tap == std::floor(tap); });
 }
 
 bool FilterUse::can_store_integers(double weight) const {

@@ -31,8 +31,9 @@ struct FilterUse {
   }
   /// Whether the samples and the fill are all values of uint8.
   [[nodiscard]] bool has_bytes() const;
-  /// Whether `abi::sums_whole` can sum them under these taps, which are on the host.
-  [[nodiscard]] bool has_whole_sums(const ConstView& taps) const;
+  /// Whether `abi::sums_whole` can sum them under these taps, which are on the host and have that
+  /// `weight_of`.
+  [[nodiscard]] bool has_whole_sums(const ConstView& taps, double weight) const;
   /// Whether a kernel can round its sums and store them as the output's integers. `weight` is the sum of the
   /// taps' magnitudes.
   [[nodiscard]] bool can_store_integers(double weight) const;
@@ -57,9 +58,6 @@ struct FilterUse {
     return call.choose(table, sums, facts);
   }
 };
-
-/// The sum of the magnitudes of some taps on the host.
-double weight_of(const ConstView& taps);
 
 /// Whether `abi::sums_whole` can take the sums of bytes under whole taps of this weight.
 constexpr bool fits_whole_sums(double weight) { return weight * 255 <= 32767; }

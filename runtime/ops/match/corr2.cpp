@@ -15,13 +15,6 @@
 namespace halokit {
 namespace {
 
-/// Channels are just more samples of a row.
-ConstView as_one_channel(ConstView image) {
-  image.strides.column = sample_stride(image);
-  image.shape = {image.shape.rows, image.shape.columns * image.shape.channels};
-  return image;
-}
-
 double total_of(const Call& call, const ConstView& parts) {
   std::vector<double> values(parts.shape.samples());
   convert(call.unreported(), parts, view(values.data(), parts.shape));

@@ -13,11 +13,10 @@ namespace {
 /// The items that go through together may have to be copied.
 constexpr std::int64_t bytes_together = 256 << 20;
 
-/// Channels are just more samples of a row, and with `as_one_row` so are rows.
+/// With `as_one_row`, for dense images, rows are just more samples too.
 ConstBatch flattened(ConstBatch batch, bool as_one_row) {
-  const std::int64_t rows = as_one_row ? 1 : batch.shape.rows;
-  batch.shape = {rows, batch.shape.samples() / rows};
-  batch.strides.column = 1;
+  batch = as_one_channel(batch);
+  if (as_one_row) batch.shape = {1, batch.shape.samples()};
   return batch;
 }
 

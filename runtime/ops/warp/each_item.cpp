@@ -31,8 +31,9 @@ class EachItemWarp final : public Kernel {
     by_table_ = call.on_gpu() && variant_.knobs.patch_side > 0 && !options.has_alpha &&
                 std::ranges::all_of(maps_, is_near) &&
                 std::max({in.rows, in.columns, out.rows, out.columns}) <= max_coordinate_in_table;
-    if (by_table_) traits_ = warp_traits(call, variant_, out);
-    traits_.sample_seconds = warp_traits(call, variant_, out).sample_seconds;
+    const Traits of_variant = warp_traits(call, variant_, out);
+    if (by_table_) traits_ = of_variant;
+    traits_.sample_seconds = of_variant.sample_seconds;
   }
 
   void run(const Call& call, const Job& job) const override {

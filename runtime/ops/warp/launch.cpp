@@ -22,7 +22,7 @@ FixedMap fixed_map(Affine to_source, const WarpVariant& variant, std::int64_t ro
   // The CUDA schedule avoids bank conflicts only for output rows that run down and right, or up and left.
   auto& y = to_source[1];
   if (variant.target == Target::cuda && variant.knobs.patch_side > 0 && to_source[0][0] * y[0] < 0) {
-    y = {-y[0], -y[1], static_cast<double>(rows - 1) - y[2]};
+    y = counted_from_end(y, rows);
     map[abi::map_upside_down] = 1;
   }
   const int taps = variant.knobs.taps;
@@ -39,12 +39,13 @@ FixedMap fixed_map(Affine to_source, const WarpVariant& variant, std::int64_t ro
   return map;
 }
 
-/// A variant for whole pixels takes flat rows.
-ConstBatch as_variant_sees(ConstBatch batch, const WarpVariant& variant) {
-  if (variant.knobs.channels == 1) return batch;
-  batch.shape = {batch.shape.rows, batch.shape.columns * batch.shape.channels};
-  batch.strides.column = 1;
-  return batch;
+/// `value` as a sample of `dtype` holds it.
+double as_sample(double value, DType dtype) {
+  return visit_dtype(dtype, [&]<class Sample>(Sample) -> double {
+    using Limits = std::numeric_limits<Sample>;
+    if (!Limits::is_integer) return value;
+    return std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
+  });
 }
 
 }  // namespace
@@ -52,7 +53,8 @@ ConstBatch as_variant_sees(ConstBatch batch, const WarpVariant& variant) {
 schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,
                                        const ConstView& out) {
   return {taps, slope_of(to_source[0]), slope_of(to_source[1]),
-          has_adjacent_samples(image) && has_adjacent_samples(out) ? out.shape.channels : 1};
+          has_adjacent_samples(image) && has_adjacent_samples(out) ? out.shape.channels : 1,
+          out.shape.rows * out.shape.columns};
 }
 
 Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape out) {
@@ -62,21 +64,13 @@ Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape o
           .out = needs,
           .max_items =
               call.on_gpu() ? max_grid_blocks / ceil_div(out.rows, variant.knobs.tile_height) : max_extent,
-          .sample_seconds = 0.5 * variant.knobs.taps * nanosecond,
+          .sample_seconds = 0.8 * variant.knobs.taps * nanosecond,
           .reusable = true};
 }
 
 Work warp_work(const WarpVariant& variant, Interpolation interpolation, Shape out) {
   const double flops = std::array{0, 9, 59}.at(static_cast<std::size_t>(interpolation));
   return {name_of(interpolation), describe(variant), flops * static_cast<double>(out.samples())};
-}
-
-double as_sample(double value, DType dtype) {
-  return visit_dtype(dtype, [&]<class Sample>(Sample) -> double {
-    using Limits = std::numeric_limits<Sample>;
-    if (!Limits::is_integer) return value;
-    return std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
-  });
 }
 
 void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image, std::span<const Affine> maps,
@@ -102,12 +96,16 @@ void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image,
   }
   const std::int64_t* const x = &first[abi::map_x];
   const std::int64_t* const y = &first[abi::map_y];
-  launch(call, variant, batch_buffer(as_variant_sees(image, variant)), as_sample(fill, image.dtype), x[0],
-         x[1], x[2], y[0], y[1], y[2], static_cast<int>(std::min(patch[0], 256.0)),
-         static_cast<int>(std::min(patch[1], 256.0)), static_cast<int>(out.shape.columns),
+  // A variant for whole pixels takes flat rows.
+  const auto buffer = [&](const ConstBatch& batch) {
+    return batch_buffer(variant.knobs.channels > 1 ? as_one_channel(batch) : batch);
+  };
+  launch(call, variant, buffer(image), as_sample(fill, image.dtype), x[0], x[1], x[2], y[0], y[1], y[2],
+         static_cast<int>(std::min(patch[0], 256.0)), static_cast<int>(std::min(patch[1], 256.0)),
+         static_cast<int>(out.shape.columns),
          Buffer(fields, DType::float64, call.memory(),
                 {{abi::map_fields, 1}, {out.items, maps.size() > 1 ? abi::map_fields : 0}}),
-         batch_buffer(as_variant_sees(out, variant)));
+         buffer(out));
 }
 
 }  // namespace halokit

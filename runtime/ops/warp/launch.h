@@ -14,6 +14,11 @@ inline int taps_of(Interpolation interpolation) {
   return std::array{1, 2, 4}.at(static_cast<std::size_t>(interpolation));
 }
 
+/// The same source coordinate, along an axis of that extent that has been reversed.
+inline Affine::value_type counted_from_end(const Affine::value_type& source, std::int64_t extent) {
+  return {-source[0], -source[1], static_cast<double>(extent - 1) - source[2]};
+}
+
 /// What a tuned table may ask of a map between such arrays.
 schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,
                                        const ConstView& out);
@@ -23,9 +28,6 @@ Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape o
 
 /// For a report.
 Work warp_work(const WarpVariant& variant, Interpolation interpolation, Shape out);
-
-/// `value` as a sample of `dtype` holds it.
-double as_sample(double value, DType dtype);
 
 /// One launch, for arrays that 32 bits can index, and positions that fit `abi::position_places`. `maps` has
 /// one for all items, or with CUDA's patches one for each.

@@ -6,6 +6,7 @@
 #include "exec/kernel.h"
 #include "exec/launch.h"
 #include "halokit/rotate.h"
+#include "ops/warp/geometry.h"
 
 namespace halokit {
 
@@ -13,6 +14,12 @@ namespace halokit {
 inline DType warp_type(const Job& job, bool premultiplied) {
   return job.in.dtype == job.out.dtype && !premultiplied ? job.in.dtype
                                                          : sum_type(job.in.dtype, job.out.dtype);
+}
+
+/// A map that only moves whole pixels copies them: weights of 0 and 1 would still let a NaN beside a pixel
+/// into it.
+inline Interpolation interpolation_for(const Affine& to_source, Interpolation asked) {
+  return is_integral(to_source) ? Interpolation::nearest : asked;
 }
 
 /// Inverse mapping, for jobs with the shapes and types of `like`. The interpolation is not `scatter`.
@@ -30,20 +37,6 @@ bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source
 /// Throws if the forward method cannot take the image or the angle.
 void check_scatter(Shape image, double degrees);
 std::unique_ptr<Kernel> scatter_kernel(const Call& call, double degrees, DType dtype);
-
-/// The stride of an axis of length 1 may be anything in a view, but is 1 in a buffer.
-inline Buffer::Dimension dimension(std::int64_t extent, std::int64_t stride) {
-  return {extent, extent > 1 ? stride : 1};
-}
-
-/// (x, y, channel)
-inline Buffer image_buffer(const ConstView& view) {
-  return {view.data,
-          view.dtype,
-          view.memory,
-          {dimension(view.shape.columns, view.strides.column), dimension(view.shape.rows, view.strides.row),
-           dimension(view.shape.channels, view.strides.channel)}};
-}
 
 /// (x, y, channel, item)
 inline Buffer batch_buffer(const ConstBatch& batch) {

@@ -36,10 +36,9 @@ void warp_batches(const Batches& batches, const Affine& to_source, const WarpOpt
   check_warp(batches, options);
   check_matrix(to_source);
   if (options.interpolation == Interpolation::scatter) fail("scatter applies only to rotate");
-  run_warp(batches, is_integral(to_source) ? Interpolation::nearest : options.interpolation, execution,
-           [&](const Call& call) {
-             return warp_kernel(call, to_source, options, {batches.in(), batches.out()});
-           });
+  run_warp(batches, interpolation_for(to_source, options.interpolation), execution, [&](const Call& call) {
+    return warp_kernel(call, to_source, options, {batches.in(), batches.out()});
+  });
 }
 
 /// The angles as an array of the images' shape.

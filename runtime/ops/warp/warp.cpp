@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "alpha_variants.h"
-#include "interleave_variants.h"
+#include "exec/convert.h"
 #include "ops/warp/geometry.h"
 #include "ops/warp/launch.h"
 
@@ -29,10 +29,8 @@ void transpose_source(WarpJob& job) {
 }
 
 void flip_source_rows(WarpJob& job) {
-  const std::int64_t last = job.image.shape.rows - 1;
   job.image = upside_down(job.image);
-  Coordinate& y = job.to_source[1];
-  y = {-y[0], -y[1], static_cast<double>(last) - y[2]};
+  job.to_source[1] = counted_from_end(job.to_source[1], job.image.shape.rows);
 }
 
 /// Describes the same source so that its rows run forward in memory.
@@ -88,10 +86,6 @@ double crop_source(WarpJob& job, double spare = 0) {
 
 void launch_job(const Call& call, const WarpVariant& variant, const WarpJob& job) {
   launch_warp(call, variant, job.image, {&job.to_source, 1}, job.fill, job.out);
-}
-
-void change_layout(const Call& call, const ConstView& from, const View& to) {
-  launch(call, call.choose(variants::interleave, to.dtype), image_buffer(from), image_buffer(to));
 }
 
 /// CPU kernels read and write whole vectors, so interleaved channels are taken apart, in blocks that stay in
@@ -231,8 +225,7 @@ class WarpKernel final : public Kernel {
 
 std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options,
                                     const Job& like) {
-  // Weights of 0 and 1 would still let a NaN beside a pixel into it.
-  if (is_integral(to_source)) options.interpolation = Interpolation::nearest;
+  options.interpolation = interpolation_for(to_source, options.interpolation);
   options.has_alpha &= options.interpolation != Interpolation::nearest;
   return std::make_unique<WarpKernel>(call, variant_for(call, to_source, options, like), to_source, options,
                                       like.out.shape);

@@ -50,9 +50,9 @@ CPU_ROWS = [
 
 
 def images_for(job: Job, machine: Machine) -> Any:
-    """Noise. Peers interpolate in their own ways, so an image to rotate is mostly a smooth wave."""
+    """Noise. Peers interpolate in their own ways, so an image to rotate is mostly a smooth wave, unless linearly."""
     xp, noise = machine.xp, machine.random(job.shape, "float32")
-    if job.rotates:
+    if job.operation in {"nearest", "cubic"}:
         _, rows, columns, channels = job.shape
         phase = xp.arange(rows)[:, None, None] / 50 + xp.arange(columns)[:, None] / 40 + xp.arange(channels)
         noise = (0.49 + 0.49 * xp.sin(phase)).astype("float32") + 0.01 * noise
@@ -86,7 +86,8 @@ def compare(job: Job, machine: Machine) -> Comparison:
         return result[middle] if job.rotates else result
 
     # CuPy truncates after each axis, and so is up to two counts off; a blur of noise stays near half the range.
-    tolerance = 0.03 if job.rotates else {"uint8": 0.025, "uint16": 1e-4, "float32": 1e-4}[job.dtype]
+    of_filters = {"uint8": 0.025, "uint16": 1e-4, "float32": 1e-4}[job.dtype]
+    tolerance = {"nearest": 0.03, "linear": 0.005, "cubic": 0.03}.get(job.operation, of_filters)
     ours = partial(our_call(job, images, out), device=machine.device)
     return Comparison(str(job), ours, library.peers(job, images), images.nbytes + out.nbytes, 0, tolerance, compared)
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Halide.h>
-#include "schedules/warp/knobs.h"
+#include "schedules/pointwise/knobs.h"
 
 namespace halokit::schedules {
 
