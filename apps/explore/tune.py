@@ -23,13 +23,16 @@ def take_out(variants: list[Record], name: str, target: str, dtype: str) -> Reco
     """Splits the entry that has this target and type, so that one has nothing else, and returns that."""
     for index, entry in enumerate(variants):
         if entry["name"] == name and target in entry["targets"] and dtype in entry["types"]:
+            # A call takes the first entry that runs, so the better targets stay in front.
+            place, own = entry["targets"].index(target), {**entry, "targets": [target], "types": [dtype]}
             parts = [
-                {**entry, "targets": [target], "types": [dtype]},
-                {**entry, "targets": [target], "types": [other for other in entry["types"] if other != dtype]},
-                {**entry, "targets": [other for other in entry["targets"] if other != target]},
+                {**entry, "targets": entry["targets"][:place]},
+                own,
+                {**own, "types": [other for other in entry["types"] if other != dtype]},
+                {**entry, "targets": entry["targets"][place + 1 :]},
             ]
             variants[index : index + 1] = [part for part in parts if part["targets"] and part["types"]]
-            return parts[0]
+            return own
     raise ValueError(f"the table has no variant {target}/{name}/{dtype}")
 
 
@@ -67,12 +70,16 @@ def tune(log: Log, folder: Path) -> str:
     kept = {knob: value for knob, value in entry["knobs"].items() if knob in CAPACITIES}
     rivals = [result for result in log.final if result["kind"] == "knobs" and kept.items() <= result["knobs"].items()]
     winner = min(rivals, key=lambda result: result["seconds"], default=None)
-    if winner is None or winner["seconds"] * LEAST_GAIN > shipped:
-        return f"{path.name}: {variant} stays"
     threads = log.header["threads"]
-    entry.update(knobs=winner["knobs"], hardware=log.header["hardware"] + (f", {threads} cores" if threads else ""))
-    write_table(path, table)
-    return f"{path.name}: {variant} is now {shipped / winner['seconds']:.2f}x as fast"
+    hardware = log.header["hardware"] + (f", {threads} cores" if threads else "")
+    if winner is not None and winner["seconds"] * LEAST_GAIN <= shipped:
+        entry.update(knobs=winner["knobs"], hardware=hardware)
+        write_table(path, table)
+        return f"{path.name}: {variant} is now {shipped / winner['seconds']:.2f}x as fast"
+    if winner is not None and entry["hardware"] == "untuned":
+        entry.update(hardware=hardware)
+        write_table(path, table)
+    return f"{path.name}: {variant} stays"
 
 
 def main() -> None:

@@ -91,7 +91,12 @@ double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedP
   const auto points = static_cast<double>(tiling.tile().samples());
   const double doublings = std::max(std::log2(points / 4096), 0.0);
   const auto stride = static_cast<double>(std::min<std::int64_t>(problem.sample_stride, 8));
-  const double gaps = stride <= 1 ? 1 : rates.gpu ? 0.6 + 0.55 * stride : 1.5;
+  // The channels of an image share their cache lines on a GPU, and are taken apart once on a CPU.
+  const bool colour = !problem.signal && problem.out.channels > 1;
+  const double gaps = stride <= 1 ? 1
+                      : rates.gpu ? (colour ? 1 + 0.1 * stride : 0.6 + 0.55 * stride)
+                      : colour    ? 1.1
+                                  : 1.5;
   const double tile = points * rates.fused_point * (1 + (rates.gpu ? 0.22 : 0.07) * doublings) * gaps;
   const Shape grid = tiling.grid(problem.out);
   const std::int64_t samples = problem.items * problem.out.samples();
@@ -99,9 +104,10 @@ double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedP
   // The host's work is saved when the same taps come again, as they mostly do.
   const double spectrum = problem.repeated ? 0 : 0.3 * 20 * nanosecond * points;
   // The first and last tiles leave much of a GPU idle.
+  const double launches = problem.items == 1 ? 1 : channels;
   if (rates.gpu)
-    return spectrum +
-           channels * (3 * rates.launch + static_cast<double>(problem.items * grid.samples() + 200) * tile);
+    return spectrum + launches * (3 * rates.launch + 200 * tile) +
+           channels * static_cast<double>(problem.items * grid.samples()) * tile;
 
   const std::int64_t at_edge =
       std::min(grid.samples(), 2 * grid.rows + (problem.signal ? 0 : 2 * grid.columns));
