@@ -3,7 +3,8 @@ add_library(halokit_internal INTERFACE)
 target_include_directories(halokit_internal INTERFACE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(halokit_internal INTERFACE fmt::fmt halokit_warnings)
 
-file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ../generators/*.cpp ../generators/*.h ../schedules/*.h)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ../generators/*.cpp ../generators/*.h ../schedules/*.h
+     ops/pipeline/*)
 add_custom_command(
   OUTPUT kernel_build.cc
   COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} "-DSOURCES=${kernel_sources}" -DOUTPUT=kernel_build.cc

@@ -125,9 +125,16 @@ class Specialize : public SearchCommand {
             ->excludes("--pack");
     parser_.add_option("--name", request_.name, "Of the emitted function (default: halokit_kernel)")
         ->needs(emit);
+    parser_.add_option("--kernel-file", kernel_file_)->group("");
   }
 
-  void run() override { explore::specialize(request()); }
+  void run() override {
+    if (!kernel_file_.empty()) return explore::compile_default(request(), kernel_file_);
+    explore::specialize(request());
+  }
+
+ private:
+  std::filesystem::path kernel_file_;  ///< How the library has a pipeline compiled.
 };
 
 }  // namespace

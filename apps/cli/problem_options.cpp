@@ -6,6 +6,8 @@
 #include "command.h"
 #include "core/views.h"
 #include "load_kernel.h"
+#include "ops/pipeline/program.h"
+#include "pipeline_options.h"
 #include "template_list.h"
 
 namespace halokit::app {
@@ -95,11 +97,14 @@ void ProblemOptions::add_size(const std::string& name, const std::string& operat
 
 ProblemOptions::ProblemOptions(CLI::App& parser) : parser_(parser) {
   parser.add_option("ALGORITHM", operation_, "The subcommand; corr2 is track with --search, and else match")
-      ->check(CLI::IsMember(
-          {"convolve", "gaussian", "rotate", "stencil", "reconstruct", "fir", "match", "track", "corr2"}));
+      ->check(CLI::IsMember({"convolve", "gaussian", "rotate", "stencil", "reconstruct", "fir", "match",
+                             "track", "corr2", "pipeline"}));
+  parser.add_option("FILE", pipeline_, "For pipeline: its text")->type_name("");
+  add_set_option(parser, parameters_)->group("Problem");
+  add<std::string>("signature", "pipeline", "")->group("");
   add_size("size", "", "Of the image; for fir, samples x channels");
   add<std::string>("dtype", "", "The input's type (default: float32)");
-  add<int>("channels", "convolve, gaussian, rotate, stencil, reconstruct", "interleaved channels");
+  add<int>("channels", "convolve, gaussian, rotate, stencil, reconstruct, pipeline", "interleaved channels");
   add<std::string>("kernel", "convolve", "a name, a file or random:WxH");
   add<std::string>("out-dtype", "convolve, gaussian",
                    "an integer type for the output of uint8 or of that type");
@@ -151,7 +156,15 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
     return problem[name];
   };
 
-  if (operation == "convolve") {
+  if (operation != "pipeline" && (!pipeline_.empty() || !parameters_.empty()))
+    throw CLI::ValidationError(fmt::format("a FILE and --set are for pipeline, not {}", operation));
+  if (operation == "pipeline") {
+    if (pipeline_.empty()) throw CLI::RequiredError("FILE");
+    if (given_.contains("dtype"))
+      throw CLI::ValidationError("--dtype is not for pipeline, whose text declares its types");
+    problem["text"] = read_pipeline(pipeline_).program().text;
+    problem["set"] = parameters_;
+  } else if (operation == "convolve") {
     const std::string name = required("kernel");
     // Taps that sum to far more than 1 would saturate every integer, and leave nothing to check.
     const std::optional<Array> drawn = random_taps(name, problem.contains("out-dtype"));

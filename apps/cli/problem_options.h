@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "explore/problem.h"
+#include "halokit/pipeline.h"
 #include "ops/options.h"
 #include "taps_option.h"
 
@@ -16,8 +17,10 @@ class ProblemOptions {
  public:
   explicit ProblemOptions(CLI::App& parser);
 
-  /// Whether a size was given, or follows from the other options.
-  [[nodiscard]] bool has_size() const { return given_.contains("size") || given_.contains("search"); }
+  /// Whether a size was given, or follows from the other options, or is needed only for timing.
+  [[nodiscard]] bool has_size() const {
+    return given_.contains("size") || given_.contains("search") || operation_ == "pipeline";
+  }
 
   /// With files read, so that it stands alone.
   [[nodiscard]] explore::Json describe(const io::ReadLimits& limits) const;
@@ -34,6 +37,8 @@ class ProblemOptions {
 
   CLI::App& parser_;
   std::string operation_;
+  std::filesystem::path pipeline_;
+  Pipeline::Parameters parameters_;
   explore::Json given_ = explore::Json::object();
   std::map<std::string, std::string> operations_;  ///< That take each option; empty for all.
 };

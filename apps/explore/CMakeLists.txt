@@ -32,7 +32,7 @@ if(HALOKIT_PLATFORM STREQUAL x86-64-linux)
   file(GLOB compiler_sources CONFIGURE_DEPENDS compiler/*.cpp)
   add_executable(halokit-compile ${compiler_sources} ${objects})
   halokit_compile_by_folder(halokit-compile)
-  target_link_libraries(halokit-compile PRIVATE $<COMPILE_ONLY:halokit_generator_base> Halide::Halide ${CMAKE_DL_LIBS})
+  target_link_libraries(halokit-compile PRIVATE $<COMPILE_ONLY:halokit_generator_base> Halide::Halide nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
   target_precompile_headers(halokit-compile REUSE_FROM halokit_runtime_generator)
   add_dependencies(halokit_explore halokit-compile halokit_emitted_fmt halokit_static)
 

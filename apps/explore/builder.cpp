@@ -8,27 +8,14 @@
 #include <sstream>
 
 #include "core/stopwatch.h"
+#include "core/thread_pool.h"
 #include "explore/candidate_file.h"
+#include "explore/pass_file.h"
+#include "explore/problems/pipeline.h"
 #include "toolchain.h"
 
 namespace halokit::explore {
 namespace {
-
-std::string find_compiler() {
-  std::string path = program_beside("halokit-compile");
-  if (path.find('/') == std::string::npos) {
-    fail(
-        "halokit-compile is not beside this program. Install the component explore, or compile with --pack "
-        "where it is and measure here with --run");
-  }
-  try {
-    run_program({path, "direct"});
-  } catch (const Error& error) {
-    fail("compiling needs Halide 21: install halokit[explore], or name its folder in LD_LIBRARY_PATH ({})",
-         error.what());
-  }
-  return path;
-}
 
 const std::string& compiler() {
   static const std::string path = find_compiler();
@@ -81,18 +68,6 @@ std::string import_table(const std::vector<std::string>& files, const WorkFolder
 
 }  // namespace
 
-WorkFolder::WorkFolder() {
-  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "halokit-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
-    fail("cannot make {}: {}", name, std::generic_category().message(errno));
-  path_ = name;
-}
-
-WorkFolder::~WorkFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 Builder::Builder(const Problem& problem, Target target, int threads, std::string halide_target)
     : problem_(problem),
       target_(target),
@@ -108,37 +83,88 @@ std::map<std::string, KnobRange> Builder::knob_ranges() const {
   return ranges;
 }
 
-Builder::Objects Builder::compile(const Json& candidate, bool with_general, const WorkFolder& folder,
-                                  Child::Deadline deadline) const {
-  constexpr int h100_multiprocessors = 132;
-  const std::string kind = candidate.at("kind");
+void Builder::Objects::add(const Objects& more) {
+  files.insert(files.end(), more.files.begin(), more.files.end());
+  has_cubins = has_cubins || more.has_cubins;
+  registers = std::max(registers, more.registers);
+}
+
+Builder::Objects Builder::compile_function(const Json& candidate, const std::string& function, Target level,
+                                           std::vector<std::string> words, const WorkFolder& folder,
+                                           Child::Deadline deadline) const {
   std::string knobs;
   for (const auto& [name, value] : candidate.at("knobs").get<Knobs>())
     knobs += fmt::format("{}:{},", name, value);
-
-  Objects objects;
-  const auto add = [&](const std::string& function, std::vector<std::string> command) {
-    const std::string stem = folder / function;
-    command.insert(
-        command.begin(),
-        {compiler(), candidate.at("algorithm"), "target=" + halide_target_, "knobs=" + knobs,
-         fmt::format("type={}", name_of(problem_.kernel_dtype())), "function=" + function, "out=" + stem});
-    run_program(command, deadline);
-    objects.files.push_back(stem + ".o");
-    objects.functions.push_back(function);
-    if (target_ == Target::cuda && access(toolchain::ptxas, X_OK) == 0)
-      add_cubins(stem, function, objects, deadline);
-  };
-  const std::string words = "words=" + candidate.value("bindings", "");
-  if (kind == "knobs" || (kind == "specialized" && with_general)) add("specialized_general", {});
-  if (kind == "specialized") {
-    add("specialized_exact", {words, "coefficients=" + candidate.value("coefficients", "")});
-  } else if (kind != "knobs") {
-    add("specialized_general",
-        {words, "schedule=" + kind,
-         fmt::format("parallelism={}", target_ == Target::cuda ? h100_multiprocessors : threads_)});
-  }
+  const std::string stem = folder / function;
+  const std::string target =
+      level == target_ ? halide_target_ : toolchain::targets.at(static_cast<std::size_t>(level));
+  words.insert(words.begin(), {compiler(), candidate.at("algorithm"), "target=" + target, "knobs=" + knobs,
+                               fmt::format("type={}", name_of(problem_.kernel_dtype())),
+                               "function=" + function, "out=" + stem});
+  run_program(words, deadline);
+  Objects objects{{stem + ".o"}};
+  if (level == Target::cuda && access(toolchain::ptxas, X_OK) == 0)
+    add_cubins(stem, function, objects, deadline);
   return objects;
+}
+
+std::vector<std::string> Builder::baseline_words(const std::string& kind) const {
+  constexpr int h100_multiprocessors = 132;
+  if (kind == "knobs" || kind == "specialized") return {};
+  const Json& size = problem_.description().at("size");
+  return {"schedule=" + kind,
+          fmt::format("parallelism={}", target_ == Target::cuda ? h100_multiprocessors : threads_),
+          "width=" + size[0].dump(), "height=" + size[1].dump()};
+}
+
+Builder::Objects Builder::compile(const Json& candidate, bool with_general, const WorkFolder& folder,
+                                  Child::Deadline deadline) const {
+  const std::string kind = candidate.at("kind");
+  const std::string bindings = "words=" + candidate.value("bindings", "");
+  std::vector<std::string> words = baseline_words(kind);
+  if (!words.empty()) words.push_back(bindings);
+  Objects objects;
+  if (kind != "specialized" || with_general)
+    objects.add(compile_function(candidate, "specialized_general", target_, words, folder, deadline));
+  if (kind == "specialized")
+    objects.add(compile_function(candidate, "specialized_exact", target_,
+                                 {bindings, "coefficients=" + candidate.value("coefficients", "")}, folder,
+                                 deadline));
+  return objects;
+}
+
+Builder::Objects Builder::compile_passes(const Json& candidate, bool with_definitions,
+                                         const WorkFolder& folder, Child::Deadline deadline) const {
+  const std::vector<abi::Pass> passes = problem_.as_pipeline()->plan(candidate.at("knobs"), target_).passes;
+  const auto file_of = [&](std::size_t pass) { return folder / fmt::format("pass_{}.json", pass); };
+  // The largest start first, so that all end together.
+  std::vector<std::pair<std::size_t, bool>> functions;
+  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+    std::ofstream(file_of(pass)) << Json(passes[pass]);
+    functions.emplace_back(pass, false);
+    if (with_definitions) functions.emplace_back(pass, true);
+  }
+  std::ranges::stable_sort(functions, std::greater(),
+                           [&](const auto& function) { return passes[function.first].values.size(); });
+  std::vector<Objects> made(functions.size());
+  parallel_for(std::ssize(functions), threads_, [&](std::int64_t index) {
+    const auto [pass, is_definition] = functions[index];
+    std::vector<std::string> words = baseline_words(is_definition ? "check" : candidate.at("kind"));
+    words.push_back("pass=" + file_of(pass));
+    made[index] =
+        compile_function(candidate, fmt::format("{}_{}", is_definition ? "definition" : "pass", pass),
+                         is_definition ? Target::baseline : target_, words, folder, deadline);
+  });
+  Objects objects;
+  for (const Objects& part : made) objects.add(part);
+  return objects;
+}
+
+void Builder::build_default(const std::filesystem::path& file) const {
+  const Json built =
+      build({{"kind", "knobs"}, {"algorithm", problem_.algorithm()}, {"knobs", Json::object()}}, true, file,
+            INFINITY);
+  if (built.contains("message")) fail("{}", built.value("message", ""));
 }
 
 Json Builder::build(const Json& candidate, bool with_general, const std::filesystem::path& file,
@@ -157,7 +183,9 @@ Json Builder::build(const Json& candidate, bool with_general, const std::filesys
                     decode_bindings(candidate.value("bindings", ""))};
   Json fields;
   try {
-    const Objects objects = compile(candidate, with_general, folder, deadline);
+    const Objects objects = problem_.as_pipeline() != nullptr
+                                ? compile_passes(candidate, true, folder, deadline)
+                                : compile(candidate, with_general, folder, deadline);
     std::vector<std::string> command{
         "ld", "-shared", "-s", "-o", folder / "kernel.so", import_table(objects.files, folder, deadline)};
     command.insert(command.end(), objects.files.begin(), objects.files.end());

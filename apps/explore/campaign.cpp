@@ -103,6 +103,7 @@ Json Campaign::arguments_of(const Json& candidate) {
 void Campaign::add_baselines() {
   const VariantInfo usual = problem_->shipped(request_.target).front();
   const bool gpu = request_.target == Target::cuda;
+  if (gpu && problem_->as_pipeline() != nullptr) return;
   for (const std::string& kind :
        gpu ? std::vector<std::string>{"unscheduled", "Anderson2021"}
            : std::vector<std::string>{"unscheduled", "Mullapudi2016", "Adams2019"}) {
@@ -116,6 +117,8 @@ void Campaign::add_baselines() {
 }
 
 std::optional<Json> Campaign::next() {
+  // A pipeline's kernel serves any size, so none of its arguments is compiled in.
+  const bool binds = problem_->as_pipeline() == nullptr;
   Json candidate;
   if (!baselines_.empty()) {
     candidate = baselines_.front();
@@ -125,11 +128,11 @@ std::optional<Json> Campaign::next() {
     const std::optional<Knobs> knobs =
         search_.next(results != nullptr ? ranked_knobs(*results, false) : std::vector<Knobs>());
     if (!knobs) return std::nullopt;
-    candidate = {{"kind", specializing_ ? "specialized" : "knobs"},
+    candidate = {{"kind", specializing_ && binds ? "specialized" : "knobs"},
                  {"algorithm", problem_->algorithm()},
                  {"knobs", *knobs}};
   }
-  if (candidate["kind"] == "knobs") return candidate;
+  if (candidate["kind"] == "knobs" || !binds) return candidate;
   try {
     candidate["bindings"] =
         arguments_of(candidate).at(specializing_ && !request_.coefficients ? "sizes" : "all");
@@ -155,14 +158,14 @@ void Campaign::build(std::vector<Json>& candidates, const std::filesystem::path&
 }
 
 Trials& Campaign::measure(double budget, int least) {
-  Trials& trials =
-      trials_.emplace(*problem_, request_.target, request_.threads, specializing_ ? "" : request_.log);
+  const std::filesystem::path folder = work_ / "";
+  if (problem_->as_pipeline() != nullptr) builder_.build_default(default_kernel_in(folder));
+  Trials& trials = trials_.emplace(*problem_, request_.target, request_.threads,
+                                   specializing_ ? "" : request_.log, folder);
   for (const Json& trial : trials.log().trials()) {
     if (has_knobs(trial)) search_.exclude(trial.at("knobs"));
   }
   if (request_.baselines && !specializing_) add_baselines();
-  const WorkFolder work;
-  const std::filesystem::path folder = work / "";
   double left = budget - trials.final_seconds();
   double last_round = 0;
   while ((left -= stopwatch_.lap()) > last_round / 2 || least > 0) {
@@ -206,6 +209,7 @@ Trials& Campaign::measure(double budget, int least) {
 
 void Campaign::pack(int most) {
   start_pack(request_.pack);
+  if (problem_->as_pipeline() != nullptr) builder_.build_default(default_kernel_in(request_.pack));
   if (request_.baselines && !specializing_) add_baselines();
   std::vector<Json> candidates;
   for (int count = 0; most > 0 ? count < most : search_.has_starts();) {

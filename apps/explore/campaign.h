@@ -49,6 +49,7 @@ class Campaign {
   std::optional<Log> guide_;
   std::deque<Json> baselines_;
   std::deque<WorkerProcess> observers_;
+  WorkFolder work_;
   std::optional<Trials> trials_;
 };
 

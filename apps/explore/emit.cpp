@@ -7,6 +7,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "explore/emit_pipeline.h"
 #include "explore/emit_source.h"
 #include "toolchain.h"
 
@@ -77,12 +78,18 @@ void check_emission(const Request& request, const Problem& problem) {
 void emit(const Request& request, const Campaign& campaign, const Json& candidate) {
   const WorkFolder folder;
   const std::string& name = request.name;
+  const Problem& problem = campaign.problem();
+  const PipelineProblem* const pipeline = problem.as_pipeline();
   const Builder::Objects objects =
-      campaign.builder().compile(candidate, true, folder, Child::Deadline::max());
-  const std::string header = emitted_header(request, campaign.problem());
+      pipeline != nullptr
+          ? campaign.builder().compile_passes(candidate, false, folder, Child::Deadline::max())
+          : campaign.builder().compile(candidate, true, folder, Child::Deadline::max());
+  const std::string header =
+      pipeline != nullptr ? emitted_header(request, *pipeline) : emitted_header(request, problem);
   std::ofstream(folder / "emitted.h") << header;
   std::ofstream(folder / "entry.cpp")
-      << emitted_source(request, campaign.problem(), candidate, objects.has_cubins);
+      << (pipeline != nullptr ? emitted_source(request, *pipeline, candidate, objects.has_cubins)
+                              : emitted_source(request, problem, candidate, objects.has_cubins));
   std::ofstream(folder / "stand_ins.s") << stand_ins(request.target);
   run_program({"as", folder / "stand_ins.s", "-o", folder / "stand_ins.o"});
   compile_entry(folder / "entry.cpp", folder / "entry.o");

@@ -111,12 +111,6 @@ int {name}_output_size(int64_t width, int64_t height, int64_t* out_width, int64_
 const char* {name}_error(void) {{ return halokit::emitted::message.c_str(); }}
 )";
 
-std::string c_type(DType dtype) {
-  return dtype == DType::float32   ? "float"
-         : dtype == DType::float64 ? "double"
-                                   : fmt::format("{}_t", name_of(dtype));
-}
-
 std::string parameters_of(const Request& request, const Problem& problem) {
   const std::string extra = problem.emission().extra_parameter;
   return fmt::format(
@@ -128,6 +122,19 @@ std::string parameters_of(const Request& request, const Problem& problem) {
 }
 
 }  // namespace
+
+std::string c_type(DType dtype) {
+  return dtype == DType::float32   ? "float"
+         : dtype == DType::float64 ? "double"
+                                   : fmt::format("{}_t", name_of(dtype));
+}
+
+std::string settings_of(const Json& candidate) {
+  std::string settings;
+  for (const auto& [name, value] : candidate.at("knobs").get<Knobs>())
+    settings += fmt::format("{{\"{}\", {}}}, ", name, value);
+  return settings;
+}
 
 std::string emitted_header(const Request& request, const Problem& problem) {
   using fmt::arg;
@@ -149,9 +156,7 @@ std::string emitted_source(const Request& request, const Problem& problem, const
                            bool has_cubins) {
   using fmt::arg;
   const bool gpu = request.target == Target::cuda;
-  std::string settings, bindings;
-  for (const auto& [name, value] : candidate.at("knobs").get<Knobs>())
-    settings += fmt::format("{{\"{}\", {}}}, ", name, value);
+  std::string bindings;
   for (const auto& binding : decode_bindings(candidate.at("bindings"))) {
     bindings += binding ? fmt::format("std::int64_t({:#x}u), ", static_cast<std::uint64_t>(*binding))
                         : "std::nullopt, ";
@@ -162,10 +167,11 @@ std::string emitted_source(const Request& request, const Problem& problem, const
   };
   const Emission emission = problem.emission();
   return fmt::format(
-      fmt::runtime(source_text), arg("settings", settings), arg("general_cubins", cubins("general")),
-      arg("exact_cubins", cubins("exact")), arg("algorithm", problem.algorithm()),
-      arg("target", name_of(request.target)), arg("type", name_of(problem.kernel_dtype())),
-      arg("bindings", bindings), arg("out_shape", emission.out_shape), arg("memory", gpu ? "cuda" : "host"),
+      fmt::runtime(source_text), arg("settings", settings_of(candidate)),
+      arg("general_cubins", cubins("general")), arg("exact_cubins", cubins("exact")),
+      arg("algorithm", problem.algorithm()), arg("target", name_of(request.target)),
+      arg("type", name_of(problem.kernel_dtype())), arg("bindings", bindings),
+      arg("out_shape", emission.out_shape), arg("memory", gpu ? "cuda" : "host"),
       arg("in_type", c_type(problem.dtype())), arg("prefix", problem.key_prefix()),
       arg("call", emission.call), arg("name", request.name),
       arg("parameters", parameters_of(request, problem)), arg("channels", problem.channels()),

@@ -11,4 +11,8 @@ std::string emitted_header(const Request& request, const Problem& problem);
 std::string emitted_source(const Request& request, const Problem& problem, const Json& candidate,
                            bool has_cubins);
 
+std::string c_type(DType dtype);
+/// The knobs of a candidate, as the items of an array of `Setting`.
+std::string settings_of(const Json& candidate);
+
 }  // namespace halokit::explore

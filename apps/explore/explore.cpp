@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "explore/campaign.h"
+#include "explore/candidate_file.h"
 #include "explore/emit.h"
 #include "explore/store.h"
 
@@ -36,6 +37,13 @@ void explore(const Request& request) {
   if (!request.pack.empty()) return campaign.pack(request.candidates);
   require_hardware(campaign, request);
   campaign.measure(request.budget.value_or(exploring_seconds), 0);
+}
+
+void compile_default(const Request& request, const std::filesystem::path& file) {
+  const auto problem = Problem::from(request.problem);
+  Builder(*problem, request.target, request.threads, request.halide_target).build_default(file);
+  const std::string bytes = read_candidate(file).encode();
+  io::write_atomically(file, [&](std::ostream& out) { out << bytes; });
 }
 
 void specialize(const Request& request) {

@@ -28,6 +28,9 @@ struct Request {
 void explore(const Request& request);
 void specialize(const Request& request);
 
+/// Writes the kernel file of a pipeline with the default knobs, unchecked, for the library to load.
+void compile_default(const Request& request, const std::filesystem::path& file);
+
 /// Measures a pack. Its log is in its folder unless `log` is given.
 void run_pack(const std::filesystem::path& folder, const std::filesystem::path& log, int threads);
 

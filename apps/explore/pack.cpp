@@ -45,7 +45,7 @@ void finish_pack(const Request& request, bool to_cache, const std::vector<Json>&
   int compiled = 0;
   for (const auto& entry : fs::directory_iterator(request.pack)) {
     bytes += entry.file_size();
-    compiled += entry.path().filename() == "pack.json" ? 0 : 1;
+    compiled += entry.path().extension() == ".candidate" ? 1 : 0;
   }
   fmt::print("{} of {} candidates compiled, in {:.1f} MB. `halokit explore --run` measures them.\n", compiled,
              candidates.size(), static_cast<double>(bytes) * 1e-6);
@@ -59,7 +59,7 @@ void run_pack(const fs::path& folder, const fs::path& log, int threads) {
   }
   const auto problem = Problem::from(manifest.at("problem"));
   const auto file_of = [&](const Json& candidate) { return folder / file_name_of(candidate); };
-  Trials trials(*problem, target, threads, log.empty() ? folder / "log.jsonl" : log);
+  Trials trials(*problem, target, threads, log.empty() ? folder / "log.jsonl" : log, folder);
   for (const Json& candidate : manifest.at("candidates")) {
     if (trials.log().find(candidate) == nullptr) trials.run(candidate, file_of(candidate));
   }

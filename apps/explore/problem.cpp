@@ -11,9 +11,9 @@ namespace halokit::explore {
 
 std::unique_ptr<Problem> Problem::from(const Json& description) {
   const std::map<std::string, ProblemMaker*> makers{
-      {"convolve", convolve_problem},   {"rotate", rotate_problem},    {"stencil", stencil_problem},
-      {"reconstruct", stencil_problem}, {"fir", fir_problem},          {"match", match_problem},
-      {"track", match_problem},         {"gaussian", gaussian_problem}};
+      {"convolve", convolve_problem},   {"rotate", rotate_problem},     {"stencil", stencil_problem},
+      {"reconstruct", stencil_problem}, {"fir", fir_problem},           {"match", match_problem},
+      {"track", match_problem},         {"gaussian", gaussian_problem}, {"pipeline", pipeline_problem}};
   const std::string name = description.at("operation");
   if (!makers.contains(name)) fail("there is no operation {:?} to explore", name);
   return makers.at(name)(description);

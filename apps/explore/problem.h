@@ -20,9 +20,12 @@ using Space = std::map<std::string, std::vector<int>>;
 struct Workload {
   std::function<void(const Execution&)> run;
   /// Computes afresh, and returns the whole output on the host.
-  std::function<Array(const Execution&)> result;
+  std::function<Array(const Execution&)> result = {};
   /// Drops what was prepared for the last kernel.
   std::function<void()> restart = [] {};
+  /// For a problem that checks its own kernels, in place of `result`: describes a wrong output, if there is
+  /// one.
+  std::function<std::string(const Execution&)> check = {};
 };
 
 /// What an emitted function does. The texts are C++ in terms of `in`, `out` and `execution`.
@@ -32,6 +35,8 @@ struct Emission {
   std::string call;
   std::string extra_parameter = {};
 };
+
+class PipelineProblem;
 
 /// What `explore` and `specialize` work on. Its description is what logs and packs store.
 class Problem {
@@ -44,6 +49,9 @@ class Problem {
   [[nodiscard]] const Json& description() const { return description_; }
   [[nodiscard]] DType dtype() const { return dtype_; }
   [[nodiscard]] std::int64_t channels() const { return shape_.channels; }
+
+  /// Null for an operation of the library.
+  [[nodiscard]] virtual const PipelineProblem* as_pipeline() const { return nullptr; }
 
   /// The generator whose knobs are searched, and the type that it is run for.
   [[nodiscard]] virtual std::string algorithm() const = 0;
@@ -73,12 +81,13 @@ class Problem {
   /// The error allowed, as a share of the largest output.
   [[nodiscard]] virtual double tolerance() const { return kernel_dtype() == DType::float64 ? 1e-12 : 2e-5; }
 
-  [[nodiscard]] virtual Emission emission() const = 0;
+  /// A pipeline has none, nor the next `run`: it has any number of arrays.
+  [[nodiscard]] virtual Emission emission() const { return {}; }
 
  protected:
   [[nodiscard]] virtual Shape out_shape() const { return shape_; }
   [[nodiscard]] virtual bool is_column_major() const { return false; }
-  virtual void run(const ConstView& in, const View& out, const Execution& execution) const = 0;
+  virtual void run(const ConstView& /*in*/, const View& /*out*/, const Execution& /*execution*/) const {}
 
   /// Sets the choices, numbers and flags that the description names.
   void assign(const OptionList& options) const;
@@ -107,6 +116,7 @@ class Problem {
 };
 
 using ProblemMaker = std::unique_ptr<Problem>(const Json&);
-ProblemMaker convolve_problem, gaussian_problem, rotate_problem, stencil_problem, fir_problem, match_problem;
+ProblemMaker convolve_problem, gaussian_problem, rotate_problem, stencil_problem, fir_problem, match_problem,
+    pipeline_problem;
 
 }  // namespace halokit::explore

@@ -27,14 +27,16 @@ void store_winner(const Trials& trials, bool with_coefficients,
   const double seconds = winner.at("seconds");
   const bool gains = shipped > least_gain * seconds;
 
-  KernelFile entry =
-      gains ? read_candidate(file_of(winner)) : KernelFile{kernel_build(), "", "", "", "shipped"};
+  const std::filesystem::path file = gains ? file_of(winner) : trials.default_kernel();
+  KernelFile entry = file.empty() ? KernelFile{kernel_build(), "", "", "", "shipped"} : read_candidate(file);
   entry.hardware = trials.log().header().at("hardware");
   entry.problem = trials.shipped().at("key");
   if (with_coefficients) entry.problem = trials.shipped().value("key_with_coefficients", entry.problem);
   const auto path = open_cache() / cache::file_name(entry.hardware, entry.problem);
   io::write_atomically(path, [&](std::ostream& out) { out << entry.encode(); });
   chmod(path.c_str(), 0600);
+  if (!gains && !file.empty())
+    return fmt::print("Nothing beat the default knobs. Their kernel is in {}\n", path.string());
   if (!gains) return fmt::print("Nothing beat the shipped kernel, which stays in use.\n");
   fmt::print("{:.2f}x the shipped speed, which repays its compilation after {} runs. It is in {}\n",
              shipped / seconds, std::ceil(winner.value("compile_seconds", 0.0) / (shipped - seconds)),

@@ -46,8 +46,10 @@ std::string label_of(const Json& trial, const std::set<std::string>& shown) {
 
 }  // namespace
 
-Trials::Trials(const Problem& problem, Target target, int threads, const std::filesystem::path& log)
-    : worker_(problem, target, threads),
+Trials::Trials(const Problem& problem, Target target, int threads, const std::filesystem::path& log,
+               const std::filesystem::path& folder)
+    : default_kernel_(problem.as_pipeline() != nullptr ? default_kernel_in(folder) : ""),
+      worker_(problem, target, threads, default_kernel_),
       log_(log, header_of(problem, target, threads, worker_.hardware())),
       shipped_(worker_.require({{"measure", ""}})),
       best_seconds_(shipped_.at("seconds")) {

@@ -5,10 +5,19 @@
 
 namespace halokit::explore {
 
+inline std::filesystem::path default_kernel_in(const std::filesystem::path& folder) {
+  return std::filesystem::absolute(folder / "default");
+}
+
 /// Checks and times candidates against the shipped variants, and keeps the log.
 class Trials {
  public:
-  Trials(const Problem& problem, Target target, int threads, const std::filesystem::path& log);
+  /// A pipeline has its `default_kernel_in` the `folder`.
+  Trials(const Problem& problem, Target target, int threads, const std::filesystem::path& log,
+         const std::filesystem::path& folder);
+
+  /// Empty but for a pipeline.
+  [[nodiscard]] const std::filesystem::path& default_kernel() const { return default_kernel_; }
 
   [[nodiscard]] const Log& log() const { return log_; }
   [[nodiscard]] WorkerProcess& worker() { return worker_; }
@@ -29,6 +38,7 @@ class Trials {
   void print_table() const;
 
  private:
+  std::filesystem::path default_kernel_;
   WorkerProcess worker_;
   Log log_;
   Json shipped_;

@@ -50,6 +50,7 @@ class Worker {
     if (!setup.at("gpu"))
       overrides_.cpu_level = value_named<Target>(setup.at("level").get<std::string>(), "the level");
     const Executor executor(execution_, {});
+    default_kernel_ = setup.at("default");
     hardware_ = cache::hardware_of(executor.call().target, executor.call().queue.gpu);
     workload_ = problem_->prepare(executor.call().memory(), false);
   }
@@ -57,7 +58,7 @@ class Worker {
   Json answer(const Json& request) {
     if (request.contains("observe")) return observe(request["observe"]);
     if (request.contains("retime")) return retime(request["retime"]);
-    if (request.contains("measure")) return measure(load(request["measure"]));
+    if (request.contains("measure")) return measure(request["measure"]);
     return {{"hardware", hardware_}};
   }
 
@@ -72,9 +73,9 @@ class Worker {
   }
 
  private:
-  /// Null, for an empty path, stands for the shipped variants.
+  /// An empty path stands for the shipped variants, and gives null; or for a pipeline's default kernel.
   Specialized* load(const std::string& path) {
-    if (path.empty()) return nullptr;
+    if (path.empty()) return default_kernel_.empty() ? nullptr : load(default_kernel_);
     if (!loaded_.contains(path)) loaded_[path] = &read_candidate(path).load();
     return loaded_[path];
   }
@@ -115,28 +116,35 @@ class Worker {
     return {{"arguments", arguments}};
   }
 
-  Json measure(Specialized* kernel) {
-    if (expected_.data() == nullptr) {
+  /// Describes the first wrong output of the kernel that is in use, if there is one.
+  std::string check() {
+    return workload_.check ? workload_.check(execution_)
+                           : first_difference(workload_.result(execution_), expected_, problem_->tolerance());
+  }
+
+  Json measure(const std::string& path) {
+    Specialized* const kernel = load(path);
+    if (expected_.data() == nullptr && !workload_.check) {
       expected_ = with(nullptr, [&] {
         return problem_->prepare(bench::memory_of(execution_.device), true).result(execution_);
       });
     }
     Json reply;
     std::string difference;
-    const auto check = [&] {
-      difference = first_difference(workload_.result(execution_), expected_, problem_->tolerance());
-    };
-    if (kernel == nullptr) {
-      with(nullptr, check);
+    const auto checking = [&] { difference = check(); };
+    if (path.empty()) {
+      with(kernel, checking);
       if (!difference.empty())
         fail("the problem is too sensitive to rounding to check candidates on: {}", difference);
       Report report;
-      with(nullptr, [&] {
+      with(kernel, [&] {
         workload_.run({execution_.device, execution_.threads, nullptr, &report, nullptr, &overrides_});
       });
       reply = {{"method", report.method}, {"variant", report.variant}, {"key", key_.sizes}};
       if (!key_.coefficients.empty()) reply["key_with_coefficients"] = cache::problem_text(key_, true);
-    } else if ((reply["arguments"] = watching(*kernel, check)).is_null()) {
+    } else if (workload_.check) {
+      with(kernel, checking);
+    } else if ((reply["arguments"] = watching(*kernel, checking)).is_null()) {
       return {{"status", "unsuited"}, {"message", "the library would not use these knobs for this problem"}};
     }
     if (!difference.empty()) return {{"status", "wrong"}, {"message", difference}};
@@ -170,6 +178,7 @@ class Worker {
   Overrides overrides_;
   Execution execution_;
   std::string hardware_;
+  std::string default_kernel_;
   Workload workload_;
   Array expected_;
   std::mutex key_mutex_;

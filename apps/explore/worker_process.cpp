@@ -7,11 +7,13 @@ constexpr double patient_seconds = 3600;
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const Problem& problem, Target target, int threads)
+WorkerProcess::WorkerProcess(const Problem& problem, Target target, int threads,
+                             const std::filesystem::path& default_kernel)
     : setup_{{"problem", problem.description()},
              {"gpu", target == Target::cuda},
              {"level", name_of(target)},
-             {"threads", threads}} {
+             {"threads", threads},
+             {"default", default_kernel.string()}} {
   hardware_ = require(Json::object()).at("hardware");
 }
 

@@ -8,8 +8,9 @@ namespace halokit::explore {
 /// The process that runs the problem. It is started again after a candidate crashes or hangs.
 class WorkerProcess {
  public:
-  /// Throws if the problem cannot be set up.
-  WorkerProcess(const Problem& problem, Target target, int threads);
+  /// Throws if the problem cannot be set up. A pipeline has a `default_kernel` in place of a shipped one.
+  WorkerProcess(const Problem& problem, Target target, int threads,
+                const std::filesystem::path& default_kernel = {});
 
   [[nodiscard]] const std::string& hardware() const { return hardware_; }
 

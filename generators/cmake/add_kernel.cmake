@@ -43,3 +43,22 @@ function(halokit_add_kernel name)
                                            INTERFACE_LINK_LIBRARIES "stdc++;m;pthread;dl")
   add_dependencies(${name} ${name}_emit)
 endfunction()
+
+# halokit_add_pipeline(NAME FILE <pipeline> [CHANNELS <count>] [DEVICE cuda] [TARGET <Halide target>] [LOG <file>])
+#
+# The same for a pipeline's text. CHANNELS is for inputs that declare none, and is 1 by default.
+
+function(halokit_add_pipeline name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "FILE;CHANNELS;DEVICE;TARGET;LOG" "")
+  if(NOT ARG_FILE OR ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "halokit_add_pipeline(${name}) takes FILE, CHANNELS, DEVICE, TARGET and LOG")
+  endif()
+  set(problem ${ARG_FILE})
+  foreach(option CHANNELS DEVICE TARGET LOG)
+    if(ARG_${option})
+      string(TOLOWER --${option} flag)
+      list(APPEND problem ${flag} ${ARG_${option}})
+    endif()
+  endforeach()
+  halokit_add_kernel(${name} ALGORITHM pipeline PROBLEM ${problem})
+endfunction()

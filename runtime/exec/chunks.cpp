@@ -104,17 +104,10 @@ bool ChunkSource::is_in_place() const { return top_ >= 0 && top_ + part_.shape.r
 
 void ChunkSource::gather(const Call& call, const Batch& copy) const {
   if (is_in_place()) return convert(call, part_, copy);
-  // The rows come in runs, each of which goes down, goes up or repeats one row.
-  const std::int64_t rows = part_.shape.rows;
-  const auto source_row = [&](std::int64_t row) {
-    return fold_index(top_ + row, chunk_.in.shape.rows, chunk_.border);
-  };
-  for (std::int64_t start = 0, end = 0; start < rows; start = end) {
-    const std::int64_t step = std::clamp<std::int64_t>(source_row(start + 1) - source_row(start), -1, 1);
-    for (end = start + 1; end < rows && source_row(end) == source_row(end - 1) + step;) ++end;
-    ConstBatch run = crop_rows(chunk_.in, source_row(start), end - start);
-    run.strides.row *= step;
-    convert(call, run, crop_rows(copy, start, end - start));
+  for (const FoldedRun& run : folded_runs(top_, part_.shape.rows, chunk_.in.shape.rows, chunk_.border)) {
+    ConstBatch rows = crop_rows(chunk_.in, run.source, run.length);
+    rows.strides.row *= run.step;
+    convert(call, rows, crop_rows(copy, run.first, run.length));
   }
 }
 
@@ -142,6 +135,22 @@ std::int64_t fold_index(std::int64_t index, std::int64_t size, Border border) {
                                   : std::max<std::int64_t>(2 * size - (border == Border::mirror ? 2 : 0), 1);
   const std::int64_t phase = (index % period + period) % period;
   return phase < size ? phase : period - phase - (border == Border::reflect ? 1 : 0);
+}
+
+std::vector<FoldedRun> folded_runs(std::int64_t first, std::int64_t count, std::int64_t size, Border border) {
+  const auto source = [&](std::int64_t index) { return fold_index(first + index, size, border); };
+  const auto is_fill = [&](std::int64_t index) {
+    return border == Border::constant && source(index) != first + index;
+  };
+  std::vector<FoldedRun> runs;
+  for (std::int64_t start = 0, end = 0; start < count; start = end) {
+    const std::int64_t step = std::clamp<std::int64_t>(source(start + 1) - source(start), -1, 1);
+    for (end = start + 1;
+         end < count && source(end) == source(end - 1) + step && is_fill(end) == is_fill(start);)
+      ++end;
+    runs.push_back({start, end - start, source(start), step, is_fill(start)});
+  }
+  return runs;
 }
 
 }  // namespace halokit

@@ -72,4 +72,16 @@ class ChunkInput {
 /// The index in [0, size) that `border` puts at `index`; the nearest one for `constant`.
 std::int64_t fold_index(std::int64_t index, std::int64_t size, Border border);
 
+/// Some indices that follow each other, and what a border puts there: indices that rise, fall or stay.
+struct FoldedRun {
+  std::int64_t first;  ///< Counted from the first of all the runs.
+  std::int64_t length;
+  std::int64_t source;
+  std::int64_t step;  ///< 1, -1 or 0.
+  bool is_fill;
+};
+
+/// The `count` indices from `first` on, along an axis of that `size`.
+std::vector<FoldedRun> folded_runs(std::int64_t first, std::int64_t count, std::int64_t size, Border border);
+
 }  // namespace halokit

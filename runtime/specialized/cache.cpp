@@ -1,5 +1,7 @@
 #include "specialized/cache.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +11,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include "core/cpu.h"
 #include "core/names.h"
@@ -143,6 +146,56 @@ const Specialized* find(Target target, const cuda::Gpu* gpu, const ProblemKey& k
   const Specialized* const fullest = find_one(hardware, problem_text(key, true));
   const bool has_code = fullest != nullptr && !fullest->algorithm.empty();
   return has_code || key.coefficients.empty() ? fullest : find_one(hardware, key.sizes);
+}
+
+Claim::Claim(const std::string& hardware, const std::string& problem, const CancelToken* cancel) {
+  const std::optional<fs::path> place = folder();
+  if (!place) return;
+  const std::string name = file_name(hardware, problem);
+  entry_ = *place / name;
+  passing_over(*place, [&] {
+    if (fs::create_directories(*place)) fs::permissions(*place, fs::perms::owner_all);
+    check_private(*place);
+    lock_ = open(fs::path(entry_).replace_extension(".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock_ < 0) fail("{}", std::generic_category().message(errno));
+  });
+  while (is_held() && flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (cancel != nullptr && cancel->is_cancelled()) {
+      close(lock_);
+      fail(ErrorKind::cancelled, "the call was cancelled");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  std::error_code absent;
+  const auto lock = lock_process_wide();
+  // An entry that was listed, and not found, has been passed over.
+  const auto listed = listing().kernels.find(name);
+  contested_ = fs::exists(entry_, absent) && (listed == listing().kernels.end() || listed->second != nullptr);
+  if (contested_) forget();
+}
+
+Claim::~Claim() {
+  if (!is_held()) return;
+  std::error_code ignored;
+  fs::remove(fs::path(entry_).replace_extension(".lock"), ignored);
+  // Closing alone would leave it locked by the copy that a forked child has.
+  flock(lock_, LOCK_UN);
+  close(lock_);
+}
+
+void Claim::store(const KernelFile& entry) const {
+  if (!is_held()) return;
+  const fs::path draft = fs::path(entry_).replace_extension(fmt::format(".{}", gettid()));
+  passing_over(entry_, [&] {
+    const std::string bytes = entry.encode();
+    const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    const bool written = write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
+    close(file);
+    if (written) return fs::rename(draft, entry_);
+    fs::remove(draft);
+    fail("it cannot be written");
+  });
+  forget();
 }
 
 }  // namespace halokit::cache

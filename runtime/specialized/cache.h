@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cuda/gpu.h"
+#include "halokit/execution.h"
 #include "specialized/kernel_file.h"
 
 /// The user's specialized kernels: a file for each problem and hardware. Problems are warnings on standard
@@ -35,5 +36,26 @@ void forget();
 
 /// One with the coefficients comes first.
 const Specialized* find(Target target, const cuda::Gpu* gpu, const ProblemKey& key);
+
+/// The right to make an entry, which one thread of all processes has at a time. Where there is no cache that
+/// can be written, it is not held and stores nothing.
+class Claim {
+ public:
+  /// Waits for whoever has it.
+  Claim(const std::string& hardware, const std::string& problem, const CancelToken* cancel);
+  ~Claim();
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+
+  [[nodiscard]] bool is_held() const { return lock_ >= 0; }
+  /// Whether someone else has made the entry since this process listed the folder. `find` then knows of it.
+  [[nodiscard]] bool was_contested() const { return contested_; }
+  void store(const KernelFile& entry) const;
+
+ private:
+  std::filesystem::path entry_;
+  int lock_ = -1;
+  bool contested_ = false;
+};
 
 }  // namespace halokit::cache

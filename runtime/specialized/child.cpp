@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/thread_pool.h"
 
 namespace halokit {
 
@@ -64,8 +65,9 @@ void Child::write_line(const std::string& line) {
   }
 }
 
-std::optional<std::string> Child::read_line(Deadline deadline) {
+std::optional<std::string> Child::read_line(Deadline deadline, const CancelToken* cancel) {
   while (unread_.find('\n') == std::string::npos) {
+    check_cancelled(cancel);
     timed_out_ = std::chrono::steady_clock::now() > deadline;
     if (timed_out_) return std::nullopt;
     pollfd readable{socket_, POLLIN, 0};
@@ -90,16 +92,33 @@ std::string Child::finish() {
   return WEXITSTATUS(status) == 0 ? "" : fmt::format("status {}", WEXITSTATUS(status));
 }
 
-std::string run_program(const std::vector<std::string>& command, Child::Deadline deadline) {
+std::string run_program(const std::vector<std::string>& command, Child::Deadline deadline,
+                        const CancelToken* cancel) {
   Child child(command);
   std::string output;
-  while (const auto line = child.read_line(deadline)) output += *line + '\n';
+  while (const auto line = child.read_line(deadline, cancel)) output += *line + '\n';
   const std::string ending = child.finish();
   if (ending.empty()) return output;
   constexpr std::size_t longest = 600;
   std::replace(output.begin(), output.end(), '\n', ' ');
   fail("{} ended with {}{}{}", std::filesystem::path(command.front()).filename().string(), ending,
        output.empty() ? "" : ": ", output.substr(0, std::min(longest, output.find_last_not_of(' ') + 1)));
+}
+
+std::string find_compiler() {
+  std::string path = program_beside("halokit-compile");
+  if (path.find('/') == std::string::npos) {
+    fail(
+        "halokit-compile is not beside this program. Install the component explore, or compile with --pack "
+        "where it is and measure here with --run");
+  }
+  try {
+    run_program({path, "direct"});
+  } catch (const Error& error) {
+    fail("compiling needs Halide 21: install halokit[explore], or name its folder in LD_LIBRARY_PATH ({})",
+         error.what());
+  }
+  return path;
 }
 
 std::string program_beside(const std::string& name) {

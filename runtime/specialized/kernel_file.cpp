@@ -27,7 +27,7 @@ std::string_view take_line(std::string_view& text) {
 struct Loaded {
   KernelFile header;
   std::vector<Setting> settings = {};
-  std::vector<Cubin> cubins[2] = {};
+  std::list<std::vector<Cubin>> cubins = {};
   Specialized specialized = {};
 };
 
@@ -100,18 +100,24 @@ Specialized& KernelFile::load() const {
   std::string().swap(loaded.header.code);
   for (const auto& [knob, value] : loaded.header.knobs) loaded.settings.push_back({knob, value});
 
-  const auto variant = [&](const std::string& function, std::vector<Cubin>& cubins) {
+  const auto variant = [&](const std::string& function, Target level, const char* entry = "") {
+    std::vector<Cubin>& cubins = loaded.cubins.emplace_back();
     const auto symbol = [&](const std::string& suffix) {
       return object ? object->find(function + suffix) : nullptr;
     };
     for (const int major : {8, 9}) {
       if (const void* const image = symbol(fmt::format("_sm{}0", major))) cubins.push_back({major, image});
     }
-    return Variant<Specialized::Function>{{loaded.header.name, target, dtype, loaded.settings, cubins},
-                                          reinterpret_cast<Specialized::Function*>(symbol(""))};
+    return Variant<Specialized::Function>{{loaded.header.name, level, dtype, loaded.settings, cubins},
+                                          reinterpret_cast<Specialized::Function*>(symbol(entry))};
   };
-  loaded.specialized = {algorithm, variant("specialized_general", loaded.cubins[0]),
-                        variant("specialized_exact", loaded.cubins[1]), bindings};
+  loaded.specialized = {algorithm, variant("specialized_general", target),
+                        variant("specialized_exact", target), bindings};
+  for (int pass = 0; object && object->find(fmt::format("pass_{}_argv", pass)) != nullptr; ++pass) {
+    loaded.specialized.passes.push_back(variant(fmt::format("pass_{}", pass), target, "_argv"));
+    loaded.specialized.definitions.push_back(
+        variant(fmt::format("definition_{}", pass), Target::baseline, "_argv"));
+  }
   return loaded.specialized;
 }
 

@@ -30,6 +30,9 @@ struct Specialized {
   Variant<Function> exact{};    ///< The same knobs, but only for `bindings`. It may have no function.
   Bindings bindings = {};
   std::function<void(std::span<const Word>)> observer = {};
+  /// A pipeline has these instead: a function for each of its passes, and for the CPU their definitions.
+  std::vector<Variant<Function>> passes = {};
+  std::vector<Variant<Function>> definitions = {};
 
   /// Which of the two takes these words. Null if none has a function.
   [[nodiscard]] const Variant<Function>* kernel_for(std::span<const Word> words) const;

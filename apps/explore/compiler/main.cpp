@@ -8,8 +8,10 @@
 #include <filesystem>
 #include <iostream>
 
+#include "request.h"
 #include "schedules/filter/knobs.h"
 #include "schedules/match/knobs.h"
+#include "schedules/pipeline/knobs.h"
 #include "schedules/signal/knobs.h"
 #include "schedules/stencil/knobs.h"
 #include "schedules/warp/knobs.h"
@@ -17,8 +19,6 @@
 
 namespace halokit::compiler {
 namespace {
-
-using Request = std::map<std::string, std::string>;
 
 template <class Knobs>
 void list_knobs() {
@@ -54,8 +54,7 @@ void leave_unscheduled(Halide::Func output, const Halide::Target& target) {
     output.reorder(output.args()[axis], thread_x, thread_y, x, y);
 }
 
-void compile(const std::string& algorithm, Request request) {
-  const Halide::Target target(request["target"] + "-no_runtime-no_bounds_query-user_context");
+Scheduled library_kernel(const std::string& algorithm, Request& request, const Halide::Target& target) {
   const bool shipped = request["schedule"].empty();
   const auto generator =
       Halide::Internal::GeneratorRegistry::create(algorithm, Halide::GeneratorContext(target));
@@ -69,11 +68,7 @@ void compile(const std::string& algorithm, Request request) {
   if (!shipped) {
     pipeline = plain_pipeline(algorithm, knob_values(request["knobs"]),
                               parse_words(signature, request["words"]), signature);
-    if (request["schedule"] == "unscheduled") {
-      leave_unscheduled(pipeline.outputs().front(), target);
-    } else {
-      autoschedule(pipeline, target, request);
-    }
+    if (request["schedule"] == "unscheduled") leave_unscheduled(pipeline.outputs().front(), target);
   } else if (!request["words"].empty()) {
     bind(signature, parse_words(signature, request["words"]));
   }
@@ -85,10 +80,23 @@ void compile(const std::string& algorithm, Request request) {
                         input.is_buffer() ? Halide::Argument::InputBuffer : Halide::Argument::InputScalar,
                         input.type(), input.dimensions(), Halide::ArgumentEstimates{});
   }
+  return {pipeline, inputs};
+}
+
+void compile(const std::string& algorithm, Request request) {
+  const Halide::Target target(request["target"] + "-no_runtime-no_bounds_query-user_context");
+  const bool is_pass = algorithm == "pipeline";
+  auto [pipeline, inputs] =
+      is_pass ? pipeline_pass(request, target) : library_kernel(algorithm, request, target);
+  const std::string schedule = request["schedule"];
+  if (!schedule.empty() && schedule != "unscheduled" && schedule != "check")
+    autoschedule(pipeline, target, request);
   std::map<Halide::OutputFileType, std::string> files{
       {Halide::OutputFileType::object, request["out"] + ".o"}};
   if (target.has_gpu_feature()) files[Halide::OutputFileType::device_code] = request["out"] + ".ptx";
-  pipeline.compile_to_module(inputs, request["function"], target, Halide::LinkageType::External)
+  pipeline
+      .compile_to_module(inputs, request["function"], target,
+                         is_pass ? Halide::LinkageType::ExternalPlusArgv : Halide::LinkageType::External)
       .compile(files);
 }
 
@@ -102,9 +110,10 @@ void run(const std::vector<std::string>& words) {
   }
   using namespace schedules;
   const std::map<std::string, void (*)()> listers{
-      {"direct", list_knobs<FilterKnobs>}, {"separable", list_knobs<FilterKnobs>},
-      {"warp", list_knobs<WarpKnobs>},     {"stencil", list_knobs<StencilKnobs>},
-      {"fir", list_knobs<FirKnobs>},       {"corr2", list_knobs<Corr2Knobs>}};
+      {"direct", list_knobs<FilterKnobs>},    {"separable", list_knobs<FilterKnobs>},
+      {"warp", list_knobs<WarpKnobs>},        {"stencil", list_knobs<StencilKnobs>},
+      {"fir", list_knobs<FirKnobs>},          {"corr2", list_knobs<Corr2Knobs>},
+      {"pipeline", list_knobs<PipelineKnobs>}};
   if (words.empty() || !listers.contains(words.front()))
     throw std::invalid_argument("run `halokit explore` instead");
   listers.at(words.front())();

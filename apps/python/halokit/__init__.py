@@ -1,5 +1,7 @@
 """Fast convolution, rotation, stencils, FIR filters, template matching, tracking and PIV, on CPUs and NVIDIA GPUs.
 
+`pipeline` fuses a chain of your own into one kernel.
+
 Arrays come from NumPy, CuPy, PyTorch or JAX, with any strides, and results are of the same kind on the same device.
 Positions are (x, y), with y down.
 
@@ -36,9 +38,11 @@ from . import _catalog, _native
 from ._convolution import convolve, correlate
 from ._fir import FirStream, fir
 from ._matching import Tracker, TrackResult, corr2, match
+from ._pipelines import pipeline, repeat
 from ._piv import PivField, piv
 from ._process import release_memory, use_cached_kernels
 from ._rotation import rotate
+from ._shift import shift
 from ._stencils import reconstruct, stencil
 
 __version__ = _native.version
@@ -53,10 +57,13 @@ __all__ = [
     "correlate",
     "fir",
     "match",
+    "pipeline",
     "piv",
     "reconstruct",
     "release_memory",
+    "repeat",
     "rotate",
+    "shift",
     "stencil",
     "use_cached_kernels",
 ]

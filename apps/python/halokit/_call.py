@@ -22,6 +22,14 @@ READ_AS = {
 }
 
 
+class Placeholder:
+    """Stands for an array while a pipeline is traced."""
+
+    def stage(self, operation: str, arguments: dict[str, Any]) -> Array:
+        """What the operation gives on this image."""
+        raise NotImplementedError
+
+
 def _is_plain(array: Array) -> bool:
     """Whether it is NumPy's, and readable as it is: the usual case, and the one where microseconds show."""
     return type(array) is np.ndarray and array.dtype in NUMPY_SAMPLE_TYPES and array.ndim > 0 and array.flags.aligned

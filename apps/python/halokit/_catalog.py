@@ -5,7 +5,7 @@ from inspect import Parameter
 from typing import Any, Literal
 
 from . import _native, _types
-from ._call import Call
+from ._call import Call, Placeholder
 from ._libraries import library_of
 from ._types import Array
 
@@ -39,6 +39,8 @@ def define(
 
 
 def _run(operation: str, arguments: dict[str, Any]) -> Array:
+    if isinstance(arguments["image"], Placeholder):
+        return arguments["image"].stage(operation, arguments)
     entry = ENTRIES[operation]
     call = Call(entry.name, arguments["image"], "image", arguments, entry.guesses_channels)
     natural = entry.result_type(call.request, call.input)

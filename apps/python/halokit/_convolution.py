@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import _native
-from ._call import Call
+from ._call import Call, Placeholder
 from ._libraries import library_of
 from ._types import Array, Axes, Border, ConvolveMethod, Device, DType, Mode
 
@@ -13,6 +13,8 @@ def kernel_array(kernel: Array | str) -> Array:
 
 
 def _filter(operation: str, arguments: dict[str, Any]) -> Array:
+    if isinstance(arguments["image"], Placeholder):
+        return arguments["image"].stage(operation, arguments)
     call = Call(operation, arguments["image"], "image", arguments)
     taps = arguments["kernel"]
     if isinstance(taps, str):

@@ -11,6 +11,7 @@ void bind_stencils(nb::module_& module);
 void bind_fir(nb::module_& module);
 void bind_matching(nb::module_& module);
 void bind_piv(nb::module_& module);
+void bind_pipeline(nb::module_& module);
 void bind_catalog(nb::module_& module);
 
 /// The shape of the result for `input`, given the rule that makes that of one item from the input's.

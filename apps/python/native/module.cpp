@@ -77,7 +77,7 @@ void bind_all(nb::module_& module) {
       .def("allocate_beside", &Operand::allocate_beside);
 
   for (const auto bind : {bind_convolution, bind_rotation, bind_stencils, bind_fir, bind_matching, bind_piv,
-                          bind_catalog, bind_repeat})
+                          bind_pipeline, bind_catalog, bind_repeat})
     bind(module);
 }
 

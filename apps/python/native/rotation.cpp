@@ -1,5 +1,6 @@
 #include "bindings.h"
 #include "ops/warp/geometry.h"
+#include "ops/warp/shift.h"
 
 namespace halokit::python {
 namespace {
@@ -11,6 +12,14 @@ double angle_of(const Request& request) { return request.read<double>("angle", "
 }  // namespace
 
 void bind_rotation(nb::module_& module) {
+  module.def("shift", [](const Request& request, const Operand& image, std::int64_t x, std::int64_t y,
+                         const Operand& out) {
+    Border border{};
+    double fill = 0;
+    request.assign({border_option(border), fill_option(fill)});
+    const Unlocked unlocked;
+    shift_whole_pixels(image.view(), {x, y}, out.view(), request.axes(), border, fill, request.execution());
+  });
   module.def("rotate_shape", [](const Request& request, const Operand& image) {
     return result_shape(image, request.image_axes(image), [&](Shape shape) {
       return rotate_shape(shape, angle_of(request), request.options<RotateOptions>());

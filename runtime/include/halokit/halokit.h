@@ -11,6 +11,7 @@
 #include "halokit/match.h"
 #include "halokit/nd.h"
 #include "halokit/noise.h"
+#include "halokit/pipeline.h"
 #include "halokit/piv.h"
 #include "halokit/rotate.h"
 #include "halokit/stencil.h"

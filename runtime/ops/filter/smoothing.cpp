@@ -15,43 +15,6 @@ namespace {
 constexpr int max_order = 8;
 constexpr std::int64_t max_smoothing_radius = 1'000'000;
 
-/// The value that an option has for one of `axes` axes.
-template <class Value>
-Value for_axis(const std::vector<Value>& values, std::string_view name, int axis, int axes) {
-  if (values.size() != 1 && std::ssize(values) != axes) {
-    fail("{} has {} values, but must have one{}", name, values.size(),
-         axes == 1 ? " for its one axis" : ", or one for each of the two axes");
-  }
-  return values[values.size() == 1 ? 0 : axis];
-}
-
-/// In correlation order. The derivative of q(x) exp(-x^2 / 2 sigma^2) has q' - q x / sigma^2 in place of q.
-std::vector<double> gaussian_taps(double sigma, int order, double truncate) {
-  const std::int64_t radius = gaussian_radius(sigma, truncate);
-  if (order < 0 || order > max_order) fail("order must be from 0 to {}, not {}", max_order, order);
-  if (sigma <= 1e-15) return {1};
-  // Of powers of x / sigma.
-  std::array<double, max_order + 2> polynomial{1};
-  for (int derivative = 0; derivative < order; ++derivative) {
-    const auto before = polynomial;
-    for (int power = 0; power <= max_order; ++power)
-      polynomial.at(power) =
-          ((power + 1) * before.at(power + 1) - (power > 0 ? before.at(power - 1) : 0)) / sigma;
-  }
-  std::vector<double> taps(2 * radius + 1);
-  double total = 0;
-  for (std::int64_t x = radius; x >= 0; --x) {
-    const double scaled = static_cast<double>(x) / sigma, bell = std::exp(-0.5 * scaled * scaled);
-    double factor = 0;
-    for (int power = order; power >= 0; --power) factor = factor * scaled + polynomial.at(power);
-    taps[radius + x] = (order % 2 == 0 ? bell : -bell) * factor;
-    taps[radius - x] = bell * factor;
-    total += x == 0 ? bell : 2 * bell;
-  }
-  for (double& tap : taps) tap /= total;
-  return taps;
-}
-
 /// Taps that reach far beyond the image are added to those that meet the same samples.
 std::vector<double> folded(std::vector<double> taps, std::int64_t image, const ConvolveOptions& options) {
   const FoldedAxis axis(std::ssize(taps), image, 0, options);
@@ -117,6 +80,43 @@ std::int64_t gaussian_radius(double sigma, double truncate) {
   return static_cast<std::int64_t>(std::floor(truncate * sigma + 0.5));
 }
 
+// The derivative of q(x) exp(-x^2 / 2 sigma^2) has q' - q x / sigma^2 in place of q.
+std::vector<double> gaussian_taps(double sigma, int order, double truncate) {
+  const std::int64_t radius = gaussian_radius(sigma, truncate);
+  if (order < 0 || order > max_order) fail("order must be from 0 to {}, not {}", max_order, order);
+  if (sigma <= 1e-15) return {1};
+  // Of powers of x / sigma.
+  std::array<double, max_order + 2> polynomial{1};
+  for (int derivative = 0; derivative < order; ++derivative) {
+    const auto before = polynomial;
+    for (int power = 0; power <= max_order; ++power)
+      polynomial.at(power) =
+          ((power + 1) * before.at(power + 1) - (power > 0 ? before.at(power - 1) : 0)) / sigma;
+  }
+  std::vector<double> taps(2 * radius + 1);
+  double total = 0;
+  for (std::int64_t x = radius; x >= 0; --x) {
+    const double scaled = static_cast<double>(x) / sigma, bell = std::exp(-0.5 * scaled * scaled);
+    double factor = 0;
+    for (int power = order; power >= 0; --power) factor = factor * scaled + polynomial.at(power);
+    taps[radius + x] = (order % 2 == 0 ? bell : -bell) * factor;
+    taps[radius - x] = bell * factor;
+    total += x == 0 ? bell : 2 * bell;
+  }
+  for (double& tap : taps) tap /= total;
+  return taps;
+}
+
+std::int64_t box_length(std::int64_t size) {
+  if (size < 1 || size > 2 * max_smoothing_radius + 1)
+    fail("size must be from 1 to {}, not {}", 2 * max_smoothing_radius + 1, size);
+  return size;
+}
+
+std::vector<double> box_taps(std::int64_t size) {
+  return std::vector(box_length(size), 1 / static_cast<double>(size));
+}
+
 void nd::gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out,
                   const Axes& axes, const GaussianOptions& options, const Execution& execution) {
   as_operation("gaussian", [&] {
@@ -132,12 +132,7 @@ void nd::box(const ConstView& images, const Extents& size, const View& out, cons
              const BoxOptions& options, const Execution& execution) {
   as_operation("box", [&] {
     smooth("box", images, out, axes, {.border = options.border, .fill = options.fill}, execution,
-           [&](int axis, int count) {
-             const std::int64_t length = for_axis(size, "size", axis, count);
-             if (length < 1 || length > 2 * max_smoothing_radius + 1)
-               fail("size must be from 1 to {}, not {}", 2 * max_smoothing_radius + 1, length);
-             return std::vector(length, 1 / static_cast<double>(length));
-           });
+           [&](int axis, int count) { return box_taps(for_axis(size, "size", axis, count)); });
   });
 }
 

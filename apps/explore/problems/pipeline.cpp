@@ -1,0 +1,92 @@
+#include "explore/problems/pipeline.h"
+
+#include "bench/measure.h"
+#include "exec/executor.h"
+#include "ops/pipeline/check.h"
+#include "ops/pipeline/text/numbers.h"
+
+namespace halokit::explore {
+
+PipelineProblem::PipelineProblem(const Json& description)
+    : Problem(description),
+      pipeline_(description.at("text")),
+      signature_(
+          description.contains("signature")
+              ? pipelines::Signature::parse(description.at("signature"))
+              : pipelines::Signature::declared(pipeline_.program().graph, static_cast<int>(channels()))),
+      parameters_(description.value("set", Pipeline::Parameters())) {
+  as_operation("pipeline", [&] {
+    static_cast<void>(pipeline_.program().parameter_values(parameters_));
+    static_cast<void>(lower(pipeline_.program().graph, signature_.inputs));
+  });
+}
+
+std::vector<Pipeline::Port> PipelineProblem::outputs() const {
+  std::vector<int> given(signature_.inputs.size());
+  std::ranges::transform(signature_.inputs, given.begin(), &pipelines::Signature::Input::channels);
+  return pipeline_.outputs(given);
+}
+
+pipelines::Plan PipelineProblem::plan(const Knobs& knobs, Target target) const {
+  std::vector<Setting> settings;
+  for (const auto& [name, value] : knobs) settings.push_back({name, value});
+  return pipeline_.program().plan(signature_, target, settings);
+}
+
+Space PipelineProblem::space(Target target) const {
+  Space space = target == Target::cuda ? Space{{"tile_width", {0, 32, 64, 128}},
+                                               {"tile_height", {0, 16, 24, 32, 48, 64}},
+                                               {"threads", {128, 256}},
+                                               {"shared_kib", {64, 96}}}
+                                       : Space{{"tile_width", {0, 128, 256, 512, 1024}},
+                                               {"rows", {1, 2, 4}},
+                                               {"vectors", {1, 2}},
+                                               {"cache_kib", {160, 320, 640, 1280}}};
+  space["max_halo"] = {0, 4, 8, 16, 32};
+  if (!pipeline_.program().graph.loops.empty()) space["steps"] = {0, 2, 3, 4, 6, 8, 12};
+  return space;
+}
+
+bool PipelineProblem::complete(Knobs& knobs, Target target) const {
+  try {
+    static_cast<void>(plan(knobs, target));
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::string PipelineProblem::make_plain(Knobs& knobs, bool /*autoscheduled*/) const {
+  knobs = {{"steps", 1}, {"max_halo", 64}, {"cache_kib", 4096}};
+  return algorithm();
+}
+
+Workload PipelineProblem::prepare(Memory memory, bool /*in_float64*/) const {
+  const auto arrays = std::make_shared<std::vector<Array>>();
+  std::vector<nd::ConstView> inputs;
+  std::vector<nd::View> results;
+  for (const auto& [type, count] : signature_.inputs)
+    inputs.emplace_back(
+        arrays->emplace_back(bench::random_array({shape_.rows, shape_.columns, count}, type, memory)).view());
+  for (const Pipeline::Port& port : outputs()) {
+    if (!port.dtype) continue;
+    const Shape shape{shape_.rows, shape_.columns, port.channels};
+    results.emplace_back(arrays->emplace_back(shape, signature_.outputs.at(results.size()), memory).view());
+  }
+  const auto check = [this](const Execution& execution) {
+    const Executor executor(execution, {});
+    const std::vector<double> values = pipeline_.program().parameter_values(parameters_);
+    const auto compiled = pipeline_.program().compiled(executor.call(), signature_, values);
+    return first_wrong_output(executor.call(), compiled->plan, compiled->kernel,
+                              evaluate(compiled->plan.lowered.graph, values));
+  };
+  return {.run = [this, arrays, inputs, results](
+                     const Execution& execution) { pipeline_.run(inputs, results, parameters_, execution); },
+          .check = check};
+}
+
+std::unique_ptr<Problem> pipeline_problem(const Json& description) {
+  return std::make_unique<PipelineProblem>(description);
+}
+
+}  // namespace halokit::explore

@@ -1,0 +1,197 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "generators/common/extend.h"
+#include "generators/pipeline/tuples.h"
+
+namespace halokit::algorithms {
+
+/// How an image is cut into tiles. A schedule decides this.
+struct ChainTiling {
+  Halide::Expr width;  ///< Of a tile, in samples.
+  Halide::Expr height;
+  int strip;        ///< The rows of the output that are computed together. It divides the height.
+  bool by_columns;  ///< A strip is written column by column, not row by row.
+};
+
+/// Stages that are computed a tile at a time. Each holds its values on the tile and a halo around it, with
+/// their border where the halo leaves the image, so the next stage reads them without any test.
+///
+/// Values are Exprs of `here()`, whose x and y count from the corner of a tile. The definitions take any such
+/// Func, as their `_` stands for the tile and the item.
+class Chain {
+ public:
+  using Expr = Halide::Expr;
+  using Func = Halide::Func;
+  using Fold = std::function<Expr(Expr, Expr)>;
+
+  struct Field {
+    Expr value;
+    std::optional<abi::BorderCode> border = {};  ///< Not `wrap`: see `periodic`.
+    Expr fill = 0;
+  };
+
+  struct Stage {
+    Func values{"values"};
+    Func held{"held"};  ///< Any two updates give it its border, beside the image and then above and below.
+    int halo_x;         ///< In samples.
+    int halo_y;
+    bool along_rows;
+  };
+
+  /// The image's rows have `samples` samples, `spacing` of them for each pixel. In a `periodic` chain the
+  /// inputs wrap, and so every field does by itself.
+  Chain(Expr samples, Expr rows, ChainTiling tiles, int spacing = 1, bool periodic = false)
+      : tiling(std::move(tiles)),
+        width_(std::move(samples)),
+        height_(std::move(rows)),
+        spacing_(spacing),
+        periodic_(periodic) {}
+
+  [[nodiscard]] std::vector<Halide::Var> here() const { return {x, y, tile_x, tile_y, item}; }
+
+  /// A channel of an array of (channel, x, y, item).
+  [[nodiscard]] Expr read(const Func& image, int channel = 0) const {
+    const auto place = [&](const Expr& index, const Expr& size) {
+      if (!periodic_) return clamp(likely(index), 0, size - 1);
+      return unsafe_promise_clamped(tiling.by_columns
+                                        ? fold_if_outside(index, size, index % size)
+                                        : select(index >= 0 && index < size, likely(index), index % size),
+                                    0, size - 1);
+    };
+    return image(channel, place(left() + x, width_), place(top() + y, height_), item);
+  }
+
+  /// Adds a stage, and returns its fields. The halo is in pixels, and covers all that later stages reach, to
+  /// either side. `along_rows` says that the values read more neighbours in x than in y.
+  std::vector<Func> hold(const std::vector<Field>& fields, int halo_x, int halo_y, bool along_rows = false) {
+    Stage stage{.halo_x = halo_x * spacing_, .halo_y = halo_y, .along_rows = along_rows};
+    std::vector<Expr> values(fields.size());
+    std::transform(fields.begin(), fields.end(), values.begin(),
+                   [](const Field& field) { return field.value; });
+    stage.values(here()) = Halide::Tuple(values);
+    stage.held(here()) = tuple_of(stage.values(here()));
+    if (std::any_of(fields.begin(), fields.end(), [](const Field& field) { return field.border; })) {
+      if (halo_x > 0)
+        add_border(stage.held, fields, 0, {left(), tiling.width, width_, stage.halo_x, spacing_});
+      if (halo_y > 0) add_border(stage.held, fields, 1, {top(), tiling.height, height_, halo_y, 1});
+    }
+    stages.push_back(stage);
+    std::vector<Func> held(fields.size());
+    for (std::size_t i = 0; i < held.size(); ++i) held[i](here()) = tuple_of(stage.held(here()))[i];
+    return held;
+  }
+
+  /// Defines `output`, of (channel, x, y, item), from the channels of some images, which have equally many.
+  void write(const std::vector<std::vector<Expr>>& images) {
+    std::vector<Expr> samples, undefined;
+    for (const std::vector<Expr>& image : images) {
+      samples.insert(samples.end(), image.begin(), image.end());
+      undefined.push_back(Halide::undef(image.front().type()));
+    }
+    last(here()) = Halide::Tuple(samples);
+
+    channels = static_cast<int>(images.front().size());
+    Halide::Region loops{{0, channels},
+                         {0, tiling.width},
+                         {0, tiling.strip},
+                         {0, tiling.height / tiling.strip},
+                         {0, (width_ + tiling.width - 1) / tiling.width},
+                         {0, (height_ + tiling.height - 1) / tiling.height}};
+    // Halide will not reorder these loops later.
+    if (tiling.by_columns) std::swap(loops[1], loops[2]);
+    Halide::RDom r(loops, "cell");
+    cell = {r[0], r[tiling.by_columns ? 2 : 1], r[tiling.by_columns ? 1 : 2], r[3], r[4], r[5]};
+    const Expr row = cell.strip * tiling.strip + cell.row;
+    const Expr u = cell.tile_x * tiling.width + cell.column, v = cell.tile_y * tiling.height + row;
+    r.where(is_below(u, width_));
+    r.where(is_below(v, height_));
+
+    const std::vector<Expr> all =
+        tuple_of(last(cell.column, row, cell.tile_x, cell.tile_y, item)).as_vector();
+    std::vector<Expr> written;
+    for (auto first = all.begin(); first != all.end(); first += channels)
+      written.push_back(channels == 1 ? *first : mux(cell.channel, std::vector(first, first + channels)));
+    output(channel_, x, y, item) = Halide::Tuple(undefined);
+    output(cell.channel, unsafe_promise_clamped(u, 0, width_ - 1), unsafe_promise_clamped(v, 0, height_ - 1),
+           item) = Halide::Tuple(written);
+  }
+
+  /// Instead defines `output` as (0, tile in x, tile in y, item): some held values, each folded over a tile.
+  void reduce(const std::vector<Expr>& values, const std::vector<Fold>& folds) {
+    last(here()) = Halide::Tuple(values);
+    const auto fold_along = [&](Func& result, const std::vector<Halide::Var>& at, const Expr& count,
+                                const Expr& end, const auto& sample) {
+      Halide::RDom r(1, count - 1);
+      r.where(is_below(r, end));
+      result(at) = sample(0);
+      Halide::Tuple folded = tuple_of(result(at));
+      for (std::size_t i = 0; i < folds.size(); ++i) folded[i] = folds[i](folded[i], sample(r)[i]);
+      result(at) = folded;
+    };
+    fold_along(columns, {x, tile_x, tile_y, item}, tiling.height, height_ - top(),
+               [&](const Expr& row) { return tuple_of(last(x, row, tile_x, tile_y, item)); });
+    fold_along(total, {tile_x, tile_y, item}, tiling.width, width_ - left(),
+               [&](const Expr& column) { return tuple_of(columns(column, tile_x, tile_y, item)); });
+    output(channel_, tile_x, tile_y, item) = tuple_of(total(tile_x, tile_y, item));
+  }
+
+  // What a schedule works with.
+  const Halide::Var x{"x"}, y{"y"}, tile_x{"tile_x"}, tile_y{"tile_y"}, item{"item"};
+  const ChainTiling tiling;
+  std::vector<Stage> stages;
+  Func last{"last"};  ///< What is written or reduced.
+  Func columns{"columns"}, total{"total"};
+  Func output{"output"};
+  int channels = 1;
+  /// The loops that write the output.
+  struct {
+    Halide::RVar channel, column, row, strip, tile_x, tile_y;
+  } cell;
+
+ private:
+  struct Axis {
+    Expr origin, tile, size;
+    int halo, spacing;
+  };
+
+  [[nodiscard]] Expr left() const { return tile_x * tiling.width; }
+  [[nodiscard]] Expr top() const { return tile_y * tiling.height; }
+
+  /// Halide would take a signed test as a bound on the loops and on the tile. It leaves an unsigned one alone.
+  static Expr is_below(const Expr& index, const Expr& end) {
+    return Halide::cast<std::uint32_t>(index) < Halide::cast<std::uint32_t>(end);
+  }
+
+  /// Overwrites the places within a halo of the image. What a border puts there lies no farther inside than
+  /// they lie outside, so the tile has it.
+  void add_border(Func& held, const std::vector<Field>& fields, int dimension, const Axis& axis) const {
+    Halide::RDom r(0, 2 * axis.halo, "edge");
+    const Expr outside = r - axis.halo + select(r < axis.halo, 0, axis.size);
+    const Expr end = axis.tile + axis.halo;
+    r.where(!is_below(axis.origin - axis.halo, max(axis.size - end - axis.halo + 1, 0)));
+    r.where(is_below(outside - axis.origin + axis.halo, end + axis.halo));
+    const auto at = [&](const Expr& index) {
+      std::vector<Expr> place{x, y, tile_x, tile_y, item};
+      place[dimension] = unsafe_promise_clamped(index - axis.origin, -axis.halo, end - 1);
+      return place;
+    };
+    std::vector<Expr> values;
+    for (const Field& field : fields) {
+      const bool folds = field.border && field.border != abi::border_constant;
+      const Expr source = folds ? fold_sample(outside, axis.size, axis.spacing, int{*field.border}) : outside;
+      values.push_back(field.border && !folds ? Halide::cast(field.value.type(), field.fill)
+                                              : tuple_of(held(at(source)))[values.size()]);
+    }
+    held(at(outside)) = Halide::Tuple(values);
+  }
+
+  Expr width_, height_;
+  int spacing_;
+  bool periodic_;
+  Halide::Var channel_{"channel"};
+};
+
+}  // namespace halokit::algorithms

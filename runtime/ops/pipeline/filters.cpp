@@ -1,0 +1,184 @@
+#include "ops/pipeline/filters.h"
+
+#include <cmath>
+
+#include "halokit/kernels.h"
+#include "halokit/nd.h"
+#include "ops/filter/geometry.h"
+#include "ops/filter/smoothing.h"
+#include "ops/filter/taps.h"
+#include "ops/warp/shift.h"
+
+namespace halokit::pipelines {
+namespace {
+
+using Rows = std::vector<std::vector<double>>;
+
+/// Past these, the library's own methods win, and the code would take long to compile.
+constexpr std::int64_t max_fused_taps = 121;
+constexpr std::int64_t max_fused_factor = 65;
+/// Up to this many taps, factors save less than their stage costs.
+constexpr std::int64_t max_unfactored_taps = 9;
+/// Of all the kernels of a pipeline together.
+constexpr std::int64_t max_kernel_taps = 1 << 22;
+
+nd::Axes plane_axes() { return {1, 2}; }
+
+std::vector<std::int64_t> whole_numbers(const std::vector<double>& values, std::string_view what) {
+  std::vector<std::int64_t> whole;
+  for (const double value : values) {
+    if (!(std::abs(value) <= max_extent && value == std::floor(value)))
+      fail("{} must be whole, and below 2^30, not {}", what, value);
+    whole.push_back(static_cast<std::int64_t>(value));
+  }
+  return whole;
+}
+
+Offset offset_of(const std::vector<double>& values, std::string_view what) {
+  const std::vector<std::int64_t> whole = whole_numbers(values, what);
+  if (whole.size() != 2) fail("{} must be [x, y]", what);
+  return {whole[0], whole[1]};
+}
+
+/// `anchor` is the tap that lies on the output's own pixel.
+FilterStage with_window(const FilterCall& call, Shape taps, Offset anchor) {
+  return {{},
+          call.border,
+          {std::max(anchor.x, taps.columns - 1 - anchor.x), std::max(anchor.y, taps.rows - 1 - anchor.y)},
+          {}};
+}
+
+void add_factor(FilterStage& stage, Rows taps, Offset anchor) {
+  stage.factors.push_back({std::move(taps), static_cast<int>(anchor.x), static_cast<int>(anchor.y),
+                           static_cast<abi::BorderCode>(stage.border), stage.factors.empty()});
+}
+
+void add_factors(FilterStage& stage, const Factors& factors, Offset anchor) {
+  const Shape shape = factors.shape();
+  if (std::max(shape.rows, shape.columns) > max_fused_factor) return;
+  const bool apart = shape.samples() > max_unfactored_taps && shape.rows > 1 && shape.columns > 1;
+  Rows taps;
+  for (const double weight : factors.column) {
+    for (double& tap : taps.emplace_back(apart ? std::vector{1.0} : factors.row)) tap *= weight;
+  }
+  if (apart) add_factor(stage, {factors.row}, {anchor.x, 0});
+  add_factor(stage, std::move(taps), {apart ? 0 : anchor.x, anchor.y});
+}
+
+Array kernel_of(const FilterCall& call) {
+  if (call.numbers.empty()) {
+    std::optional<Array> named = named_kernel(call.name);
+    if (!named) fail("there is no kernel named {:?}", call.name);
+    return std::move(*named);
+  }
+  if (call.numbers.front().empty()) fail("the kernel is empty");
+  Array kernel({std::ssize(call.numbers), std::ssize(call.numbers.front())}, DType::float64);
+  auto* next = static_cast<double*>(kernel.data());
+  for (const std::vector<double>& row : call.numbers) {
+    if (row.size() != call.numbers.front().size()) fail("the rows of the kernel differ in length");
+    next = std::copy(row.begin(), row.end(), next);
+  }
+  return kernel;
+}
+
+FilterStage kernel_stage(const FilterCall& call, bool wide, std::int64_t& taps_so_far) {
+  const auto kernel = std::make_shared<const Array>(kernel_of(call));
+  const Shape shape = kernel->shape();
+  if ((taps_so_far += shape.samples()) > max_kernel_taps)
+    fail("the kernels are over the limit of {} taps together", max_kernel_taps);
+  const bool flips = call.kind == FilterCall::convolve;
+  const ConvolveOptions options{.border = call.border, .origin = offset_of(call.origin, "the origin")};
+  const Job job = filter_job({}, shape, {}, options, flips ? Operation::convolve : Operation::correlate);
+  const Offset anchor{-job.left, -job.top};
+  FilterStage stage = with_window(call, shape, anchor);
+  stage.unfused = [=](const nd::ConstView& in, const nd::View& out, double fill, const Execution& execution) {
+    ConvolveOptions filled = options;
+    filled.fill = fill;
+    (flips ? nd::convolve : nd::correlate)(in, kernel->view(), out, plane_axes(), filled, execution);
+  };
+
+  const Taps taps(Call::on_cpu({.threads = 1}), kernel->view(), flips, wide ? DType::float64 : DType::float32,
+                  false);
+  if (const auto factors = shape.samples() > max_unfactored_taps ? taps.rank_one_factors() : std::nullopt) {
+    add_factors(stage, *factors, anchor);
+  } else if (shape.samples() <= max_fused_taps) {
+    Rows rows(shape.rows);
+    for (std::int64_t y = 0; y < shape.rows; ++y)
+      rows[y] = fetch_samples(crop_rows(taps.view(), y, 1), {.threads = 1});
+    add_factor(stage, std::move(rows), anchor);
+  }
+  return stage;
+}
+
+FilterStage gaussian_stage(const FilterCall& call) {
+  const std::vector<double> sigma = call.numbers.front();
+  const std::vector<std::int64_t> order = whole_numbers(call.order, "the order");
+  const nd::GaussianOptions options{{order.begin(), order.end()}, call.border, call.truncate};
+  const auto radius = [&](int axis) {
+    return gaussian_radius(for_axis(sigma, "sigma", axis, 2), call.truncate);
+  };
+  const Offset anchor{radius(1), radius(0)};
+  // Taps that are not fused are cut short here, where they serve only to check the order.
+  const auto taps = [&](int axis) {
+    return gaussian_taps(for_axis(sigma, "sigma", axis, 2), for_axis(options.order, "order", axis, 2),
+                         2 * radius(axis) < max_fused_factor ? call.truncate : 0);
+  };
+  const Factors factors{taps(0), taps(1)};
+  FilterStage stage{{}, call.border, anchor, {}};
+  if (2 * std::max(anchor.x, anchor.y) < max_fused_factor)
+    add_factors(stage, factors, {std::ssize(factors.row) / 2, std::ssize(factors.column) / 2});
+  stage.unfused = [=](const nd::ConstView& in, const nd::View& out, double fill, const Execution& execution) {
+    nd::gaussian(in, sigma, out, plane_axes(), {options.order, options.border, options.truncate, fill},
+                 execution);
+  };
+  return stage;
+}
+
+FilterStage box_stage(const FilterCall& call) {
+  const nd::Extents size = whole_numbers(call.numbers.front(), "the size");
+  const Shape shape{box_length(for_axis(size, "size", 0, 2)), box_length(for_axis(size, "size", 1, 2))};
+  const Offset anchor{shape.columns / 2, shape.rows / 2};
+  FilterStage stage = with_window(call, shape, anchor);
+  if (std::max(shape.rows, shape.columns) <= max_fused_factor)
+    add_factors(stage, {box_taps(shape.rows), box_taps(shape.columns)}, anchor);
+  stage.unfused = [size, border = call.border](const nd::ConstView& in, const nd::View& out, double fill,
+                                               const Execution& execution) {
+    nd::box(in, size, out, plane_axes(), {border, fill}, execution);
+  };
+  return stage;
+}
+
+FilterStage shift_stage(const FilterCall& call) {
+  const Offset offset = offset_of(call.numbers.front(), "the offset");
+  FilterStage stage{{}, call.border, {std::abs(offset.x), std::abs(offset.y)}, {}};
+  add_factor(stage, {{1}}, offset);
+  stage.unfused = [offset, border = call.border](const nd::ConstView& in, const nd::View& out, double fill,
+                                                 const Execution& execution) {
+    shift_whole_pixels(in, offset, out, plane_axes(), border, fill, execution);
+  };
+  return stage;
+}
+
+}  // namespace
+
+std::vector<FilterStage> filter_stages(const Graph& graph) {
+  std::vector<FilterStage> stages(graph.filters.size());
+  std::int64_t taps = 0;
+  for (const Node& node : graph.nodes) {
+    if (node.kind != Node::filter || stages[node.index].unfused) continue;
+    const FilterCall& call = graph.filters[node.index];
+    try {
+      switch (call.kind) {
+        case FilterCall::gaussian: stages[node.index] = gaussian_stage(call); break;
+        case FilterCall::box: stages[node.index] = box_stage(call); break;
+        case FilterCall::shift: stages[node.index] = shift_stage(call); break;
+        default: stages[node.index] = kernel_stage(call, node.wide, taps);
+      }
+    } catch (const Error& error) {
+      fail_at(node.place, "{}", error.what());
+    }
+  }
+  return stages;
+}
+
+}  // namespace halokit::pipelines

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "halokit/nd_view.h"
+#include "ops/pipeline/text/graph.h"
+
+namespace halokit::pipelines {
+
+/// A filter of a pipeline, in the two ways that it can run.
+struct FilterStage {
+  /// One, or a row and then a column. There is none for a filter that is too large to fuse.
+  std::vector<abi::Correlation> factors;
+  Border border;
+  Offset reach;  ///< The most pixels that it reads to either side.
+  /// By the library, on arrays of (items, rows, columns, channels).
+  std::function<void(const nd::ConstView& in, const nd::View& out, double fill, const Execution&)> unfused;
+};
+
+/// One for each of the graph's filters. Throws for arguments that the library would refuse, with their place.
+std::vector<FilterStage> filter_stages(const Graph& graph);
+
+}  // namespace halokit::pipelines
