@@ -80,5 +80,6 @@ struct Pass {
 /// The sides of a CPU's tile are multiples of these.
 constexpr int tile_width_unit = 32;
 constexpr int tile_height_unit = 4;
+constexpr int max_tile_side = 4096;
 
 }  // namespace halokit::abi

@@ -33,12 +33,14 @@ class Arithmetic {
     switch (op) {
       case Op::negate: return with_bits(a, bits(a) ^ bits(a).type().min());
       case Op::abs: return magnitude(a);
-      case Op::sqrt: return square_root(a);
-      case Op::exp: return exponential(a);
-      case Op::log: return logarithm(a);
-      case Op::sin: return is_own(a) ? sine(a, 0) : sin(a);
-      case Op::cos: return is_own(a) ? sine(a, 0.5) : cos(a);
-      case Op::tanh: return is_own(a) ? hyperbolic_tangent(a) : tanh(a);
+      case Op::sqrt: return has_library_ ? rounded_exactly("sqrt", {a}) : sqrt(a);
+      // CUDA's fast one is off by 2 + 1.2 |a| units in the last place, about as much as rounding `a` costs.
+      case Op::exp:
+        return is_own(a) ? exponential(a) : library(a.type().bits() == 32 ? "fast_exp" : "exp", {a});
+      case Op::log: return is_own(a) ? logarithm(a) : library("log", {a});
+      case Op::sin: return is_own(a) ? sine(a, 0) : library("sin", {a});
+      case Op::cos: return is_own(a) ? sine(a, 0.5) : library("cos", {a});
+      case Op::tanh: return is_own(a) ? hyperbolic_tangent(a) : library("tanh", {a});
       case Op::floor: return floor(a);
       case Op::ceil: return ceil(a);
       case Op::trunc: return trunc(a);
@@ -49,11 +51,11 @@ class Arithmetic {
       case Op::subtract: return strict(Call::strict_sub, a, b);
       case Op::multiply: return strict(Call::strict_mul, a, b);
       case Op::divide: return quotient(a, b);
-      case Op::power: return is_own(a) ? power(a, b) : pow(a, b);
+      case Op::power: return is_own(a) ? power(a, b) : library("pow", {a, b});
       case Op::mod: return strict(Call::strict_sub, a, strict(Call::strict_mul, floor(quotient(a, b)), b));
       case Op::min: return or_nan({a, b}, min(a, b));
       case Op::max: return or_nan({a, b}, max(a, b));
-      case Op::arctan2: return is_own(a) ? angle(a, b) : atan2(a, b);
+      case Op::arctan2: return is_own(a) ? angle(a, b) : library("atan2", {a, b});
       case Op::less: return strict(Call::strict_lt, a, b) && !any_nan({a, b});
       case Op::less_equal: return strict(Call::strict_le, a, b) && !any_nan({a, b});
       case Op::equal: return equal(a, b);
@@ -125,24 +127,33 @@ class Arithmetic {
     return strict(Call::strict_eq, a, b) && !any_nan({a, b});
   }
 
-  // CUDA's plain division and root are approximate, which would put floor(30 / 10) at 2.
-  [[nodiscard]] Expr quotient(const Expr& a, const Expr& b) const {
-    if (!has_library_) return strict(Call::strict_div, a, b);
-    return Call::make(a.type(), a.type().bits() == 32 ? "__nv_fdiv_rn" : "__nv_ddiv_rn", {a, b},
+  /// A function of CUDA's library, or in float64 of the C library.
+  [[nodiscard]] Expr library(const std::string& name, const std::vector<Expr>& operands) const {
+    const Halide::Type type = operands.front().type();
+    return Call::make(type, has_library_ ? "__nv_" + name + (type.bits() == 32 ? "f" : "") : name + "_f64",
+                      operands, Call::PureExtern);
+  }
+  /// CUDA's plain division and root are approximate, which could put floor(30 / 10) at 2.
+  static Expr rounded_exactly(const std::string& name, const std::vector<Expr>& operands) {
+    const Halide::Type type = operands.front().type();
+    return Call::make(type, (type.bits() == 32 ? "__nv_f" : "__nv_d") + name + "_rn", operands,
                       Call::PureExtern);
   }
-  [[nodiscard]] Expr square_root(const Expr& a) const {
-    if (!has_library_) return sqrt(a);
-    return Call::make(a.type(), a.type().bits() == 32 ? "__nv_fsqrt_rn" : "__nv_dsqrt_rn", {a},
-                      Call::PureExtern);
+  [[nodiscard]] Expr quotient(const Expr& a, const Expr& b) const {
+    return has_library_ ? rounded_exactly("div", {a, b}) : strict(Call::strict_div, a, b);
   }
 
-  // Halide's own float32 exp and log are in vectors, but take only finite numbers of a fair size.
+  /// exp(x) = 2^k exp(r), by Taylor's series in r = x - k ln 2. Results under 2^-125 may be 0.
   [[nodiscard]] Expr exponential(const Expr& x) const {
-    return is_own(x) ? or_nan({x}, exp(clamp(x, -104, 89))) : exp(x);
+    // The first part of ln 2 is short, so its product is exact.
+    constexpr float first_part = 0.693359375F, rest = std::numbers::ln2 - first_part;
+    const Expr limited = clamp(x, -87.5F, 89), k = round(limited * std::numbers::log2e_v<float>);
+    const Expr r = strict(Call::strict_sub, limited, k * first_part) - k * rest;
+    const Expr twice = polynomial(r, {2.0 / 720, 2.0 / 120, 2.0 / 24, 2.0 / 6, 1, 2, 2});
+    return or_nan({x}, strict(Call::strict_mul, twice, with_bits(x, (Halide::cast<int>(k) + 126) << 23)));
   }
+  /// Halide's own is in vectors, but takes only positive finite numbers.
   [[nodiscard]] Expr logarithm(const Expr& x) const {
-    if (!is_own(x)) return log(x);
     const Expr infinity = algorithms::infinity_bits(x.type());
     const Expr of_positive = choose(bits(x) == infinity, x, log(magnitude(x)));
     return choose(as_truth(x), nan_if(is_nan(x) || bits(x) < 0, of_positive),
@@ -150,8 +161,12 @@ class Arithmetic {
   }
   [[nodiscard]] Expr power(const Expr& x, const Expr& y) const {
     const Expr size = exponential(strict(Call::strict_mul, logarithm(magnitude(x)), y));
-    const Expr result = choose(y - 2 * floor(y / 2) == 1, with_sign_of(x, size), size);
-    return choose(as_truth(y), nan_if(x < 0 && floor(y) != y, result), 1.0F);
+    const Expr is_finite_y = algorithms::has_finite_bits(y);
+    const Expr result = choose(is_finite_y && y - 2 * floor(y / 2) == 1, with_sign_of(x, size), size);
+    const Expr is_one =
+        !as_truth(y) || bits(x) == bits(1.0F) || (bits(x) == bits(-1.0F) && !is_finite_y && !is_nan(y));
+    return choose(is_one, 1.0F,
+                  nan_if(x < 0 && algorithms::has_finite_bits(x) && is_finite_y && floor(y) != y, result));
   }
   [[nodiscard]] Expr hyperbolic_tangent(const Expr& x) const {
     const Expr near_zero = x * polynomial(x * x, {62.0 / 2835, -17.0 / 315, 2.0 / 15, -1.0 / 3, 1});

@@ -12,6 +12,7 @@ namespace halokit::algorithms {
 struct ChainTiling {
   Halide::Expr width;  ///< Of a tile, in samples.
   Halide::Expr height;
+  int most_width;
   int strip;        ///< The rows of the output that are computed together. It divides the height.
   bool by_columns;  ///< A strip is written column by column, not row by row.
 };
@@ -56,10 +57,10 @@ class Chain {
   [[nodiscard]] Expr read(const Func& image, int channel = 0) const {
     const auto place = [&](const Expr& index, const Expr& size) {
       if (!periodic_) return clamp(likely(index), 0, size - 1);
-      return unsafe_promise_clamped(tiling.by_columns
-                                        ? fold_if_outside(index, size, index % size)
-                                        : select(index >= 0 && index < size, likely(index), index % size),
-                                    0, size - 1);
+      const Expr wrapped = remainder(index, size);
+      return unsafe_promise_clamped(
+          tiling.by_columns ? wrapped : select(index >= 0 && index < size, likely(index), wrapped), 0,
+          size - 1);
     };
     return image(channel, place(left() + x, width_), place(top() + y, height_), item);
   }
@@ -160,7 +161,18 @@ class Chain {
   [[nodiscard]] Expr left() const { return tile_x * tiling.width; }
   [[nodiscard]] Expr top() const { return tile_y * tiling.height; }
 
-  /// Halide would take a signed test as a bound on the loops and on the tile. It leaves an unsigned one alone.
+  /// `index` modulo `size` by Barrett's method, whose one division serves all indices. They lie in a tile's
+  /// halo at the least.
+  static Expr remainder(const Expr& index, const Expr& size) {
+    constexpr int widest_halo = 1 << 12;
+    const Expr modulus = Halide::cast<std::uint32_t>(size);
+    const Expr lifted = Halide::cast<std::uint32_t>(index + (widest_halo / size + 1) * size);
+    const Expr rest = lifted - mul_shift_right(lifted, Expr(UINT32_MAX) / modulus, 32) * modulus;
+    return Halide::cast<int>(min(rest, rest - modulus));
+  }
+
+  /// Halide would take a signed test as a bound on the loops and on the tile. It leaves an unsigned one
+  /// alone.
   static Expr is_below(const Expr& index, const Expr& end) {
     return Halide::cast<std::uint32_t>(index) < Halide::cast<std::uint32_t>(end);
   }

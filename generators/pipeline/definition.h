@@ -20,7 +20,7 @@ class PlainPass {
     std::vector<Expr> samples;
     for (const std::vector<Expr>& channels : values.results())
       samples.push_back(channels.size() == 1 ? channels[0] : mux(channel, channels));
-    Func& pixels = images.emplace_back("pixels");
+    Func pixels = images.emplace_back("pixels");
     pixels(x_, y_, phase_, item_, channel) = Halide::Tuple(samples);
     const auto sample_at = [&](const Expr& u, const Expr& y) {
       return algorithms::tuple_of(pixels(u / pass.spacing, y, u % pass.spacing, item_, channel));
@@ -93,7 +93,7 @@ class PlainPass {
     };
     RDom r(0, arguments_.tile_width, 0, arguments_.tile_height);
     r.where(r.x + r.y > 0 && left + r.x < arguments_.width && top + r.y < arguments_.height);
-    Func& total = images.emplace_back("total");
+    Func total = images.emplace_back("total");
     total(channel, x_, y_, item_) = clamped(left, top);
     Halide::Tuple folded = algorithms::tuple_of(total(channel, x_, y_, item_));
     const auto folds = folds_of(pass_, arguments_.arithmetic);

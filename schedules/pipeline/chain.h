@@ -8,15 +8,20 @@
 
 namespace halokit::schedules {
 
-/// Tiles of that size. With CUDA it is constant, and with its halos it has at most `knobs.threads` columns
-/// and rows. On a CPU its sides are multiples of `abi::tile_width_unit` and `abi::tile_height_unit`.
-inline algorithms::ChainTiling chain_tiling(const Halide::Expr& width, const Halide::Expr& height,
-                                            const PipelineKnobs& knobs, const Halide::Target& target) {
-  if (!target.has_gpu_feature()) return {width, height, std::gcd(knobs.rows, abi::tile_height_unit), false};
-  const auto constant = [](const Halide::Expr& side) {
-    return static_cast<int>(Halide::Internal::as_const_int(side).value_or(1));
+/// Tiles of that size, in units of `abi::tile_width_unit` and `abi::tile_height_unit`. With CUDA, a tile and
+/// its halo have at most `knobs.threads` columns and rows. A CPU may take smaller ones, as `width` and
+/// `height` say.
+inline algorithms::ChainTiling chain_tiling(int most_width, int most_height, const PipelineKnobs& knobs,
+                                            const Halide::Target& target,
+                                            const Halide::Expr& width = abi::max_tile_side,
+                                            const Halide::Expr& height = abi::max_tile_side) {
+  if (target.has_gpu_feature())
+    return {most_width, most_height, most_width, knobs.strip_height(most_width, most_height), true};
+  const auto side = [](const Halide::Expr& asked, int unit, int most) {
+    return clamp(asked / unit, 1, most / unit) * unit;
   };
-  return {width, height, knobs.strip_height(constant(width), constant(height)), true};
+  return {side(width, abi::tile_width_unit, most_width), side(height, abi::tile_height_unit, most_height),
+          most_width, std::gcd(knobs.rows, abi::tile_height_unit), false};
 }
 
 /// The schedule that fuses any chain.

@@ -16,6 +16,10 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
     const Halide::Var lane("lane"), row("row");
     stage.tile(x, y, lane, row, lanes * knobs.vectors, rows, tail).vectorize(lane).unroll(row);
   };
+  // An odd number of cache lines, so that the rows under a filter fall into different cache sets.
+  const auto pitch = [&](int halo) {
+    return (round_up(chain.tiling.most_width + 2 * halo, 16) / 16 | 1) * 16;
+  };
   const auto within_tile = [&](Halide::Func& stage) -> Halide::Func& {
     return stage.bound_extent(chain.tile_x, 1).bound_extent(chain.tile_y, 1).bound_extent(chain.item, 1);
   };
@@ -24,7 +28,10 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
   Halide::LoopLevel tile;
   if (chain.total.defined()) {
     const Halide::Var across("across"), task("task");
-    output.split(chain.tile_x, across, chain.tile_x, 1).fuse(across, chain.tile_y, task).fuse(task, chain.item, task).parallel(task);
+    output.split(chain.tile_x, across, chain.tile_x, 1)
+        .fuse(across, chain.tile_y, task)
+        .fuse(task, chain.item, task)
+        .parallel(task);
     tile = Halide::LoopLevel(output, task);
     within_tile(chain.total).compute_at(tile).update().unscheduled();
     within_tile(chain.columns).compute_at(tile).vectorize(x, lanes);
@@ -47,6 +54,7 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
         .compute_at(output, cell.strip)
         .hoist_storage(tile)
         .bound(x, 0, chain.tiling.width)
+        .bound_storage(x, pitch(0))
         .bound_extent(y, chain.tiling.strip);
     in_register_tiles(chain.last, chain.tiling.strip, TailStrategy::RoundUp);
     chain.last.never_partition_all();
@@ -58,7 +66,7 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
         .compute_at(tile)
         .bound(x, -stage.halo_x, chain.tiling.width + 2 * stage.halo_x)
         .bound(y, -stage.halo_y, chain.tiling.height + 2 * stage.halo_y)
-        .align_storage(x, 16);
+        .bound_storage(x, pitch(stage.halo_x));
     // The first stage reads the image. It gets a loop of its own for the columns inside, which are plain
     // loads.
     const bool reads = &stage == &chain.stages.front();

@@ -17,6 +17,16 @@ Run = Callable[[], Any]
 """Does the job once and returns its result."""
 
 
+@dataclass(frozen=True)
+class Measured:
+    """In place of a `Run`, for a peer that another program has checked and timed."""
+
+    seconds: float
+
+    def __call__(self) -> None:
+        raise NotImplementedError
+
+
 class Machine:
     def __init__(self, device: Literal["cpu", "cuda"], command: Path) -> None:
         self.device = device
@@ -127,6 +137,9 @@ def measure(row: Row, machine: Machine) -> dict[str, Any]:
     times: dict[str, float] = {}
     differences: dict[str, float] = {}
     for name, run in comparison.peers.items():
+        if isinstance(run, Measured):
+            differences[name], times[name] = 0, run.seconds
+            continue
         differences[name] = float(abs(result_of(run).astype("float64") - result).max()) / scale
         times[name] = median_seconds(machine, run, min(times.values(), default=float("inf")))
 

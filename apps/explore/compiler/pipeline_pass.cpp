@@ -51,13 +51,9 @@ struct PassParameters {
 Halide::Func fused_output(const abi::Pass& pass, const PassParameters& given, const std::string& settings,
                           const Halide::Target& target) {
   const auto knobs = generators::parse_knobs<schedules::PipelineKnobs>(settings);
-  const auto side = [&](const Halide::Expr& asked, int unit, int most) {
-    return target.has_gpu_feature() ? Halide::Expr(most) : clamp(asked / unit, 1, most / unit) * unit;
-  };
   algorithms::Chain chain = fuse_pass(
       pass, given.arguments(target.has_gpu_feature()),
-      chain_tiling(side(given.tile_width, abi::tile_width_unit, pass.tile_width),
-                   side(given.tile_height, abi::tile_height_unit, pass.tile_height), knobs, target));
+      chain_tiling(pass.tile_width, pass.tile_height, knobs, target, given.tile_width, given.tile_height));
   schedule_chain(chain, knobs, target);
   return chain.output;
 }

@@ -10,7 +10,7 @@ namespace halokit::pipelines {
 namespace {
 
 /// Of a pass with several steps of a loop. This bounds the time to compile it.
-constexpr std::size_t max_deep_values = 400;
+constexpr std::size_t max_deep_values = 190;
 
 /// Some steps, and what a sample costs in them.
 struct Block {

@@ -29,7 +29,7 @@ Reach reach_of(const abi::Correlation& filter) {
           std::max(filter.anchor_y, rows - 1 - filter.anchor_y)};
 }
 
-double work_of(const abi::Pass& pass, const abi::Value& value) {
+double work_of(const abi::Pass& pass, const abi::Value& value, bool gpu) {
   switch (value.op) {
     case Op::constant:
     case Op::scalar: return 0;
@@ -43,8 +43,8 @@ double work_of(const abi::Pass& pass, const abi::Value& value) {
     case Op::divide:
     case Op::mod:
     case Op::sqrt: return 8;
-    case Op::exp:
-    case Op::log: return 14;
+    case Op::exp: return gpu && !value.wide ? 4 : 18;
+    case Op::log: return 24;
     case Op::sin:
     case Op::cos:
     case Op::tanh:
@@ -103,7 +103,7 @@ class Staging {
       return std::ranges::count(pass_.stages[level].held, index, &abi::Held::value) > 0;
     };
     const bool is_reduced = !pass_.reductions.empty() && std::ranges::count(pass_.results, index) > 0;
-    const bool is_costly_twice = users_[index].size() > 1 && work_of(pass_, value) > 8;
+    const bool is_costly_twice = users_[index].size() > 1 && work_of(pass_, value, gpu) > 8;
     // A CPU reads the image in one loop, which alone needs to mind the edges.
     if (!is_held() && (is_reduced || is_costly_twice || (value.op == Op::input && !gpu))) hold(index, -1);
 
@@ -114,7 +114,7 @@ class Staging {
       }
     }
     for (const int stage : computed_in) {
-      summaries[stage].work += work_of(pass_, value);
+      summaries[stage].work += work_of(pass_, value, gpu);
       if (value.op != Op::filter) {
         for (const int operand : value.operands) users_[operand].insert(stage);
         continue;

@@ -50,7 +50,9 @@ class Pipeline:
         return self if instance is None else types.MethodType(self, instance)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        is_importable = self.__module__ != "__main__" and getattr(sys.modules.get(self.__module__), self.name, None) is self
+        is_importable = (
+            self.__module__ != "__main__" and getattr(sys.modules.get(self.__module__), self.name, None) is self
+        )
         return self.name if is_importable else (Pipeline, (self.function,))
 
     def bind(self, positional: tuple[Any, ...], named: dict[str, Any]) -> tuple[Arguments, int, dict[str, Any]]:
@@ -82,7 +84,9 @@ class Pipeline:
                 return self._traces[key]
             before = len(fixed)
             try:
-                return self._traces.setdefault(key, Trace(functools.partial(self._call_plainly, positional), self.name, arguments, fixed))
+                return self._traces.setdefault(
+                    key, Trace(functools.partial(self._call_plainly, positional), self.name, arguments, fixed)
+                )
             except Exception as error:
                 self._fixed |= fixed
                 if len(fixed) > before:
@@ -133,7 +137,9 @@ def _run(name: str, trace: Trace, arguments: Arguments, options: dict[str, Any])
     inputs = [(operand, channels_of(arguments[key]) > 0) for operand, key in zip(operands, trace.images, strict=True)]
     shapes = {operand.shape[: -1 if has_channels else None] for operand, has_channels in inputs}
     if len({shape[-2:] for shape in shapes}) > 1:
-        raise ValueError(f"{name}: its images must have one size, but are {' and '.join(str(one.shape) for one in operands)}")
+        raise ValueError(
+            f"{name}: its images must have one size, but are {' and '.join(str(one.shape) for one in operands)}"
+        )
     shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
 
     outs = _outs(name, trace, options["out"])
@@ -164,11 +170,19 @@ def _as_asked(trace: Trace, returned: Any, options: dict[str, Any]) -> Any:
     """What the plain function has returned, with `dtype` and `out`."""
     if options["dtype"] is None and options["out"] is None:
         return returned
-    values = returned.values() if isinstance(returned, dict) else returned if isinstance(returned, tuple | list) else [returned]
-    return trace.pack([
-        shift(value, (0, 0), dtype=options["dtype"], axes=(-2, -1), out=out) if result.is_image else value
-        for value, result, out in zip(values, trace.results, _outs("pipeline", trace, options["out"]), strict=True)
-    ])
+    values = (
+        returned.values()
+        if isinstance(returned, dict)
+        else returned
+        if isinstance(returned, tuple | list)
+        else [returned]
+    )
+    return trace.pack(
+        [
+            shift(value, (0, 0), dtype=options["dtype"], axes=(-2, -1), out=out) if result.is_image else value
+            for value, result, out in zip(values, trace.results, _outs("pipeline", trace, options["out"]), strict=True)
+        ]
+    )
 
 
 def pipeline(function: Callable[..., Any]) -> Pipeline:

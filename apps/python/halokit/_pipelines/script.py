@@ -45,7 +45,9 @@ class Script:
     def name(self, wanted: str) -> str:
         """One that is valid, and new."""
         name = re.sub(r"\W|^(?=\d)|^$", "_", wanted[:50], flags=re.ASCII)
-        found = next(one for n in range(len(self._names) + 1) if (one := f"{name}_{n}" if n else name) not in self._names)
+        found = next(
+            one for n in range(len(self._names) + 1) if (one := f"{name}_{n}" if n else name) not in self._names
+        )
         self._names.add(found)
         return found
 
@@ -88,7 +90,10 @@ class Script:
                 yield from self._loop_lines(step, {node: text for node, (text, _) in texts.items()}, ends=bool(indent))
                 indent = "" if indent else "  "
                 continue
-            parts = [f"({text})" if bare and step.is_operator else text for text, bare in map(texts.__getitem__, step.operands)]
+            parts = [
+                f"({text})" if bare and step.is_operator else text
+                for text, bare in map(texts.__getitem__, step.operands)
+            ]
             text = step.template.format(*parts)
             if step.operands and (uses[step] > 1 or len(text) > LONGEST_INLINED):
                 name = self.name(f"t{len(self._names) - len(RESERVED)}")

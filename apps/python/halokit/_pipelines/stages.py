@@ -44,7 +44,10 @@ def _per_axis(name: str, arguments: Arguments, places: list[int], otherwise: int
 
 
 def _gaussian(arguments: Arguments, places: list[int]) -> str:
-    sigma, order = _per_axis("sigma", arguments, places, 0, float), _per_axis("order", arguments, places, 0, operator.index)
+    sigma, order = (
+        _per_axis("sigma", arguments, places, 0, float),
+        _per_axis("order", arguments, places, 0, operator.index),
+    )
     return f"{sigma}, order={order}, truncate={number_text(arguments['truncate'])}"
 
 
@@ -77,7 +80,9 @@ def _kernel(arguments: Arguments, places: list[int]) -> str:
     return f"{text}, origin={_list(origin[::-1] if is_turned else origin)}"
 
 
-def _stage(operation: str, describe: Callable[[Arguments, list[int]], str], image: Traced, arguments: Arguments) -> Traced:
+def _stage(
+    operation: str, describe: Callable[[Arguments, list[int]], str], image: Traced, arguments: Arguments
+) -> Traced:
     if image.ndim < 2 or arguments["out"] is not None:
         raise UntraceableError(f"{operation} takes an image, and in a pipeline no out")
     border = arguments["border"]

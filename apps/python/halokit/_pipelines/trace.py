@@ -58,7 +58,9 @@ class Trace:
         self.images: list[str] = []
         self.parameters: dict[str, str] = {}
         """For the name of each in the text, its argument."""
-        placeholders = {key: self._placeholder(script, key, value) for key, value in arguments.items() if key not in fixed}
+        placeholders = {
+            key: self._placeholder(script, key, value) for key, value in arguments.items() if key not in fixed
+        }
         declared = {key: one.node.template for key, one in placeholders.items() if isinstance(one, Traced)}
         if not self.images:
             raise UntraceableError("it takes no image: an array of at least two axes")

@@ -79,7 +79,9 @@ class Traced(Placeholder):
             kind = type(value) if type(value) in (int, float) else array.dtype
             return Traced(self.script, self.script.add(text, is_operator=text.startswith("-")), kind)
         self.script.uses_channels = True
-        node = self.script.add(f"stack({text.replace(', ', '), float64(').join(['float64(', ')']) if is_wide(array.dtype) else text})")
+        node = self.script.add(
+            f"stack({text.replace(', ', '), float64(').join(['float64(', ')']) if is_wide(array.dtype) else text})"
+        )
         return Traced(self.script, node, array.dtype, 1, array.size)
 
     def need_value(self) -> NoReturn:

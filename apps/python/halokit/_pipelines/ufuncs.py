@@ -16,7 +16,11 @@ OPERATORS = {
     **{"less": "{} < {}", "less_equal": "{} <= {}", "greater": "{} > {}", "greater_equal": "{} >= {}"},
     **{"equal": "{} == {}", "not_equal": "{} != {}", "logical_and": "{} and {}", "logical_or": "{} or {}"},
     **{"logical_not": "not {}", "logical_xor": "({} != 0) != ({} != 0)", "exp2": "2 ** {}", "positive": "+{}"},
-    **{"floor_divide": "floor({} / {})", "left_shift": "{} * rint(2 ** {})", "right_shift": "floor({} / rint(2 ** {}))"},
+    **{
+        "floor_divide": "floor({} / {})",
+        "left_shift": "{} * rint(2 ** {})",
+        "right_shift": "floor({} / rint(2 ** {}))",
+    },
     **{"log2": f"log({{}}) / {math.log(2)}", "log10": f"log({{}}) / {math.log(10)}"},
     **dict.fromkeys(("degrees", "rad2deg"), "{} * (180 / pi)"),
     **dict.fromkeys(("radians", "deg2rad"), "{} * (pi / 180)"),
@@ -24,7 +28,9 @@ OPERATORS = {
     "fmod": "{0} - trunc({0} / {1}) * {1}",
 }
 FUNCTIONS = {
-    **{name: f"{name}({{}})" for name in ("sqrt", "exp", "log", "sin", "cos", "tanh", "floor", "ceil", "trunc", "rint")},
+    **{
+        name: f"{name}({{}})" for name in ("sqrt", "exp", "log", "sin", "cos", "tanh", "floor", "ceil", "trunc", "rint")
+    },
     **{"isnan": "isnan({})", "absolute": "abs({})", "fabs": "abs({})", "minimum": "min({}, {})"},
     **{"maximum": "max({}, {})", "hypot": "hypot({}, {})", "arctan2": "arctan2({}, {})", "arctan": "arctan2({}, 1)"},
     "arcsin": "arctan2({0}, sqrt((1 - {0}) * (1 + {0})))",
