@@ -13,6 +13,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, type, channels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Held, value, reader)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stage, held, halo_x, halo_y, along_rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, spacing, periodic, inputs, outputs, values, filters, results,
-                                   reductions, stages, tile_width, tile_height)
+                                   reductions, stages, tile_width, tile_height, threads)
 
 }  // namespace halokit::abi

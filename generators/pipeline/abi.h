@@ -75,11 +75,11 @@ struct Pass {
   /// In samples. On a CPU these are the most, and the arguments decide.
   int tile_width = 0;
   int tile_height = 0;
+  int threads = 0;  ///< Of a CUDA block.
 };
 
-/// The sides of a CPU's tile are multiples of these.
+/// The width of a tile is a multiple of this.
 constexpr int tile_width_unit = 32;
-constexpr int tile_height_unit = 4;
 constexpr int max_tile_side = 4096;
 
 }  // namespace halokit::abi

@@ -34,9 +34,10 @@ class Arithmetic {
       case Op::negate: return with_bits(a, bits(a) ^ bits(a).type().min());
       case Op::abs: return magnitude(a);
       case Op::sqrt: return has_library_ ? rounded_exactly("sqrt", {a}) : sqrt(a);
-      // CUDA's fast one is off by 2 + 1.2 |a| units in the last place, about as much as rounding `a` costs.
       case Op::exp:
-        return is_own(a) ? exponential(a) : library(a.type().bits() == 32 ? "fast_exp" : "exp", {a});
+        return a.type().bits() == 64 ? library("exp", {a})
+               : has_library_        ? by_power_of_two(a)
+                                     : exponential(a);
       case Op::log: return is_own(a) ? logarithm(a) : library("log", {a});
       case Op::sin: return is_own(a) ? sine(a, 0) : library("sin", {a});
       case Op::cos: return is_own(a) ? sine(a, 0.5) : library("cos", {a});
@@ -143,6 +144,19 @@ class Arithmetic {
     return has_library_ ? rounded_exactly("div", {a, b}) : strict(Call::strict_div, a, b);
   }
 
+  /// exp(x) = 2^(x / ln 2), which is off by about as much as rounding x costs. If x is a product with a
+  /// number, that takes the factor once for all samples.
+  [[nodiscard]] Expr by_power_of_two(const Expr& x) const {
+    constexpr float factor = std::numbers::log2e_v<float>;
+    if (const Call* const product = Call::as_intrinsic(x, {Call::strict_mul})) {
+      for (const int side : {0, 1}) {
+        const Expr& number = product->args[side];
+        if (Halide::Internal::is_const(number) || number.as<Halide::Internal::Variable>() != nullptr)
+          return library("exp2", {strict(Call::strict_mul, product->args[1 - side], number * factor)});
+      }
+    }
+    return library("exp2", {x * factor});
+  }
   /// exp(x) = 2^k exp(r), by Taylor's series in r = x - k ln 2. Results under 2^-125 may be 0.
   [[nodiscard]] Expr exponential(const Expr& x) const {
     // The first part of ln 2 is short, so its product is exact.
@@ -162,7 +176,7 @@ class Arithmetic {
   [[nodiscard]] Expr power(const Expr& x, const Expr& y) const {
     const Expr size = exponential(strict(Call::strict_mul, logarithm(magnitude(x)), y));
     const Expr is_finite_y = algorithms::has_finite_bits(y);
-    const Expr result = choose(is_finite_y && y - 2 * floor(y / 2) == 1, with_sign_of(x, size), size);
+    const Expr result = choose(floor(y) == y && floor(y / 2) != y / 2, with_sign_of(x, size), size);
     const Expr is_one =
         !as_truth(y) || bits(x) == bits(1.0F) || (bits(x) == bits(-1.0F) && !is_finite_y && !is_nan(y));
     return choose(is_one, 1.0F,

@@ -12,7 +12,6 @@ namespace halokit::algorithms {
 struct ChainTiling {
   Halide::Expr width;  ///< Of a tile, in samples.
   Halide::Expr height;
-  int most_width;
   int strip;        ///< The rows of the output that are computed together. It divides the height.
   bool by_columns;  ///< A strip is written column by column, not row by row.
 };
@@ -107,7 +106,7 @@ class Chain {
     cell = {r[0], r[tiling.by_columns ? 2 : 1], r[tiling.by_columns ? 1 : 2], r[3], r[4], r[5]};
     const Expr row = cell.strip * tiling.strip + cell.row;
     const Expr u = cell.tile_x * tiling.width + cell.column, v = cell.tile_y * tiling.height + row;
-    r.where(is_below(u, width_));
+    r.where(likely(is_below(u, width_)));
     r.where(is_below(v, height_));
 
     const std::vector<Expr> all =

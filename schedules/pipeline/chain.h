@@ -1,27 +1,22 @@
 #pragma once
 
-#include <numeric>
-
 #include "generators/pipeline/abi.h"
 #include "schedules/pipeline/chain_cpu.h"
 #include "schedules/pipeline/chain_cuda.h"
 
 namespace halokit::schedules {
 
-/// Tiles of that size, in units of `abi::tile_width_unit` and `abi::tile_height_unit`. With CUDA, a tile and
-/// its halo have at most `knobs.threads` columns and rows. A CPU may take smaller ones, as `width` and
-/// `height` say.
-inline algorithms::ChainTiling chain_tiling(int most_width, int most_height, const PipelineKnobs& knobs,
-                                            const Halide::Target& target,
+/// Tiles of the size that the knobs give, none of which may be 0 here. With CUDA, a tile and its halo have at
+/// most `threads` columns and rows. A CPU may take smaller ones, as `width` and `height` say.
+inline algorithms::ChainTiling chain_tiling(const PipelineKnobs& knobs, const Halide::Target& target,
                                             const Halide::Expr& width = abi::max_tile_side,
                                             const Halide::Expr& height = abi::max_tile_side) {
   if (target.has_gpu_feature())
-    return {most_width, most_height, most_width, knobs.strip_height(most_width, most_height), true};
-  const auto side = [](const Halide::Expr& asked, int unit, int most) {
-    return clamp(asked / unit, 1, most / unit) * unit;
-  };
-  return {side(width, abi::tile_width_unit, most_width), side(height, abi::tile_height_unit, most_height),
-          most_width, std::gcd(knobs.rows, abi::tile_height_unit), false};
+    return {knobs.tile_width, knobs.tile_height,
+            strip_height(knobs.threads, knobs.tile_width, knobs.tile_height), true};
+  constexpr int unit = abi::tile_width_unit;
+  return {clamp(width / unit, 1, knobs.tile_width / unit) * unit, clamp(height, 1, knobs.tile_height), 1,
+          false};
 }
 
 /// The schedule that fuses any chain.

@@ -1,32 +1,28 @@
 #pragma once
 
+#include "generators/pipeline/abi.h"
 #include "generators/pipeline/chain.h"
 #include "schedules/pipeline/knobs.h"
 
 namespace halokit::schedules {
 
 // A task computes the stages of one tile in turn, each in an array that stays in the cache. An array is freed
-// after its last reader, so a later stage gets the same memory.
+// after its last reader, so a later stage gets the same memory. Stages that no filter reads up or down are
+// instead made a row at a time, as the output is written.
 inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& knobs,
                                const Halide::Target& target) {
   using Halide::TailStrategy;
   const Halide::Var &x = chain.x, &y = chain.y;
-  const int lanes = target.natural_vector_size<float>();
-  const auto in_register_tiles = [&](Halide::Func& stage, int rows, TailStrategy tail) {
-    const Halide::Var lane("lane"), row("row");
-    stage.tile(x, y, lane, row, lanes * knobs.vectors, rows, tail).vectorize(lane).unroll(row);
-  };
-  // An odd number of cache lines, so that the rows under a filter fall into different cache sets.
-  const auto pitch = [&](int halo) {
-    return (round_up(chain.tiling.most_width + 2 * halo, 16) / 16 | 1) * 16;
-  };
+  const int lanes = std::min(target.natural_vector_size<float>() * knobs.vectors, abi::tile_width_unit);
   const auto within_tile = [&](Halide::Func& stage) -> Halide::Func& {
     return stage.bound_extent(chain.tile_x, 1).bound_extent(chain.tile_y, 1).bound_extent(chain.item, 1);
   };
 
+  // Without a split of the tiles across, Halide would bound the index of one by those of all.
   Halide::Func& output = chain.output;
   Halide::LoopLevel tile;
-  if (chain.total.defined()) {
+  const bool reduces = chain.total.defined();
+  if (reduces) {
     const Halide::Var across("across"), task("task");
     output.split(chain.tile_x, across, chain.tile_x, 1)
         .fuse(across, chain.tile_y, task)
@@ -37,42 +33,42 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
     within_tile(chain.columns).compute_at(tile).vectorize(x, lanes);
     chain.columns.update().reorder(x, chain.columns.rvars()[0]).vectorize(x, lanes);
   } else {
-    const Halide::RVar across("across"), task("task");
+    const Halide::RVar across("across"), task("task"), lane("lane");
     const auto& cell = chain.cell;
     output.update()
         .allow_race_conditions()
         .unroll(cell.channel)
-        .vectorize(cell.column, lanes, TailStrategy::GuardWithIf)
-        // Without this split, Halide bounds the tile's index by that of all tiles.
+        .split(cell.column, cell.column, lane, lanes, TailStrategy::GuardWithIf)
+        .vectorize(lane)
         .split(cell.tile_x, across, cell.tile_x, 1)
         .fuse(across, cell.tile_y, task)
         .fuse(task, chain.item, task)
         .parallel(task)
-        .never_partition(task);
+        .never_partition_all();
     tile = Halide::LoopLevel(output, task);
+    // Only the store then has a second form for the image's last columns.
     within_tile(chain.last)
-        .compute_at(output, cell.strip)
-        .hoist_storage(tile)
-        .bound(x, 0, chain.tiling.width)
-        .bound_storage(x, pitch(0))
-        .bound_extent(y, chain.tiling.strip);
-    in_register_tiles(chain.last, chain.tiling.strip, TailStrategy::RoundUp);
-    chain.last.never_partition_all();
+        .compute_at(output, cell.column)
+        .store_in(Halide::MemoryType::Register)
+        .bound_extent(x, lanes)
+        .bound_extent(y, 1)
+        .vectorize(x);
   }
 
   for (algorithms::Chain::Stage& stage : chain.stages) {
     Halide::Func& held = stage.held;
-    within_tile(held)
-        .compute_at(tile)
-        .bound(x, -stage.halo_x, chain.tiling.width + 2 * stage.halo_x)
-        .bound(y, -stage.halo_y, chain.tiling.height + 2 * stage.halo_y)
-        .bound_storage(x, pitch(stage.halo_x));
+    // An odd number of cache lines, so that the rows under a filter fall into different cache sets.
+    const int pitch = (round_up(knobs.tile_width + 2 * stage.halo_x, 16) / 16 | 1) * 16;
+    within_tile(held).bound(x, -stage.halo_x, chain.tiling.width + 2 * stage.halo_x).bound_storage(x, pitch);
+    if (stage.halo_y == 0 && !reduces) {
+      held.compute_at(output, chain.cell.strip).hoist_storage(tile).bound_extent(y, 1);
+    } else {
+      held.compute_at(tile).bound(y, -stage.halo_y, chain.tiling.height + 2 * stage.halo_y);
+    }
+    held.vectorize(x, lanes, TailStrategy::ShiftInwards).never_partition_all();
     // The first stage reads the image. It gets a loop of its own for the columns inside, which are plain
     // loads.
-    const bool reads = &stage == &chain.stages.front();
-    in_register_tiles(held, reads || stage.along_rows ? 1 : knobs.rows, TailStrategy::ShiftInwards);
-    held.never_partition_all();
-    if (reads) held.partition(x, Halide::Partition::Auto);
+    if (&stage == &chain.stages.front()) held.partition(x, Halide::Partition::Auto);
 
     for (int update = 0; update < held.num_update_definitions(); ++update) {
       Halide::Stage border = held.update(update);

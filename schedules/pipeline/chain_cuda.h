@@ -13,8 +13,7 @@ inline void schedule_chain_cuda(algorithms::Chain& chain, const PipelineKnobs& k
   using Halide::TailStrategy;
   const Halide::Var &x = chain.x, &y = chain.y;
   const Halide::Var thread("thread");
-  const auto width = static_cast<int>(Halide::Internal::as_const_int(chain.tiling.width).value_or(0));
-  const auto height = static_cast<int>(Halide::Internal::as_const_int(chain.tiling.height).value_or(0));
+  const int width = knobs.tile_width, height = knobs.tile_height;
   const auto within_tile = [&](Halide::Func& stage) -> Halide::Func& {
     return stage.bound_extent(chain.tile_x, 1).bound_extent(chain.tile_y, 1).bound_extent(chain.item, 1);
   };
@@ -73,7 +72,8 @@ inline void schedule_chain_cuda(algorithms::Chain& chain, const PipelineKnobs& k
         .bound_storage(x, columns | 1);
     const Halide::Var &along = stage.along_rows ? x : y, &across = stage.along_rows ? y : x;
     const Halide::Var which("which");
-    const int run = stage.along_rows ? knobs.run_length(columns, rows) : knobs.run_length(rows, columns);
+    const int run = stage.along_rows ? run_length(knobs.threads, columns, rows)
+                                     : run_length(knobs.threads, rows, columns);
     held.split(along, which, along, run, TailStrategy::ShiftInwards)
         .reorder(along, chain.tile_x, chain.tile_y, chain.item, across, which)
         .unroll(along)

@@ -50,10 +50,12 @@ struct PassParameters {
 
 Halide::Func fused_output(const abi::Pass& pass, const PassParameters& given, const std::string& settings,
                           const Halide::Target& target) {
-  const auto knobs = generators::parse_knobs<schedules::PipelineKnobs>(settings);
-  algorithms::Chain chain = fuse_pass(
-      pass, given.arguments(target.has_gpu_feature()),
-      chain_tiling(pass.tile_width, pass.tile_height, knobs, target, given.tile_width, given.tile_height));
+  auto knobs = generators::parse_knobs<schedules::PipelineKnobs>(settings);
+  knobs.tile_width = pass.tile_width;
+  knobs.tile_height = pass.tile_height;
+  knobs.threads = pass.threads;
+  algorithms::Chain chain = fuse_pass(pass, given.arguments(target.has_gpu_feature()),
+                                      chain_tiling(knobs, target, given.tile_width, given.tile_height));
   schedule_chain(chain, knobs, target);
   return chain.output;
 }

@@ -36,11 +36,11 @@ pipelines::Plan PipelineProblem::plan(const Knobs& knobs, Target target) const {
 Space PipelineProblem::space(Target target) const {
   Space space = target == Target::cuda ? Space{{"tile_width", {0, 32, 64, 128}},
                                                {"tile_height", {0, 16, 24, 32, 48, 64}},
-                                               {"threads", {128, 256}},
+                                               {"threads", {0, 128, 256}},
                                                {"shared_kib", {64, 96}}}
                                        : Space{{"tile_width", {0, 128, 256, 512, 1024}},
-                                               {"rows", {1, 2, 4}},
-                                               {"vectors", {1, 2}},
+                                               {"tile_height", {0, 16, 32, 64, 128}},
+                                               {"vectors", {1, 2, 4}},
                                                {"cache_kib", {160, 320, 640, 1280}}};
   space["max_halo"] = {0, 4, 8, 16, 32};
   if (!pipeline_.program().graph.loops.empty()) space["steps"] = {0, 2, 3, 4, 6, 8, 12};

@@ -82,15 +82,22 @@ class Lowering {
     return result.graph.add({Node::pointwise, Node::image, from.wide, {node}, Op::convert});
   }
 
+  /// Whether it is, or can be put in, an array of floats that holds nothing else.
+  [[nodiscard]] bool is_plane(int index) const {
+    const Node& node = result.graph.nodes[index];
+    if (node.kind != Node::input) return node.rank == Node::image;
+    const auto [dtype, channels] = inputs_[node.index];
+    return channels == result.spacing && dtype == (node.wide ? DType::float64 : DType::float32);
+  }
+
   Parts loop_parts(Node node) {
     const Loop& given = source_.loops[node.index];
     Loop& loop = result.graph.loops[node.index];
     const bool is_field = node.kind == Node::field;
     if (node.part == 0 && is_field) {
       loop = {parts_[given.count].front()};
-      // The steps overwrite their fields, so each starts as a copy.
       for (const int start : given.starts) {
-        for (const int part : parts_[start]) loop.starts.push_back(copy_of(part));
+        for (const int part : parts_[start]) loop.starts.push_back(is_plane(part) ? part : copy_of(part));
       }
     }
     const std::size_t channels = parts_[given.starts[node.part]].size();

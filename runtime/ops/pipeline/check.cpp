@@ -80,6 +80,8 @@ std::string check_pass(const Call& call, const Specialized& kernel, const abi::P
   const abi::Stage first = pass.stages.empty() ? abi::Stage{} : pass.stages.front();
   arguments.size = {2 * arguments.tile.rows + first.halo_y + 3,
                     (ceil_div(2 * arguments.tile.columns, pass.spacing) + first.halo_x + 5) * pass.spacing};
+  // An autoscheduler's tiles are its own, and an image must hold one.
+  if (kernel.passes.at(step.pass).name != "knobs") arguments.size = {1031, std::int64_t{1031} * pass.spacing};
   const auto actual = outputs_of(call, kernel.passes.at(step.pass), pass, arguments);
 
   constexpr float jitter = 0x1p-19F;

@@ -17,8 +17,7 @@ Shape tile_for(const Call& call, const abi::Pass& pass, Shape image, std::int64_
       std::clamp(pass.stages.empty() ? 0 : 2 * pass.stages.front().halo_y, 8, std::max(pass.tile_height, 8));
   const std::int64_t down = std::max(ceil_div(image.rows, pass.tile_height),
                                      std::min(ceil_div(call.threads, across * items), image.rows / lowest));
-  return {even_side(image.rows, down, abi::tile_height_unit),
-          even_side(image.columns, across, abi::tile_width_unit)};
+  return {even_side(image.rows, down, 1), even_side(image.columns, across, abi::tile_width_unit)};
 }
 
 void launch_pass(const Call& call, const Variant<Specialized::Function>& kernel, const abi::Pass& pass,

@@ -13,10 +13,19 @@ int index_in(std::vector<int>& list, int item) {
   return static_cast<int>(index);
 }
 
+/// A GPU sums down the columns last, since its stores then run along a row. A CPU sums along the rows last,
+/// so that its unaligned loads are spent on no row of the halo.
+std::vector<abi::Correlation> in_order(std::vector<abi::Correlation> factors, bool gpu) {
+  if (gpu) return factors;
+  std::swap(factors.front(), factors.back());
+  std::swap(factors.front().extends, factors.back().extends);
+  return factors;
+}
+
 }  // namespace
 
 Plan::Fused add_pass(Plan& plan, const std::vector<FilterStage>& filters, const Locations& stored,
-                     const std::vector<int>& results) {
+                     const std::vector<int>& results, bool gpu) {
   const Graph& graph = plan.lowered.graph;
   Plan::Fused step{static_cast<int>(plan.passes.size())};
   abi::Pass& pass = plan.passes.emplace_back(abi::Pass{plan.lowered.spacing});
@@ -45,7 +54,7 @@ Plan::Fused add_pass(Plan& plan, const std::vector<FilterStage>& filters, const 
     if (node.kind == Node::filter && value.op != Op::input) {
       value.op = Op::filter;
       pass.periodic = filters[node.index].border == Border::wrap;
-      for (const abi::Correlation& factor : filters[node.index].factors) {
+      for (const abi::Correlation& factor : in_order(filters[node.index].factors, gpu)) {
         if (!factor.extends) {
           pass.values.push_back(value);
           value.operands[0] = static_cast<int>(pass.values.size()) - 1;

@@ -28,6 +28,6 @@ std::vector<bool> needed_for(const Graph& graph, const std::vector<int>& roots, 
 /// Adds to the plan a pass that computes `results` from what is `stored`. The pass still lacks its outputs
 /// and its stages, and the step what it writes.
 Plan::Fused add_pass(Plan& plan, const std::vector<FilterStage>& filters, const Locations& stored,
-                     const std::vector<int>& results);
+                     const std::vector<int>& results, bool gpu);
 
 }  // namespace halokit::pipelines

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/dtypes.h"
 #include "ops/pipeline/pass.h"
 
 namespace halokit::pipelines {
@@ -60,9 +61,14 @@ class Planner {
   Graph& graph() { return plan.lowered.graph; }
   const Node& node(int index) { return graph().nodes[index]; }
 
+  abi::SampleCode type_of(int index) { return node(index).wide ? abi::sample_float64 : abi::sample_float32; }
+
   int new_array(int like) {
-    plan.arrays.push_back({node(like).wide ? abi::sample_float64 : abi::sample_float32});
+    plan.arrays.push_back({type_of(like)});
     return static_cast<int>(plan.arrays.size()) - 1;
+  }
+  int array_for(int index, const Locations& straight) {
+    return straight.contains(index) ? straight.at(index).array : new_array(index);
   }
 
   /// What a wrapped filter reads beyond the edge lies far away, so a tile has it only if all before it wraps
@@ -137,22 +143,32 @@ class Planner {
     return phases;
   }
 
-  Block plan_block(Locations stored, const std::vector<Target>& targets,
-                   const std::vector<int>& reductions = {}) {
+  Block plan_block(Locations stored, std::vector<Target> targets, const std::vector<int>& reductions = {}) {
     std::vector<int> reduced(reductions.size());
     std::ranges::transform(reductions, reduced.begin(),
                            [&](int index) { return node(index).operands.front(); });
     std::vector<int> roots = reduced;
     for (const Target& target : targets) roots.insert(roots.end(), target.nodes.begin(), target.nodes.end());
 
+    // What a loop or the library gives may go straight to its target.
+    Locations straight;
+    std::erase_if(targets, [&](const Target& target) {
+      const int index = target.nodes.front();
+      const bool has_own_step =
+          !stored.contains(index) && (node(index).kind == Node::repeated || is_unfused(index));
+      return has_own_step && target.nodes.size() == 1 && plan.arrays[target.array].type == type_of(index) &&
+             straight.try_emplace(index, Location{target.array}).second;
+    });
+
     Block block;
     for (const auto& [phase, cuts] : in_phases(to_compute(stored, roots))) {
       std::vector<Target> fused;
       for (const int index : cuts) {
         if (node(index).kind == Node::repeated) {
-          if (!stored.contains(index)) add_repeat(block, stored, Loop(graph().loops[node(index).index]));
+          if (!stored.contains(index))
+            add_repeat(block, stored, straight, Loop(graph().loops[node(index).index]));
         } else if (is_unfused(index)) {
-          add_unfused(block, stored, index);
+          add_unfused(block, stored, index, array_for(index, straight));
         } else {
           fused.push_back({{index}, new_array(index)});
         }
@@ -163,10 +179,10 @@ class Planner {
     add_fused(block, stored, targets);
     if (reductions.empty()) return block;
 
-    Plan::Fused step = add_pass(plan, filters_, stored, reduced);
+    Plan::Fused step = add_pass(plan, filters_, stored, reduced, machine_.gpu);
     step.writes = reductions;
     for (const int index : reductions) {
-      plan.passes.back().outputs.push_back({node(index).wide ? abi::sample_float64 : abi::sample_float32});
+      plan.passes.back().outputs.push_back({type_of(index)});
       plan.passes.back().reductions.push_back(node(index).op);
     }
     finish_pass(block, step);
@@ -178,26 +194,45 @@ class Planner {
     block.steps.emplace_back(step);
   }
 
+  /// Storing integers rounds and saturates, so the node need not.
+  int before_rounding(int index, int array, const Locations& stored) {
+    const auto dtype = static_cast<DType>(plan.arrays[array].type);
+    const auto is_beyond = [&](int limit, double end) {
+      return node(limit).rank == Node::fixed &&
+             (end > 0 ? node(limit).value >= end : node(limit).value <= end);
+    };
+    const auto is_needless = [&](const Node& last) {
+      return visit_dtype(dtype, [&]<class Sample>(Sample) {
+        using Limits = std::numeric_limits<Sample>;
+        return last.op == Op::rint || (last.op == Op::clip && is_beyond(last.operands[1], Limits::lowest()) &&
+                                       is_beyond(last.operands[2], Limits::max()));
+      });
+    };
+    while (!is_float(dtype) && !stored.contains(index) && is_needless(node(index)))
+      index = node(index).operands[0];
+    return index;
+  }
+
   /// A pass for the targets of each number of channels.
   void add_fused(Block& block, const Locations& stored, const std::vector<Target>& targets) {
     for (std::size_t channels = 1; channels <= max_channels; ++channels) {
       std::vector<int> results, arrays;
       for (const Target& target : targets) {
         if (target.nodes.size() != channels) continue;
-        results.insert(results.end(), target.nodes.begin(), target.nodes.end());
+        for (const int index : target.nodes) results.push_back(before_rounding(index, target.array, stored));
         arrays.push_back(target.array);
       }
       if (arrays.empty()) continue;
-      Plan::Fused step = add_pass(plan, filters_, stored, results);
+      Plan::Fused step = add_pass(plan, filters_, stored, results, machine_.gpu);
       step.writes = arrays;
       for (const int array : arrays) plan.passes.back().outputs.push_back(plan.arrays[array]);
       finish_pass(block, step);
     }
   }
 
-  void add_unfused(Block& block, Locations& stored, int index) {
+  void add_unfused(Block& block, Locations& stored, int index, int target) {
     const Location source = stored.at(node(index).operands[0]);
-    stored[index] = {new_array(index)};
+    stored[index] = {target};
     block.steps.emplace_back(Plan::Unfused{node(index).index, node(index).operands[1], source.array,
                                            source.channel, stored[index].array});
     const Offset reach = filters_[node(index).index].reach;
@@ -250,14 +285,15 @@ class Planner {
     return best;
   }
 
-  void add_repeat(Block& block, Locations& stored, const Loop& loop) {
+  void add_repeat(Block& block, Locations& stored, const Locations& straight, const Loop& loop) {
     // A count that is a parameter is taken to be large.
     const double count = node(loop.count).rank == Node::fixed ? node(loop.count).value : 100;
     Plan::Repeat repeat{loop.count};
     for (std::size_t i = 0; i < loop.fields.size(); ++i) {
-      stored[loop.results[i]] = stored[loop.fields[i]] = stored.at(loop.starts[i]);
-      repeat.fields.push_back(stored[loop.fields[i]].array);
+      repeat.starts.push_back(stored.at(loop.starts[i]).array);
+      stored[loop.fields[i]] = {repeat.fields.emplace_back(new_array(loop.fields[i]))};
       repeat.nexts.push_back(new_array(loop.fields[i]));
+      stored[loop.results[i]] = {repeat.results.emplace_back(array_for(loop.results[i], straight))};
     }
     const Block once = plan_steps(stored, loop, repeat, 1);
     repeat.once = once.steps;

@@ -27,11 +27,14 @@ struct Plan {
   };
   struct Repeat;
   using Step = std::variant<Fused, Unfused, Repeat>;
-  /// Its steps read `fields` and write `nexts`, which then change places.
+  /// Its steps read `fields` and write `nexts`, which then change places. The first reads `starts` in their
+  /// stead, and the last writes `results`.
   struct Repeat {
     int count;
+    std::vector<int> starts = {};
     std::vector<int> fields = {};
     std::vector<int> nexts = {};
+    std::vector<int> results = {};
     std::vector<Step> once = {};
     int depth = 1;
     std::vector<Step> deep = {};  ///< `depth` times at once, if that is over 1.

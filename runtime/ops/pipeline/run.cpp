@@ -16,7 +16,7 @@ void for_each_read(const Plan::Step& step, const Visit& visit) {
   if (const auto* const fused = std::get_if<Plan::Fused>(&step)) std::ranges::for_each(fused->reads, visit);
   if (const auto* const unfused = std::get_if<Plan::Unfused>(&step)) visit(unfused->source);
   if (const auto* const repeat = std::get_if<Plan::Repeat>(&step)) {
-    std::ranges::for_each(repeat->fields, visit);
+    std::ranges::for_each(repeat->starts, visit);
     for (const Plan::Step& inner : repeat->once) for_each_read(inner, visit);
   }
 }
@@ -80,19 +80,32 @@ class PlanRunner {
   }
 
   void operator()(const Plan::Repeat& repeat) {
-    for (auto left = static_cast<std::int64_t>(numbers_[repeat.count]); left > 0;) {
-      const bool is_deep = repeat.depth > 1 && left >= repeat.depth;
-      for (const Plan::Step& step : is_deep ? repeat.deep : repeat.once) std::visit(*this, step);
-      for (std::size_t i = 0; i < repeat.fields.size(); ++i)
-        std::swap(arrays_[repeat.fields[i]], arrays_[repeat.nexts[i]]);
-      left -= is_deep ? repeat.depth : 1;
+    const std::size_t fields = repeat.fields.size();
+    auto left = static_cast<std::int64_t>(numbers_[repeat.count]);
+    for (std::size_t i = 0; i < fields; ++i) {
+      if (left == 0) convert(call_, arrays_[repeat.starts[i]].batch, written(repeat.results[i]));
+      arrays_[repeat.fields[i]] = {arrays_[repeat.starts[i]].batch};
+    }
+    while (left > 0) {
+      const int steps = left >= repeat.depth ? repeat.depth : 1;
+      left -= steps;
+      for (std::size_t i = 0; i < fields; ++i) {
+        Stored& next = arrays_[repeat.nexts[i]];
+        // A start is not the loop's to overwrite.
+        if (!next.memory) next = {};
+        if (left == 0 && arrays_[repeat.results[i]].batch.data != nullptr)
+          next = {arrays_[repeat.results[i]].batch};
+      }
+      for (const Plan::Step& step : steps > 1 ? repeat.deep : repeat.once) std::visit(*this, step);
+      for (std::size_t i = 0; i < fields; ++i)
+        std::swap(arrays_[left > 0 ? repeat.fields[i] : repeat.results[i]], arrays_[repeat.nexts[i]]);
     }
   }
 
  private:
   struct Stored {
-    Batch batch;
-    std::unique_ptr<Scratch> memory;
+    Batch batch = {};
+    std::unique_ptr<Scratch> memory = {};
   };
 
   [[nodiscard]] Stored allocate(Shape shape, const abi::Image& image) const {

@@ -148,28 +148,33 @@ class Staging {
 /// What tiles of one size cost.
 class TileCost {
  public:
-  TileCost(const abi::Pass& pass, const Staging& staging, const Machine& machine, int width, int height)
-      : machine_(machine) {
-    const bool wide = std::ranges::any_of(pass.values, &abi::Value::wide);
+  /// The pass has its tile and its threads.
+  TileCost(const abi::Pass& pass, const Staging& staging, const Machine& machine)
+      : gpu_(machine.gpu), threads_(pass.threads) {
+    const int width = pass.tile_width, height = pass.tile_height;
+    const int sample_bytes = std::ranges::any_of(pass.values, &abi::Value::wide) ? 8 : 4;
+    std::int64_t row_bytes = 0;
     for (int index = 0; index < std::ssize(pass.stages); ++index) {
       const abi::Stage& stage = pass.stages[index];
       if (stage.held.empty()) continue;
       const Staging::Summary& summary = staging.summaries[index];
       const int columns = width + 2 * stage.halo_x * pass.spacing, rows = height + 2 * stage.halo_y;
       const auto values = static_cast<int>(stage.held.size());
+      const int rows_held = gpu_ || stage.halo_y > 0 || !pass.reductions.empty() ? rows : 1;
       for (int k = 0; k < values; ++k)
-        allocate(index, summary.last_reader, std::int64_t{columns | 1} * rows * (wide ? 8 : 4));
+        allocate(index, summary.last_reader, std::int64_t{columns | 1} * rows_held * sample_bytes);
+      const double work =
+          work_after(summary, std::exchange(row_bytes, std::int64_t{values} * columns * sample_bytes));
       if (stage.along_rows) {
-        compute(summary.work, values, columns, rows, summary.reach.x * pass.spacing,
-                machine.knobs.run_length(columns, rows));
+        compute(work, values, columns, rows, summary.reach.x * pass.spacing,
+                schedules::run_length(threads_, columns, rows));
       } else {
-        compute(summary.work, values, rows, columns, summary.reach.y,
-                machine.knobs.run_length(rows, columns));
+        compute(work, values, rows, columns, summary.reach.y, schedules::run_length(threads_, rows, columns));
       }
     }
     const Staging::Summary& last = staging.summaries.back();
-    compute(last.work, static_cast<int>(pass.results.size()), height, width, last.reach.y,
-            machine.knobs.strip_height(width, height));
+    compute(work_after(last, row_bytes), static_cast<int>(pass.results.size()), height, width, last.reach.y,
+            schedules::strip_height(threads_, width, height));
     if (!pass.reductions.empty()) bytes_ += std::ssize(pass.reductions) * width * 8;
 
     double moved = 0;
@@ -181,7 +186,8 @@ class TileCost {
                    : 0;
     // A CPU's prefetchers start anew in each row of a tile.
     const double memory = byte_cost * moved * (machine.gpu ? 1 : 1 + 128.0 / width);
-    const double arithmetic = work_ / width / height;
+    // Small blocks leave a multiprocessor fewer warps to hide its waits with.
+    const double arithmetic = work_ / width / height * (gpu_ && threads_ < 256 ? 1.08 : 1);
     const bool fits = fits_ && bytes_ <= std::int64_t{1024} * (machine.gpu ? machine.knobs.shared_kib
                                                                            : machine.knobs.cache_kib);
     per_sample = !fits         ? INFINITY
@@ -206,10 +212,16 @@ class TileCost {
     block = {std::max(bytes, block.bytes), last_reader};
   }
 
+  /// A CPU's loads take longer if the rows under a filter, of the stage before, overflow its nearest cache.
+  [[nodiscard]] double work_after(const Staging::Summary& stage, std::int64_t row_bytes) const {
+    constexpr std::int64_t nearest_cache_bytes = 26 << 10;
+    return stage.work * (!gpu_ && (2 * stage.reach.y + 1) * row_bytes > nearest_cache_bytes ? 1.6 : 1);
+  }
+
   /// With CUDA, a thread takes a `run` of the `along` samples, for each of the `across`.
   void compute(double work, int values, int along, int across, int reach, int run) {
     work += 2 * values;
-    if (!machine_.gpu) {
+    if (!gpu_) {
       work_ += work * along * across;
       return;
     }
@@ -217,11 +229,11 @@ class TileCost {
     const auto threads = static_cast<double>(round_up(ceil_div(along, run) * across, 32));
     work_ += threads * (to_start + run * work + 2 * reach * values);
     unrolled_ += run * work;
-    fits_ = fits_ && across <= machine_.knobs.threads && run * values <= max_run_values &&
-            unrolled_ <= max_unrolled_work;
+    fits_ = fits_ && across <= threads_ && run * values <= max_run_values && unrolled_ <= max_unrolled_work;
   }
 
-  const Machine& machine_;
+  bool gpu_;
+  int threads_;
   std::vector<Block> blocks_;
   std::int64_t bytes_ = 0;
   double work_ = 0;
@@ -232,26 +244,28 @@ class TileCost {
 }  // namespace
 
 double lay_out(abi::Pass& pass, const Machine& machine) {
+  using Values = std::vector<int>;
   const Staging staging(pass, machine.gpu);
-  const auto sides = [](int knob, int unit, std::vector<int> usual) {
-    return knob > 0 ? std::vector{schedules::round_up(knob, unit)} : std::move(usual);
-  };
-  const std::vector<int> widths =
-      sides(machine.knobs.tile_width, abi::tile_width_unit,
-            !machine.gpu                                                ? std::vector{64, 128, 256, 512, 1024}
-            : pass.spacing > 1 || staging.summaries.front().halo.x == 0 ? std::vector{32, 64, 128}
-                                                                        : std::vector{32, 64});
+  const schedules::PipelineKnobs& knobs = machine.knobs;
+  const auto choices = [](int knob, Values usual) { return knob > 0 ? Values{knob} : std::move(usual); };
+  // Wide tiles would be mostly empty on a batch of small grey images.
+  const Values widths = !machine.gpu ? Values{64, 128, 192, 256, 384, 512, 1024}
+                        : pass.spacing > 1 || staging.summaries.front().halo.x == 0 ? Values{32, 64, 128}
+                                                                                    : Values{32, 64};
   double least = INFINITY;
-  for (const int width : widths) {
-    for (const int height : sides(machine.knobs.tile_height, abi::tile_height_unit,
-                                  {8, 16, 24, 32, 48, 64, machine.gpu ? 4 : 96})) {
-      const double cost = TileCost(pass, staging, machine, width, height).per_sample;
-      if (cost >= least) continue;
-      least = cost;
-      pass.tile_width = width;
-      pass.tile_height = height;
+  std::tuple<int, int, int> best;
+  for (const int threads : machine.gpu ? choices(knobs.threads, {256, 128}) : Values{1}) {
+    for (const int width : choices(schedules::round_up(knobs.tile_width, abi::tile_width_unit), widths)) {
+      for (const int height : choices(knobs.tile_height, {32, 48, 64, 24, 16, 8, machine.gpu ? 4 : 128})) {
+        std::tie(pass.tile_width, pass.tile_height, pass.threads) = std::tuple(width, height, threads);
+        const double cost = TileCost(pass, staging, machine).per_sample;
+        if (cost >= least) continue;
+        least = cost;
+        best = {width, height, threads};
+      }
     }
   }
+  std::tie(pass.tile_width, pass.tile_height, pass.threads) = best;
   std::erase_if(pass.stages, [](const abi::Stage& stage) { return stage.held.empty(); });
   return least;
 }

@@ -34,7 +34,8 @@ def compare(job: Job, machine: Machine) -> Comparison:
         return array[margin:-margin, margin:-margin]
 
     moved = sum(array.nbytes for array in (*images, *(out if isinstance(out, tuple) else [out])))
-    tolerance = 0.01 if job.name == "unsharp" else 1e-4
+    # OpenCV rounds its blur of bytes, in fixed point.
+    tolerance = 0.02 if job.name == "unsharp" else 1e-4
     return Comparison(job.describe(), partial(call, out=out), peers, moved, 0, tolerance, compared)
 
 

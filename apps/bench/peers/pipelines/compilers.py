@@ -33,15 +33,20 @@ def torch_peers(job: Job, images: list[Any], _machine: Machine) -> dict[str, Run
         return as_image(functional.conv2d(functional.conv2d(as_planes(padded), row), row.transpose(2, 3)))
 
     def pad(image: Any, width: int) -> Any:
-        return as_image(functional.pad(as_planes(image), [width] * 4, "replicate"))
+        return functional.pad(image, [0, 0] * (image.ndim - 2) + [width] * 4)
+
+    def run_with(formulas: Formulas) -> Run:
+        compiled = torch.compile(formulas.job(job.name), dynamic=False, fullgraph=True)
+        if job.repeats:
+            return lambda: hk.repeat(lambda fields: compiled(*fields), tensors, STEPS)
+        return partial(compiled, *tensors)
 
     torch.backends.cudnn.allow_tf32 = False
-    slices = Formulas(torch, pad, torch.Tensor.to)
-    compiled = torch.compile(slices.job(job.name), dynamic=False)
-    if job.repeats:
-        return {"torch.compile": lambda: hk.repeat(lambda fields: compiled(*fields), tensors, STEPS)}
-    with_conv2d = torch.compile(replace(slices, separable=by_conv2d).job(job.name), dynamic=False)
-    return {"torch.compile": partial(compiled, *tensors), "torch.compile, conv2d": partial(with_conv2d, *tensors)}
+    slices = Formulas(torch, pad, lambda image, dtype: image.to(dtype))
+    runs = {"torch.compile": run_with(slices)}
+    if job.name in ("dog", "ssim", "unsharp", "harris"):
+        runs["torch.compile, conv2d"] = run_with(replace(slices, separable=by_conv2d))
+    return runs
 
 
 def jax_peers(job: Job, images: list[Any], machine: Machine) -> dict[str, Run]:
@@ -51,19 +56,16 @@ def jax_peers(job: Job, images: list[Any], machine: Machine) -> dict[str, Run]:
     device = jax.devices("gpu" if machine.on_gpu else "cpu")[0]
     arrays = tuple(jax.device_put(image.get() if machine.on_gpu else image, device) for image in images)
 
-    def pad(mode: str, image: Any, width: int) -> Any:
-        return jax.numpy.pad(image, [(width, width)] * 2 + [(0, 0)] * (image.ndim - 2), mode)
+    def pad(image: Any, width: int) -> Any:
+        return jax.numpy.pad(image, [(width, width)] * 2 + [(0, 0)] * (image.ndim - 2))
 
-    def run_with(mode: str) -> Run:
-        function = Formulas(jax.numpy, partial(pad, mode), jax.numpy.astype).job(job.name)
+    function = Formulas(jax.numpy, pad, jax.numpy.astype).job(job.name)
 
-        def repeated(*fields: Any) -> Any:
-            return jax.lax.fori_loop(0, STEPS, lambda _, now: function(*now), fields, unroll=2)
+    def repeated(*fields: Any) -> Any:
+        return jax.lax.fori_loop(0, STEPS, lambda _, now: function(*now), fields, unroll=2)
 
-        compiled = jax.jit(repeated if job.repeats else function)
-        return lambda: jax.block_until_ready(compiled(*arrays))
-
-    return {"jax.jit": run_with("constant")}
+    compiled = jax.jit(repeated if job.repeats else function)
+    return {"jax.jit": lambda: jax.block_until_ready(compiled(*arrays))}
 
 
 def devito_peers(job: Job, images: list[Any], _machine: Machine) -> dict[str, Run]:

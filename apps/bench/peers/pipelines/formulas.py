@@ -1,18 +1,17 @@
 """The jobs as array code, for the compilers that fuse such code."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from peers.pipelines.jobs import AMOUNT, CONTRAST, FEED, HARRIS_K, KILL
 
 
 def gaussian_taps(sigma: float) -> list[float]:
     radius = int(4 * sigma + 0.5)
-    taps = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
-    return [float(tap) for tap in taps / taps.sum()]
+    taps = [math.exp(-0.5 * (x / sigma) ** 2) for x in range(-radius, radius + 1)]
+    return [tap / sum(taps) for tap in taps]
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Formulas:
 
     xp: Any
     pad: Callable[[Any, int], Any]
-    """Repeats the edges of the first two axes."""
+    """Extends the first two axes."""
     cast: Callable[[Any, Any], Any]
     separable: Callable[[Any, list[float]], Any] | None = None
     """A library's own filter for a padded image, in place of sums of slices."""

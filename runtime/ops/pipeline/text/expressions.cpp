@@ -65,6 +65,23 @@ void Expressions::check_image(int node, std::string_view function) const {
   if (at(node).rank != Node::image) fail_at(place_, "{} takes an image, not a number", function);
 }
 
+bool Expressions::is_whole(int node) const {
+  const Node& own = at(node);
+  if (own.rank == Node::fixed) return own.value == std::floor(own.value);
+  if (own.op == Op::clip)
+    return std::ranges::all_of(own.operands,
+                               [&](int part) { return at(part).op != Op::clip && is_whole(part); });
+  return own.op >= Op::floor && own.op <= Op::rint;
+}
+
+bool Expressions::is_within(int node, double low, double high) const {
+  const Node& own = at(at(node).op == Op::trunc ? at(node).operands[0] : node);
+  const auto is_limit = [&](int limit) {
+    return at(limit).rank == Node::fixed && at(limit).value >= low && at(limit).value <= high;
+  };
+  return own.op == Op::clip && is_limit(own.operands[1]) && is_limit(own.operands[2]);
+}
+
 int Expressions::as_type(int node, bool wide) {
   const Node::Rank rank = at(node).rank;
   if (rank == Node::fixed) return constant(evaluate(Op::convert, wide, std::array{at(node).value}), wide);
@@ -80,10 +97,17 @@ int Expressions::apply(Op op, std::vector<int> operands) {
     if (exponent != 0 && std::abs(exponent) <= 16 && exponent == std::floor(exponent))
       return power(base, static_cast<int>(exponent));
   }
-  if ((op == Op::divide || op == Op::mod) && at(operands[0]).rank == Node::image && is_power_of_two(at(operands[1]))) {
-    const int quotient = apply(Op::multiply, {operands[0], constant(1 / at(operands[1]).value, at(operands[1]).wide)});
+  if (op >= Op::floor && op <= Op::rint && is_whole(operands[0])) return operands[0];
+  if (op == Op::mod && at(operands[1]).rank == Node::fixed && !at(operands[1]).wide &&
+      is_within(operands[0], 0, at(operands[1]).value - 1))
+    return operands[0];
+  if ((op == Op::divide || op == Op::mod) && at(operands[0]).rank == Node::image &&
+      is_power_of_two(at(operands[1]))) {
+    const int quotient =
+        apply(Op::multiply, {operands[0], constant(1 / at(operands[1]).value, at(operands[1]).wide)});
     if (op == Op::divide) return quotient;
-    return apply(Op::subtract, {operands[0], apply(Op::multiply, {apply(Op::floor, {quotient}), operands[1]})});
+    return apply(Op::subtract,
+                 {operands[0], apply(Op::multiply, {apply(Op::floor, {quotient}), operands[1]})});
   }
   // A condition keeps its own type.
   const auto numbers = std::span(operands).subspan(op == Op::where ? 1 : 0);

@@ -26,6 +26,9 @@ class Expressions {
 
  private:
   [[nodiscard]] const Node& at(int node) const { return graph_.nodes[node]; }
+  /// These two know only the forms in which a result is rounded and clipped before a cast. NaN passes both.
+  [[nodiscard]] bool is_whole(int node) const;
+  [[nodiscard]] bool is_within(int node, double low, double high) const;
   void check_image(int node, std::string_view function) const;
   int power(int base, int exponent);
   int reduce(std::string_view name, int image);
