@@ -25,6 +25,7 @@ demo: configure
 	$(HALOKIT) info
 	$(HALOKIT) convolve apps/samples/camera.png $(DEMO)/edges.png --kernel edge --border reflect --timing
 	$(HALOKIT) rotate apps/samples/camera.png $(DEMO)/rotated.png --angle 30 --interpolation cubic --expand --timing
+	HALOKIT_CACHE=$(DEMO)/cache $(HALOKIT) run apps/examples/unsharp.hkp apps/samples/camera.png $(DEMO)/sharpened.png --set amount=2 --timing
 	$(HALOKIT) edges apps/samples/camera.png $(DEMO)/camera-edges.npy
 	for steps in 10 1000 100000; do \
 	  $(HALOKIT) reconstruct $(DEMO)/camera-edges.npy $(DEMO)/rebuilt-$$steps.png --iterations $$steps --normalize || exit; done

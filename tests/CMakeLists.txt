@@ -44,6 +44,7 @@ halokit_add_pytest(cli HALOKIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 halokit_add_pytest(install HALOKIT_BUILD=${PROJECT_BINARY_DIR})
 if(HALOKIT_PYTHON)
   halokit_add_pytest(python PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  halokit_add_pytest(pipeline PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
 
 add_subdirectory(definitions)

@@ -32,7 +32,7 @@ struct ConstantKernel {
 };
 
 /// The same sum written out. Samples under equal taps are added first.
-inline Func correlate(const Func& image, const ConstantKernel& kernel) {
+inline Func correlate_constant(const Func& image, const ConstantKernel& kernel) {
   const Var x("x"), y("y");
   std::map<double, Expr> under;
   for (int j = 0; j < std::ssize(kernel.taps); ++j) {

@@ -184,9 +184,10 @@ class Chain {
     const Expr end = axis.tile + axis.halo;
     r.where(!is_below(axis.origin - axis.halo, max(axis.size - end - axis.halo + 1, 0)));
     r.where(is_below(outside - axis.origin + axis.halo, end + axis.halo));
+    // A tile may start within the last pixel, and then lacks the sources of channels that it does not need.
     const auto at = [&](const Expr& index) {
       std::vector<Expr> place{x, y, tile_x, tile_y, item};
-      place[dimension] = unsafe_promise_clamped(index - axis.origin, -axis.halo, end - 1);
+      place[dimension] = clamp(index - axis.origin, -axis.halo, end - 1);
       return place;
     };
     std::vector<Expr> values;

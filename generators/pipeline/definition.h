@@ -73,15 +73,15 @@ class PlainPass {
                      correlation.border, values.number(value.operands[1]));
     }
     ConstantKernel kernel = kernel_of(pass_, value, 1, arguments_.arithmetic);
-    Expr sum = correlate(image, kernel)(x_, y_, phase_, item_);
+    Expr sum = correlate_constant(image, kernel)(x_, y_, phase_, item_);
     if (!jitter_.defined() || kernel.taps == std::vector<std::vector<double>>{{1}}) return sum;
     Func size("size");
     size(x_, y_, _) = abs(image(x_, y_, _));
     for (std::vector<double>& row : kernel.taps) {
       for (double& tap : row) tap = std::abs(tap);
     }
-    return image_of(jittered(index, sum, correlate(size, kernel)(x_, y_, phase_, item_)))(x_, y_, phase_,
-                                                                                          item_);
+    return image_of(jittered(index, sum, correlate_constant(size, kernel)(x_, y_, phase_, item_)))(
+        x_, y_, phase_, item_);
   }
 
   /// Reduces the samples of tile (x, y).

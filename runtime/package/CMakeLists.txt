@@ -47,9 +47,17 @@ endforeach()
 install(DIRECTORY ../include/halokit TYPE INCLUDE COMPONENT library)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE.md TYPE DOC COMPONENT library)
 
+# For Halide programs of one's own: the definitions, and the chain with its schedule.
+set(halide_headers ${CMAKE_INSTALL_INCLUDEDIR}/halokit-halide)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/generators DESTINATION ${halide_headers} COMPONENT generators
+        FILES_MATCHING REGEX "/(definition|abi|common/(extend|source)|pipeline/(chain|tuples))[.]h$"
+        REGEX "/(cmake|pipeline/definition[.]h)$" EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/schedules/pipeline DESTINATION ${halide_headers}/schedules COMPONENT generators)
+install(FILES ${PROJECT_SOURCE_DIR}/schedules/common/knobs.h DESTINATION ${halide_headers}/schedules/common COMPONENT generators)
+
 include(CMakePackageConfigHelpers)
 math(EXPR fmt_next_major "${fmt_VERSION_MAJOR} + 1")
-configure_package_config_file(halokitConfig.cmake.in halokitConfig.cmake INSTALL_DESTINATION ${config})
+configure_package_config_file(halokitConfig.cmake.in halokitConfig.cmake INSTALL_DESTINATION ${config} PATH_VARS halide_headers)
 write_basic_package_version_file(halokitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halokitConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/halokitConfigVersion.cmake
               ${PROJECT_SOURCE_DIR}/generators/cmake/add_kernel.cmake DESTINATION ${config} COMPONENT library)

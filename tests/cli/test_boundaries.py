@@ -59,8 +59,9 @@ def test_sources_keep_to_their_layer(pattern, forbidden):
     assert not lines_with(forbidden, sources(pattern))
 
 
-def test_only_the_explorers_compiler_includes_halide():
-    assert not lines_with(HALIDE, [path for path in sources("apps/**/*") if path.parent.name != "compiler"])
+def test_only_the_explorers_compiler_and_the_example_of_a_generator_include_halide():
+    others = [path for path in sources("apps/**/*") if path.parent.name not in {"compiler", "own_generator"}]
+    assert not lines_with(HALIDE, others)
 
 
 def test_no_folders_include_each_other_in_a_cycle():

@@ -49,6 +49,7 @@ def make_inputs(camera):
         np.savetxt(name, np.full((3, 3), 1 / 9))
     np.savetxt("sensors.csv", random.random((300, 2)), delimiter=",")
     wavfile.write("ecg.wav", 500, random.integers(-999, 999, 1000, np.int16))
+    shutil.copy(ROOT / "apps" / "examples" / "unsharp.hkp", ".")
     Path("phases.csv").write_text("file,x,y\nchip.png,15,15\n")
 
 

@@ -9,7 +9,8 @@ foreach(package fmt JPEG PNG TIFF)
 endforeach()
 
 set(runtime ${PROJECT_SOURCE_DIR}/../../runtime)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/io/codecs/*.cpp ${runtime}/io/text/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/io/codecs/*.cpp ${runtime}/io/text/*.cpp
+     ${runtime}/ops/pipeline/text/*.cpp ${runtime}/ops/pipeline/channels.cpp)
 add_library(parsers STATIC ${sources} ${runtime}/io/formats.cpp ${runtime}/exec/array.cpp ${runtime}/core/host_memory.cpp
                            ${runtime}/core/process_wide.cpp ${runtime}/core/axes.cpp ${runtime}/core/views.cpp ${runtime}/cuda/absent.cpp)
 target_include_directories(parsers PUBLIC ${runtime} ${runtime}/include ${runtime}/..)

@@ -64,6 +64,21 @@ SEEDS = {
         saved(tifffile.imwrite, np.uint16([GREY, GREY]), imagej=True, truncate=True),
         saved(tifffile.imwrite, np.dstack([RGB, GREY]), photometric="rgb", extrasamples=["assocalpha"]),
     ],
+    "pipeline": [
+        (Path(__file__).parents[2] / "apps" / "examples" / "unsharp.hkp").read_bytes(),
+        b"""halokit pipeline 1  # comment
+input a: float64[3]
+input b: int16
+param n = 2 ** 3
+u = stack(a[2], b, -inf) % 4
+repeat n
+  v = correlate(u, [[1, 2], [3, 1 / 9]], border=wrap, origin=[0, -1])
+  u = where(not v <= b and a != 0, shift(v, [1, 0], fill=n), box(convolve(u, "edge"), [3, 5]))
+end
+output o: uint8 = clip(rint(gaussian(u, sigma=2, order=[0, 1], truncate=3)), 0, 255)
+output m = sqrt(mean(uint16(o) ** 2)) + max(b)
+""",
+    ],
     "jpeg": [
         *pictures("jpeg", ["L", "RGB", "CMYK"], exif=quarter_turn_exif()),
         *pictures("jpeg", ["RGB"], progressive=True),

@@ -5,7 +5,9 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+import scipy.ndimage
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -66,8 +68,37 @@ def test_without_its_component_exploring_is_refused(plain, tmp_path):
     assert "Install the component explore" in run(plain / "bin" / "halokit", "explore", *problem, status=1)
 
 
-def test_a_kernel_is_emitted_from_the_installation(tmp_path):
-    prefix = install(tmp_path, "library", "command", "explore", "generators")
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("whole"), "library", "command", "explore", "generators")
+
+
+def build_example(name, prefix, folder, *settings):
+    source = ROOT / "apps" / "examples" / name
+    run("cmake", "-S", source, "-B", folder, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}", *settings)
+    run("cmake", "--build", folder)
+
+
+def test_a_c_project_builds_a_pipeline_and_runs_it_without_halide(prefix, tmp_path):
+    build_example("pipeline_in_c", prefix, tmp_path)
+    photo = np.random.default_rng(0).integers(0, 256, (50, 301, 3), np.uint8)
+    sharp = subprocess.check_output([tmp_path / "sharpen", "301", "50"], input=photo.tobytes(), env={})
+    exact = np.clip(photo + 1.5 * (photo - scipy.ndimage.gaussian_filter(photo / 1, (2, 2, 0))), 0, 255)
+    assert np.abs(np.frombuffer(sharp, np.uint8).reshape(photo.shape) - exact).max() < 0.501
+    assert not re.search("Halide|halokit", run("readelf", "-d", tmp_path / "sharpen"))
+
+
+def test_an_outside_generator_uses_the_definitions_and_the_schedule(prefix, tmp_path):
+    found = re.findall(r"^(Halide(?:Helpers)?_DIR):PATH=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    build_example("own_generator", prefix, tmp_path, *(f"-D{name}={folder}" for name, folder in found))
+    image = np.random.default_rng(0).integers(0, 256, (70, 301), np.uint8)
+    slope = subprocess.check_output([tmp_path / "slope", "301", "70"], input=image.tobytes())
+    smooth = scipy.ndimage.correlate(image / 1, np.outer([1, 2, 1], [1, 2, 1]) / 16)
+    expected = np.hypot(*(scipy.ndimage.correlate1d(smooth, [-0.5, 0, 0.5], axis, mode="nearest") for axis in (0, 1)))
+    np.testing.assert_allclose(np.frombuffer(slope, np.float32).reshape(image.shape), expected, 0, 1e-3)
+
+
+def test_a_kernel_is_emitted_from_the_installation(prefix, tmp_path):
     assert str(BUILD).encode() not in (prefix / "bin" / "halokit").read_bytes()
     configure(prefix, tmp_path / "built", "explore", "")
     run("cmake", "--build", tmp_path / "built")

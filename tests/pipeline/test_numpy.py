@@ -113,6 +113,27 @@ def test_the_unsharp_mask_equals_scipys(device, rng):
     assert np.abs(sharp - exact).max() < 0.501
 
 
+def test_filters_too_large_to_fuse_go_to_the_library(device, rng):
+    image = rng.random((60, 90, 2), "f4")
+    assert_fused_equals_plain(lambda a: hk.gaussian(a, 40), image, device=device)
+    assert_fused_equals_plain(lambda a: hk.repeat(lambda u: hk.box(u, 99), a, 3), image, device=device)
+    assert_fused_equals_plain(lambda a: a[..., 0] - hk.convolve(a[..., 1], "disk:9"), image, device=device)
+
+
+def test_a_tile_may_start_within_the_last_pixel(device, rng):
+    blur = hk.pipeline(lambda a: hk.gaussian(a * a, 1, border="mirror"))
+    for columns in 11, 22, 43, 54, 86, 171:
+        assert_fused_equals_plain(blur, rng.random((9, columns, 3), "f4"), device=device)
+
+
+@pytest.mark.parametrize("steps", [0, 1, 2, 3, 4, 9, 17])
+def test_a_loop_of_any_length_leaves_its_start_alone(device, rng, steps):
+    u, v = rng.random((2, 20, 40), "f4")
+    before = u.copy(), v.copy()
+    assert_fused_equals_plain(EXAMPLES["gray_scott"], u, v, 0.035, 0.06, steps, device=device)
+    np.testing.assert_array_equal((u, v), before)
+
+
 def test_a_step_may_change_the_type_and_loops_may_nest(rng):
     def settle(image, steps):
         return hk.repeat(lambda u: hk.repeat(lambda v: hk.box(v, 3), u, 2) * 0.9, image, steps)

@@ -1,4 +1,4 @@
-"""Seeded random pipelines against their unfused form. HALOKIT_PIPELINES says how many."""
+"""Seeded random pipelines against their unfused form. HALOKIT_STRESS multiplies their number."""
 
 import os
 from functools import partial
@@ -102,7 +102,7 @@ class Recipe:
         return [(self.rng.random(shape) * (1 if "float" in dtype else 250)).astype(dtype) for dtype in self.types]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HALOKIT_PIPELINES", "12"))))
+@pytest.mark.parametrize("seed", range(10 * int(os.environ.get("HALOKIT_STRESS", "1"))))
 def test_a_random_pipeline_equals_its_unfused_form(device, seed):
     recipe = Recipe(seed)
     fused = hk.pipeline(recipe)

@@ -77,8 +77,11 @@ Workload PipelineProblem::prepare(Memory memory, bool /*in_float64*/) const {
     const Executor executor(execution, {});
     const std::vector<double> values = pipeline_.program().parameter_values(parameters_);
     const auto compiled = pipeline_.program().compiled(executor.call(), signature_, values);
+    // An autoscheduler's tiles suit the size that it was told, and need not fit in a smaller one.
+    const bool is_baseline = compiled->kernel.passes.front().name != "knobs";
     return first_wrong_output(executor.call(), compiled->plan, compiled->kernel,
-                              evaluate(compiled->plan.lowered.graph, values));
+                              evaluate(compiled->plan.lowered.graph, values),
+                              is_baseline ? std::optional(shape_) : std::nullopt);
   };
   return {.run = [this, arrays, inputs, results](
                      const Execution& execution) { pipeline_.run(inputs, results, parameters_, execution); },

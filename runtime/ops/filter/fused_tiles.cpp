@@ -5,13 +5,6 @@
 #include "ops/filter/spectra.h"
 
 namespace halokit {
-namespace {
-
-/// Of a GPU's output for one launch of each channel. The channels share cache lines, which should still be in
-/// the cache when the next one comes.
-constexpr std::int64_t shared_lines_bytes = 12 << 20;
-
-}  // namespace
 
 FusedTiles::FusedTiles(const Call& call, const FusedTiling& tiling, const ConstView& taps, bool judges)
     : tiling_(tiling),
@@ -42,9 +35,7 @@ bool FusedTiles::run(const Call& call, const Job& job, const Check& check) const
   const std::int64_t across = std::min(grid.columns, most);
   const Shape size{std::min(most / across * step.rows, out.rows),
                    std::min(across * 2 * step.columns, out.columns)};
-  const std::int64_t cached =
-      call.on_gpu() && out.channels > 1 ? shared_lines_bytes / dense_bytes(out, job.out.dtype) : max_extent;
-  const std::int64_t items = std::max<std::int64_t>(std::min(most / grid.samples(), cached), 1);
+  const std::int64_t items = std::max<std::int64_t>(most / grid.samples(), 1);
 
   for (std::int64_t item = 0; item < job.out.items; item += items) {
     for (std::int64_t y = 0; y < out.rows; y += size.rows) {

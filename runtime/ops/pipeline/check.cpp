@@ -70,7 +70,8 @@ std::vector<std::vector<double>> outputs_of(const Call& call, const Variant<Spec
 }
 
 std::string check_pass(const Call& call, const Specialized& kernel, const abi::Pass& pass,
-                       const Plan::Fused& step, const std::vector<double>& numbers) {
+                       const Plan::Fused& step, const std::vector<double>& numbers,
+                       std::optional<Shape> size) {
   PassCall arguments;
   for (const int node : step.scalars) arguments.scalars.push_back(numbers[node]);
   // A CPU's tiles may be smaller than the pass allows. With three each way, one is inner and some are
@@ -80,8 +81,7 @@ std::string check_pass(const Call& call, const Specialized& kernel, const abi::P
   const abi::Stage first = pass.stages.empty() ? abi::Stage{} : pass.stages.front();
   arguments.size = {2 * arguments.tile.rows + first.halo_y + 3,
                     (ceil_div(2 * arguments.tile.columns, pass.spacing) + first.halo_x + 5) * pass.spacing};
-  // An autoscheduler's tiles are its own, and an image must hold one.
-  if (kernel.passes.at(step.pass).name != "knobs") arguments.size = {1031, std::int64_t{1031} * pass.spacing};
+  if (size) arguments.size = {size->rows, size->columns * pass.spacing};
   const auto actual = outputs_of(call, kernel.passes.at(step.pass), pass, arguments);
 
   constexpr float jitter = 0x1p-19F;
@@ -112,14 +112,15 @@ std::string check_pass(const Call& call, const Specialized& kernel, const abi::P
 }
 
 std::string check_steps(const Call& call, const Plan& plan, const std::vector<Plan::Step>& steps,
-                        const Specialized& kernel, const std::vector<double>& numbers) {
+                        const Specialized& kernel, const std::vector<double>& numbers,
+                        std::optional<Shape> size) {
   std::string wrong;
   for (auto step = steps.begin(); step != steps.end() && wrong.empty(); ++step) {
     if (const auto* const fused = std::get_if<Plan::Fused>(&*step)) {
-      wrong = check_pass(call, kernel, plan.passes[fused->pass], *fused, numbers);
+      wrong = check_pass(call, kernel, plan.passes[fused->pass], *fused, numbers, size);
     } else if (const auto* const repeat = std::get_if<Plan::Repeat>(&*step)) {
-      wrong = check_steps(call, plan, repeat->once, kernel, numbers);
-      if (wrong.empty()) wrong = check_steps(call, plan, repeat->deep, kernel, numbers);
+      wrong = check_steps(call, plan, repeat->once, kernel, numbers, size);
+      if (wrong.empty()) wrong = check_steps(call, plan, repeat->deep, kernel, numbers, size);
     }
   }
   return wrong;
@@ -128,8 +129,8 @@ std::string check_steps(const Call& call, const Plan& plan, const std::vector<Pl
 }  // namespace
 
 std::string first_wrong_output(const Call& call, const Plan& plan, const Specialized& kernel,
-                               const std::vector<double>& numbers) {
-  return check_steps(call.unreported(), plan, plan.steps, kernel, numbers);
+                               const std::vector<double>& numbers, std::optional<Shape> size) {
+  return check_steps(call.unreported(), plan, plan.steps, kernel, numbers, size);
 }
 
 }  // namespace halokit::pipelines

@@ -52,6 +52,10 @@ class Planner {
     Block block = plan_block(stored, targets, reductions);
     plan.steps = std::move(block.steps);
     cost = block.cost;
+    // A kernel has at least one function, though here it never runs.
+    if (!plan.passes.empty()) return;
+    Block unused;
+    add_fused(unused, stored, {{{stored.begin()->first}, new_array(stored.begin()->first)}});
   }
 
   Plan plan;
@@ -267,9 +271,10 @@ class Planner {
   /// The steps of a loop that one pass takes best. `once` is what one alone costs.
   int best_depth(const Locations& stored, const Loop& loop, const Plan::Repeat& repeat, const Block& once,
                  double count) {
-    const std::size_t values = plan.passes.back().values.size();
     const int asked = machine_.knobs.steps;
-    if (once.steps.size() > 1 || asked > 0) return std::max(asked, 1);
+    if (asked > 0 || once.steps.size() > 1 || !std::holds_alternative<Plan::Fused>(once.steps.front()))
+      return std::max(asked, 1);
+    const std::size_t values = plan.passes.back().values.size();
     const Plan before = plan;
     int best = 1;
     double least = once.cost;

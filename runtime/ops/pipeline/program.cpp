@@ -1,10 +1,12 @@
 #include "ops/pipeline/program.h"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include "ops/pipeline/check.h"
 #include "ops/pipeline/text/numbers.h"
@@ -109,11 +111,20 @@ std::shared_ptr<const Pipeline::Program::Compiled> Pipeline::Program::compiled(
   const Specialized* kernel = bring ? bring({key(signature)}) : nullptr;
   const std::tuple<std::string, Target, const void*, const void*> asked{signature.describe(), call.target,
                                                                         call.queue.gpu, kernel};
-  {
+  const auto known = [&] {
     const auto lock = lock_process_wide();
-    if (const auto found = known_.find(asked); found != known_.end()) return found->second;
-  }
+    const auto found = known_.find(asked);
+    return found != known_.end() ? found->second : nullptr;
+  };
+  if (auto found = known()) return found;
   call.check_may_wait("to load its kernel; call it once before the capture");
+  while (loading_.exchange(getpid()) == getpid()) {
+    check_cancelled(call.cancel);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  const std::unique_ptr<std::atomic<pid_t>, void (*)(std::atomic<pid_t>*)> turn(
+      &loading_, [](auto* loading) { *loading = 0; });
+  if (auto found = known()) return found;
   if (kernel == nullptr) kernel = cache::find(call.target, call.queue.gpu, {key(signature)});
   const auto made =
       kernel != nullptr ? with_plan(call, signature, *kernel) : compile(call, signature, parameters);

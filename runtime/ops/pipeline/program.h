@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <atomic>
 #include <map>
 #include <memory>
 
@@ -56,6 +59,8 @@ class Pipeline::Program {
   /// By signature, target, GPU and the kernel that the call brought. The process-wide lock guards it.
   mutable std::map<std::tuple<std::string, Target, const void*, const void*>, std::shared_ptr<const Compiled>>
       known_;
+  /// The process in which a thread is getting a kernel, or 0. Unlike a mutex, it holds up no forked child.
+  mutable std::atomic<pid_t> loading_ = 0;
 };
 
 /// Why this installation cannot compile a pipeline; empty if it can.

@@ -185,7 +185,7 @@ class TileCost {
                    ? static_cast<double>(output.channels * size_of(static_cast<DType>(output.type)))
                    : 0;
     // A CPU's prefetchers start anew in each row of a tile.
-    const double memory = byte_cost * moved * (machine.gpu ? 1 : 1 + 128.0 / width);
+    const double memory = byte_cost * moved * (machine.gpu ? 1 : 1 + 256.0 / width);
     // Small blocks leave a multiprocessor fewer warps to hide its waits with.
     const double arithmetic = work_ / width / height * (gpu_ && threads_ < 256 ? 1.08 : 1);
     const bool fits = fits_ && bytes_ <= std::int64_t{1024} * (machine.gpu ? machine.knobs.shared_kib
@@ -249,7 +249,7 @@ double lay_out(abi::Pass& pass, const Machine& machine) {
   const schedules::PipelineKnobs& knobs = machine.knobs;
   const auto choices = [](int knob, Values usual) { return knob > 0 ? Values{knob} : std::move(usual); };
   // Wide tiles would be mostly empty on a batch of small grey images.
-  const Values widths = !machine.gpu ? Values{64, 128, 192, 256, 384, 512, 1024}
+  const Values widths = !machine.gpu ? Values{64, 128, 192, 256, 384, 512, 1024, 2048, 4096}
                         : pass.spacing > 1 || staging.summaries.front().halo.x == 0 ? Values{32, 64, 128}
                                                                                     : Values{32, 64};
   double least = INFINITY;

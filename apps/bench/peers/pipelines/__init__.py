@@ -10,8 +10,8 @@ from peers.rows import Comparison, Machine, Row, Run, Target
 
 GPU_PEERS = {"torch": "compilers.torch_peers", "jax": "compilers.jax_peers", "cucim": "libraries.cucim_peers"}
 CPU_PEERS = {
+    **{"halide": "compilers.autoscheduled_peers", "devito": "compilers.devito_peers"},
     **{"cv2": "libraries.opencv_peers", "jax": "compilers.jax_peers"},
-    **{"devito": "compilers.devito_peers", "halide": "compilers.autoscheduled_peers"},
 }
 """For each package, what races it if it is installed."""
 

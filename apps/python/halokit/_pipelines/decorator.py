@@ -16,6 +16,7 @@ from .._axes import warn
 from .._call import READ_AS, Call
 from .._libraries import to_host, type_name
 from .._shift import shift
+from .running import as_asked, run_fused
 from .trace import Arguments, Trace, channels_of, is_image, is_number
 from .traced import Traced, UntraceableError
 
@@ -39,8 +40,8 @@ class Pipeline:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function)
-        self.function = function
-        self.name = getattr(function, "__name__", "pipeline").strip("<>")
+        self._function = function
+        self._name = getattr(function, "__name__", "pipeline").strip("<>")
         self._signature = inspect.signature(function)
         self._fixed: set[str] = set()
         self._traces: dict[Hashable, Trace] = {}
@@ -51,11 +52,11 @@ class Pipeline:
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         is_importable = (
-            self.__module__ != "__main__" and getattr(sys.modules.get(self.__module__), self.name, None) is self
+            self.__module__ != "__main__" and getattr(sys.modules.get(self.__module__), self._name, None) is self
         )
-        return self.name if is_importable else (Pipeline, (self.function,))
+        return self._name if is_importable else (Pipeline, (self._function,))
 
-    def bind(self, positional: tuple[Any, ...], named: dict[str, Any]) -> tuple[Arguments, int, dict[str, Any]]:
+    def _bind(self, positional: tuple[Any, ...], named: dict[str, Any]) -> tuple[Arguments, int, dict[str, Any]]:
         """Every argument by a name, how many of them are positional, and the options that are halokit's."""
         own = self._signature.parameters
         options = {name: default if name in own else named.pop(name, default) for name, default in OPTIONS.items()}
@@ -68,16 +69,16 @@ class Pipeline:
 
     def _call_plainly(self, positional: int, arguments: Arguments) -> Any:
         items = list(arguments.items())
-        return self.function(*(value for _, value in items[:positional]), **dict(items[positional:]))
+        return self._function(*(value for _, value in items[:positional]), **dict(items[positional:]))
 
     def _key(self, name: str, value: Any) -> Hashable:
         if name in self._fixed:
             return name, _frozen(value)
         if is_image(value):
             return name, value.dtype, value.ndim, channels_of(value)
-        return name, type(value) if is_number(value) else _frozen(value)
+        return name, (type(value), getattr(value, "dtype", None)) if is_number(value) else _frozen(value)
 
-    def trace(self, arguments: Arguments, positional: int) -> Trace:
+    def _trace(self, arguments: Arguments, positional: int) -> Trace:
         while True:
             key, fixed = (positional, *map(self._key, arguments, arguments.values())), set(self._fixed)
             if key in self._traces:
@@ -85,104 +86,43 @@ class Pipeline:
             before = len(fixed)
             try:
                 return self._traces.setdefault(
-                    key, Trace(functools.partial(self._call_plainly, positional), self.name, arguments, fixed)
+                    key, Trace(functools.partial(self._call_plainly, positional), self._name, arguments, fixed)
                 )
             except Exception as error:
                 self._fixed |= fixed
                 if len(fixed) > before:
                     continue
                 if type(error) in (UntraceableError, ValueError):
-                    error.args = (f"pipeline {self.name}: {error}",)
+                    error.args = (f"pipeline {self._name}: {error}",)
                 raise
 
     def save(self, path: str | os.PathLike[str], /, *positional: Any, **named: Any) -> None:
         """Writes the text that these arguments give, with their numbers as the defaults of its parameters."""
-        arguments, count, _ = self.bind(positional, named)
-        self.trace(arguments, count)
-        trace = Trace(functools.partial(self._call_plainly, count), self.name, arguments, set(self._fixed))
+        arguments, count, _ = self._bind(positional, named)
+        self._trace(arguments, count)
+        trace = Trace(functools.partial(self._call_plainly, count), self._name, arguments, set(self._fixed))
         Path(path).write_text(trace.text)
 
     def __call__(self, *positional: Any, **named: Any) -> Any:
-        arguments, count, options = self.bind(positional, named)
+        arguments, count, options = self._bind(positional, named)
         if any(isinstance(value, Traced) for value in arguments.values()):
             return self._call_plainly(count, arguments)
-        trace = self.trace(arguments, count)
-        kind = trace, type(arguments[trace.images[0]])
-        if kind not in self._unfused or options["device"] != "auto":
+        trace = self._trace(arguments, count)
+        return trace.pack(self._results(trace, arguments, count, options))
+
+    def _results(self, trace: Trace, arguments: Arguments, positional: int, options: Arguments) -> list[Any]:
+        kind = trace, type(arguments[next(iter(trace.images))])
+        if kind not in self._unfused or options["device"] == "cuda":
             try:
-                return _run(self.name, trace, arguments, options)
+                return run_fused(self._name, trace, arguments, options)
             except ValueError as error:
                 problem = _native.pipeline_compiler_problem()
                 if not problem or problem not in str(error) or options["device"] == "cuda":
                     raise
                 if not self._unfused:
-                    warn(f"pipeline {self.name} runs unfused, and so slowly: {problem}", RuntimeWarning)
+                    warn(f"pipeline {self._name} runs unfused, and so slowly: {problem}", RuntimeWarning)
                 self._unfused.add(kind)
-        return _as_asked(trace, self._call_plainly(count, arguments), options)
-
-
-def _outs(name: str, trace: Trace, out: Any) -> list[Any]:
-    """One for each result, with None for those that are numbers."""
-    images = sum(result.is_image for result in trace.results)
-    given = [None] * images if out is None else list(out) if isinstance(out, tuple | list) else [out]
-    if len(given) != images:
-        raise ValueError(f"{name}: out has {len(given)} arrays, but there are {images} images")
-    return [given.pop(0) if result.is_image else None for result in trace.results]
-
-
-def _run(name: str, trace: Trace, arguments: Arguments, options: dict[str, Any]) -> Any:
-    first, *others = trace.images
-    call = Call(name, arguments[first], first, options)
-    operands = [call.input, *(call.operand(arguments[key], key, None) for key in others)]
-    inputs = [(operand, channels_of(arguments[key]) > 0) for operand, key in zip(operands, trace.images, strict=True)]
-    shapes = {operand.shape[: -1 if has_channels else None] for operand, has_channels in inputs}
-    if len({shape[-2:] for shape in shapes}) > 1:
-        raise ValueError(
-            f"{name}: its images must have one size, but are {' and '.join(str(one.shape) for one in operands)}"
-        )
-    shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
-
-    outs = _outs(name, trace, options["out"])
-    arrays, outputs = [], []
-    for result, out in zip(trace.results, outs, strict=True):
-        if result.is_image:
-            own = (*shape, result.channels) if result.channels else shape
-            array, operand = call.output(out, own, options["dtype"], READ_AS[type_name(result.dtype)])
-            arrays.append(array)
-            outputs.append((operand, result.channels > 0))
-    parameters = {own: float(arguments[key]) for own, key in trace.parameters.items()}
-    numbers = trace.native.run(call.request, inputs, outputs, parameters)
-
-    results = []
-    for result, out in zip(trace.results, outs, strict=True):
-        if result.is_image:
-            array, dtype = call.deliver(arrays.pop(0)), type_name(result.dtype)
-            is_natural = out is None and options["dtype"] is None
-            results.append(call.library.convert(array, dtype) if is_natural and dtype != READ_AS[dtype] else array)
-        elif isinstance(result.dtype, np.dtype):
-            results.append(call.from_host(np.float64(numbers.pop(0)).astype(result.dtype)))
-        else:
-            results.append(result.dtype(numbers.pop(0)))
-    return trace.pack(results)
-
-
-def _as_asked(trace: Trace, returned: Any, options: dict[str, Any]) -> Any:
-    """What the plain function has returned, with `dtype` and `out`."""
-    if options["dtype"] is None and options["out"] is None:
-        return returned
-    values = (
-        returned.values()
-        if isinstance(returned, dict)
-        else returned
-        if isinstance(returned, tuple | list)
-        else [returned]
-    )
-    return trace.pack(
-        [
-            shift(value, (0, 0), dtype=options["dtype"], axes=(-2, -1), out=out) if result.is_image else value
-            for value, result, out in zip(values, trace.results, _outs("pipeline", trace, options["out"]), strict=True)
-        ]
-    )
+        return as_asked(self._name, trace, self._call_plainly(positional, arguments), options)
 
 
 def pipeline(function: Callable[..., Any]) -> Pipeline:

@@ -22,7 +22,10 @@ def is_image(value: Any) -> bool:
 
 
 def is_number(value: Any) -> bool:
-    return type(value) in (int, float) or isinstance(value, np.integer | np.floating)
+    """An array of no axes is one too, such as the sum that another pipeline gave."""
+    if getattr(value, "ndim", None) == 0:
+        return type_name(value.dtype) in READ_AS
+    return type(value) in (int, float)
 
 
 def channels_of(image: Any) -> int:
@@ -55,7 +58,8 @@ class Trace:
 
     def __init__(self, function: Callable[[Arguments], Any], name: str, arguments: Arguments, fixed: set[str]) -> None:
         script = Script()
-        self.images: list[str] = []
+        self.images: dict[str, int] = {}
+        """For each argument that is one, its `channels_of`."""
         self.parameters: dict[str, str] = {}
         """For the name of each in the text, its argument."""
         placeholders = {
@@ -73,26 +77,30 @@ class Trace:
 
         outputs = self._outputs(script, name, returned)
         lines = ["halokit pipeline 1"]
-        for key in self.images:
-            channels = f"[{channels_of(arguments[key]) or 1}]" if script.uses_channels else ""
+        for key, count in self.images.items():
+            channels = f"[{count or 1}]" if script.uses_channels else ""
             lines.append(f"input {declared[key]}: {READ_AS[type_name(arguments[key].dtype)]}{channels}")
         lines += [f"param {own} = {number_text(arguments[key])}" for own, key in self.parameters.items()]
         self.text = "\n".join([*lines, *script.lines(outputs), ""])
         self.native = _parsed(self.text)
+
+    def numbers(self, arguments: Arguments) -> dict[str, float]:
+        return {own: float(arguments[key]) for own, key in self.parameters.items()}
 
     def _placeholder(self, script: Script, key: str, value: Any) -> Any:
         if is_image(value):
             dtype = type_name(value.dtype)
             if dtype not in READ_AS:
                 raise TypeError(f"{key} is {dtype}, but must be real")
-            self.images.append(key)
-            kind = np.dtype("float32" if dtype == "bfloat16" else dtype)
-            return Traced(script, script.add(script.name(key)), kind, value.ndim, channels_of(value), frozenset([key]))
+            self.images[key] = channels_of(value)
+            held = np.dtype("float32" if dtype == "bfloat16" else dtype)
+            return Traced(script, script.add(script.name(key)), held, value.ndim, channels_of(value), frozenset([key]))
         if not is_number(value):
             return value
         name = script.name(key)
         self.parameters[name] = key
-        return Traced(script, script.add(name), getattr(value, "dtype", type(value)), sources=frozenset([key]))
+        kind = np.dtype(type_name(value.dtype)) if hasattr(value, "dtype") else type(value)
+        return Traced(script, script.add(name), kind, sources=frozenset([key]))
 
     def _outputs(self, script: Script, name: str, returned: Any) -> dict[str, Any]:
         self.pack: Callable[[list[Any]], Any]

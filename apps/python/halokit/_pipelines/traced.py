@@ -74,15 +74,13 @@ class Traced(Placeholder):
             raise UntraceableError(f"{value!r} is no real number")
         if array.size > 4 or array.shape[:-1].count(1) < array.ndim - 1:
             raise UntraceableError(f"it uses an array of {array.shape} that is no argument; pass it as one")
-        text = ", ".join(map(number_text, array.flat))
+        texts = list(map(number_text, array.flat))
         if array.size == 1 and array.ndim <= 1:
             kind = type(value) if type(value) in (int, float) else array.dtype
-            return Traced(self.script, self.script.add(text, is_operator=text.startswith("-")), kind)
+            return Traced(self.script, self.script.add(texts[0], is_operator=texts[0].startswith("-")), kind)
         self.script.uses_channels = True
-        node = self.script.add(
-            f"stack({text.replace(', ', '), float64(').join(['float64(', ')']) if is_wide(array.dtype) else text})"
-        )
-        return Traced(self.script, node, array.dtype, 1, array.size)
+        parts = ", ".join(f"float64({text})" if is_wide(array.dtype) else text for text in texts)
+        return Traced(self.script, self.script.add(f"stack({parts})"), array.dtype, 1, array.size)
 
     def need_value(self) -> NoReturn:
         """Ends this trace. The next one gets the values of the arguments behind this, and compiles them in."""
@@ -169,9 +167,7 @@ def joined(template: str, operands: Sequence[Traced], dtype: Kind, is_operator: 
         raise UntraceableError("it combines an image that has channels with one that has none; give that [..., None]")
     if len(counts - {1}) > 1:
         raise ValueError(f"it combines images of {' and '.join(map(str, sorted(counts - {1})))} channels")
-    is_final = any(operand.is_final for operand in operands)
-    if images and is_final:
-        raise UntraceableError("a sum, mean, min or max of an image is final; pass it to a second pipeline as a number")
+    is_final = not images and any(operand.is_final for operand in operands)
     script = operands[0].script
     script.uses_channels |= len(counts) > 1
     node = script.add(template, *(operand.node for operand in operands), is_operator=is_operator)

@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING, Any
 
 from . import _catalog
 from ._filters import convolve, correlate, fir, stencil
+from ._pipeline import pipeline
 from ._piv import piv
 from ._rotate import rotate
 
-__all__ = ["convolve", "correlate", "fir", "piv", "rotate", "stencil"]
+__all__ = ["convolve", "correlate", "fir", "pipeline", "piv", "rotate", "stencil"]
 
 globals().update(_catalog.FUNCTIONS)
 __all__ += _catalog.FUNCTIONS
