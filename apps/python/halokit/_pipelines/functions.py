@@ -90,6 +90,8 @@ def _dstack(arrays: Sequence[Any]) -> Traced:
 
 def _item(image: Traced, key: Any) -> Traced:
     *leading, last = key if isinstance(key, tuple) else (key,)
+    if last is None and leading and isinstance(leading[-1], int | np.integer | Traced):
+        return _stacked([_item(image, tuple(leading))])
     is_whole = [one is ... or (isinstance(one, slice) and one == slice(None)) for one in (*leading, last)]
     if all(is_whole):
         return replace(image)
