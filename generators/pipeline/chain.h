@@ -12,8 +12,10 @@ namespace halokit::algorithms {
 struct ChainTiling {
   Halide::Expr width;  ///< Of a tile, in samples.
   Halide::Expr height;
-  int strip;        ///< The rows of the output that are computed together. It divides the height.
-  bool by_columns;  ///< A strip is written column by column, not row by row.
+  int strip;  ///< The rows of the output that are computed together. It divides the height.
+  /// If set, strips are written column by column, and stages are held in runs. It gives the length of those,
+  /// from the extents of a stage along its runs and across them.
+  std::function<int(int along, int across)> run_length = {};
 };
 
 /// Stages that are computed a tile at a time. Each holds its values on the tile and a halo around it, with
@@ -35,10 +37,13 @@ class Chain {
 
   struct Stage {
     Func values{"values"};
-    Func held{"held"};  ///< Any two updates give it its border, beside the image and then above and below.
-    int halo_x;         ///< In samples.
+    Func held{"held"};
+    int halo_x;  ///< In samples.
     int halo_y;
     bool along_rows;
+    Halide::RDom runs{};  ///< (sample, place across, run) of the first update, if the stage is held in runs.
+    /// The updates that give it its border: beside the image, and above and below.
+    std::optional<int> beside{}, above{};
   };
 
   /// The image's rows have `samples` samples, `spacing` of them for each pixel. In a `periodic` chain the
@@ -58,8 +63,7 @@ class Chain {
       if (!periodic_) return clamp(likely(index), 0, size - 1);
       const Expr wrapped = remainder(index, size);
       return unsafe_promise_clamped(
-          tiling.by_columns ? wrapped : select(index >= 0 && index < size, likely(index), wrapped), 0,
-          size - 1);
+          by_columns() ? wrapped : select(index >= 0 && index < size, likely(index), wrapped), 0, size - 1);
     };
     return image(channel, place(left() + x, width_), place(top() + y, height_), item);
   }
@@ -72,11 +76,17 @@ class Chain {
     std::transform(fields.begin(), fields.end(), values.begin(),
                    [](const Field& field) { return field.value; });
     stage.values(here()) = Halide::Tuple(values);
-    stage.held(here()) = tuple_of(stage.values(here()));
+    if (by_columns()) {
+      hold_in_runs(stage);
+    } else {
+      stage.held(here()) = tuple_of(stage.values(here()));
+    }
     if (std::any_of(fields.begin(), fields.end(), [](const Field& field) { return field.border; })) {
       if (halo_x > 0)
-        add_border(stage.held, fields, 0, {left(), tiling.width, width_, stage.halo_x, spacing_});
-      if (halo_y > 0) add_border(stage.held, fields, 1, {top(), tiling.height, height_, halo_y, 1});
+        stage.beside =
+            add_border(stage.held, fields, 0, {left(), tiling.width, width_, stage.halo_x, spacing_});
+      if (halo_y > 0)
+        stage.above = add_border(stage.held, fields, 1, {top(), tiling.height, height_, halo_y, 1});
     }
     stages.push_back(stage);
     std::vector<Func> held(fields.size());
@@ -101,9 +111,9 @@ class Chain {
                          {0, (width_ + tiling.width - 1) / tiling.width},
                          {0, (height_ + tiling.height - 1) / tiling.height}};
     // Halide will not reorder these loops later.
-    if (tiling.by_columns) std::swap(loops[1], loops[2]);
+    if (by_columns()) std::swap(loops[1], loops[2]);
     Halide::RDom r(loops, "cell");
-    cell = {r[0], r[tiling.by_columns ? 2 : 1], r[tiling.by_columns ? 1 : 2], r[3], r[4], r[5]};
+    cell = {r[0], r[by_columns() ? 2 : 1], r[by_columns() ? 1 : 2], r[3], r[4], r[5]};
     const Expr row = cell.strip * tiling.strip + cell.row;
     const Expr u = cell.tile_x * tiling.width + cell.column, v = cell.tile_y * tiling.height + row;
     r.where(likely(is_below(u, width_)));
@@ -157,6 +167,7 @@ class Chain {
     int halo, spacing;
   };
 
+  [[nodiscard]] bool by_columns() const { return tiling.run_length != nullptr; }
   [[nodiscard]] Expr left() const { return tile_x * tiling.width; }
   [[nodiscard]] Expr top() const { return tile_y * tiling.height; }
 
@@ -176,9 +187,28 @@ class Chain {
     return Halide::cast<std::uint32_t>(index) < Halide::cast<std::uint32_t>(end);
   }
 
+  /// The last run moves back to end with the stage, and leaves what it shares to the run before it.
+  void hold_in_runs(Stage& stage) const {
+    const auto extent = [](const Expr& tile, int halo) {
+      return static_cast<int>(Halide::Internal::as_const_int(tile).value_or(0)) + 2 * halo;
+    };
+    int along = extent(tiling.height, stage.halo_y), across = extent(tiling.width, stage.halo_x);
+    if (stage.along_rows) std::swap(along, across);
+    const int length = tiling.run_length(along, across), last_run = (along - 1) / length;
+    Halide::RDom& r = stage.runs = Halide::RDom(0, length, 0, across, 0, last_run + 1, "run");
+    r.where(!is_below(r.x, (last_run + 1) * length - along) || is_below(r.z, last_run));
+    const Expr sample = min(r.z * length, along - length) + r.x;
+    const std::vector<Expr> place{(stage.along_rows ? sample : r.y) - stage.halo_x,
+                                  (stage.along_rows ? r.y : sample) - stage.halo_y, tile_x, tile_y, item};
+    std::vector<Expr> undefined;
+    for (const Halide::Type& type : stage.values.types()) undefined.push_back(Halide::undef(type));
+    stage.held(here()) = Halide::Tuple(undefined);
+    stage.held(place) = tuple_of(stage.values(place));
+  }
+
   /// Overwrites the places within a halo of the image. What a border puts there lies no farther inside than
-  /// they lie outside, so the tile has it.
-  void add_border(Func& held, const std::vector<Field>& fields, int dimension, const Axis& axis) const {
+  /// they lie outside, so the tile has it. Returns the index of the update.
+  int add_border(Func& held, const std::vector<Field>& fields, int dimension, const Axis& axis) const {
     Halide::RDom r(0, 2 * axis.halo, "edge");
     const Expr outside = r - axis.halo + select(r < axis.halo, 0, axis.size);
     const Expr end = axis.tile + axis.halo;
@@ -198,6 +228,7 @@ class Chain {
                                               : tuple_of(held(at(source)))[values.size()]);
     }
     held(at(outside)) = Halide::Tuple(values);
+    return held.num_update_definitions() - 1;
   }
 
   Expr width_, height_;

@@ -54,6 +54,9 @@ class Values {
     const abi::Value& value = pass_.values[index];
     if (value.op == abi::Op::constant) return Halide::Internal::make_const(type_of(value), value.number);
     if (value.op == abi::Op::scalar) return arguments_.scalars[value.index];
+    if (value.op == abi::Op::multiply && value.operands[0] == value.operands[1] &&
+        pass_.values[value.operands[0]].op == abi::Op::subtract)
+      return squared_difference(pass_.values[value.operands[0]]);
     std::vector<Expr> operands(value.operands.size());
     std::transform(value.operands.begin(), value.operands.end(), operands.begin(),
                    [&](int operand) { return (*this)[operand]; });
@@ -72,6 +75,20 @@ class Values {
   }
 
  private:
+  /// Takes the upper sample from the lower. Two pixels then have one term for the edge between them, and a
+  /// compiler finds that it need compute it only once.
+  Expr squared_difference(const abi::Value& difference) {
+    const auto rise = [&](int index) {
+      const abi::Value& value = pass_.values[index];
+      return value.op == abi::Op::filter ? pass_.filters[value.index].anchor_y : 0;
+    };
+    int lower = difference.operands[0], upper = difference.operands[1];
+    if (rise(lower) > rise(upper)) std::swap(lower, upper);
+    const Halide::Type type = type_of(difference);
+    const Expr slope = arguments_.arithmetic.apply(abi::Op::subtract, type, {(*this)[lower], (*this)[upper]});
+    return arguments_.arithmetic.apply(abi::Op::multiply, type, {slope, slope});
+  }
+
   const abi::Pass& pass_;
   const PassArguments& arguments_;
   Source source_;

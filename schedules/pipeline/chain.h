@@ -13,10 +13,10 @@ inline algorithms::ChainTiling chain_tiling(const PipelineKnobs& knobs, const Ha
                                             const Halide::Expr& height = abi::max_tile_side) {
   if (target.has_gpu_feature())
     return {knobs.tile_width, knobs.tile_height,
-            strip_height(knobs.threads, knobs.tile_width, knobs.tile_height), true};
+            strip_height(knobs.threads, knobs.tile_width, knobs.tile_height),
+            [threads = knobs.threads](int along, int across) { return run_length(threads, along, across); }};
   constexpr int unit = abi::tile_width_unit;
-  return {clamp(width / unit, 1, knobs.tile_width / unit) * unit, clamp(height, 1, knobs.tile_height), 1,
-          false};
+  return {clamp(width / unit, 1, knobs.tile_width / unit) * unit, clamp(height, 1, knobs.tile_height), 1};
 }
 
 /// The schedule that fuses any chain.

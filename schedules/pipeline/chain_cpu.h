@@ -70,13 +70,11 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
     // loads.
     if (&stage == &chain.stages.front()) held.partition(x, Halide::Partition::Auto);
 
-    for (int update = 0; update < held.num_update_definitions(); ++update) {
-      Halide::Stage border = held.update(update);
-      const bool beside = update == 0 && stage.halo_x > 0;
-      border.reorder(beside ? y : x, held.rvars(update)[0]);
-      if (!beside) border.vectorize(x, 4, TailStrategy::GuardWithIf);
-      border.never_partition_all();
-    }
+    const auto border = [&](int update, const Halide::Var& along) {
+      return held.update(update).reorder(along, held.rvars(update)[0]).never_partition_all();
+    };
+    if (stage.beside) border(*stage.beside, y);
+    if (stage.above) border(*stage.above, x).vectorize(x, 4, TailStrategy::GuardWithIf).never_partition_all();
   }
 }
 

@@ -10,14 +10,13 @@ namespace halokit::schedules {
 // runs, which an odd pitch puts in different banks.
 inline void schedule_chain_cuda(algorithms::Chain& chain, const PipelineKnobs& knobs) {
   using Halide::MemoryType;
-  using Halide::TailStrategy;
   const Halide::Var &x = chain.x, &y = chain.y;
-  const Halide::Var thread("thread");
   const int width = knobs.tile_width, height = knobs.tile_height;
   const auto within_tile = [&](Halide::Func& stage) -> Halide::Func& {
     return stage.bound_extent(chain.tile_x, 1).bound_extent(chain.tile_y, 1).bound_extent(chain.item, 1);
   };
-  const auto in_thread = [&](Halide::Func& values, const Halide::LoopLevel& level, bool along_rows, int run) {
+  const auto in_thread = [&](Halide::Func& values, const Halide::LoopLevel& level, bool along_rows,
+                             const Halide::Expr& run) {
     within_tile(values)
         .compute_at(level)
         .store_in(MemoryType::Register)
@@ -70,30 +69,27 @@ inline void schedule_chain_cuda(algorithms::Chain& chain, const PipelineKnobs& k
         .bound(x, -stage.halo_x, columns)
         .bound(y, -stage.halo_y, rows)
         .bound_storage(x, columns | 1);
-    const Halide::Var &along = stage.along_rows ? x : y, &across = stage.along_rows ? y : x;
-    const Halide::Var which("which");
-    const int run = stage.along_rows ? run_length(knobs.threads, columns, rows)
-                                     : run_length(knobs.threads, rows, columns);
-    held.split(along, which, along, run, TailStrategy::ShiftInwards)
-        .reorder(along, chain.tile_x, chain.tile_y, chain.item, across, which)
-        .unroll(along)
-        .fuse(across, which, thread)
+    const Halide::RVar thread("thread"), place("place"), turn("turn");
+    held.update()
+        .allow_race_conditions()
+        .unroll(stage.runs.x)
+        .fuse(stage.runs.y, stage.runs.z, thread)
         .gpu_threads(thread)
         .never_partition_all();
-    in_thread(stage.values, {held, chain.tile_x}, stage.along_rows, run);
+    in_thread(stage.values, {held, thread}, stage.along_rows, stage.runs.x.extent());
 
-    for (int update = 0; update < held.num_update_definitions(); ++update) {
-      const bool beside = update == 0 && stage.halo_x > 0;
-      const int places = beside ? 2 * stage.halo_x * rows : 2 * stage.halo_y * columns;
-      const Halide::RVar place("place"), member("member"), turn("turn");
+    const auto share_border = [&](int update, const Halide::Var& along, int places) {
       held.update(update)
           .allow_race_conditions()
-          .fuse(held.rvars(update)[0], beside ? y : x, place)
-          .split(place, member, turn, (places + knobs.threads - 1) / knobs.threads, TailStrategy::GuardWithIf)
-          .reorder(chain.tile_x, chain.tile_y, chain.item, member)
-          .gpu_threads(member)
+          .fuse(held.rvars(update)[0], along, place)
+          .split(place, thread, turn, (places + knobs.threads - 1) / knobs.threads,
+                 Halide::TailStrategy::GuardWithIf)
+          .reorder(chain.tile_x, chain.tile_y, chain.item, thread)
+          .gpu_threads(thread)
           .never_partition_all();
-    }
+    };
+    if (stage.beside) share_border(*stage.beside, y, 2 * stage.halo_x * rows);
+    if (stage.above) share_border(*stage.above, x, 2 * stage.halo_y * columns);
   }
 }
 

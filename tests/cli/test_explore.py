@@ -28,6 +28,7 @@ def script(name, *arguments):
     ("problem", "knob"),
     [
         ("convolve --size 20x9 --channels 2 --kernel random:2x3 --border mirror", "tile_height=8"),
+        ("gaussian --size 40x9 --sigma 1", "tile_height=8"),
         ("rotate --size 20x9 --dtype uint8 --angle 100 --expand", "strip=2"),
         ("rotate --size 600x400 --dtype uint8 --angle 100 --interpolation nearest", "strip=8"),
         ("reconstruct --size 20x9 --iterations 3", "depth=2"),
@@ -127,13 +128,17 @@ def test_a_candidate_that_does_not_compile_is_recorded(halokit):
     assert [trial["status"] for trial in records("log.jsonl")] == ["ok", "uncompiled", "uncompiled"]
 
 
-def test_a_log_of_format_1_tunes_the_variant_that_it_beat(halokit):
-    entry = {"name": "general", "targets": ["avx2", "baseline"], "types": ["float32", "float64"], "hardware": "old"}
+@pytest.mark.parametrize(
+    ("hardware", "shipped_seconds", "verdict", "band"), [("old", 3, "1.50x", 4), ("untuned", 2, "stays", 2)]
+)
+def test_a_log_of_format_1_tunes_its_variant_alone(halokit, hardware, shipped_seconds, verdict, band):
+    targets = ["avx512", "avx2", "baseline"]
+    entry = {"name": "general", "targets": targets, "types": ["float32", "float64"], "hardware": hardware}
     Path("fir.json").write_text(
         json.dumps({"version": 1, "variants": [{**entry, "knobs": {"band": 2, "max_depth": 9}}]})
     )
     results = [
-        {"kind": "shipped", "knobs": {}, "seconds": 3},
+        {"kind": "shipped", "knobs": {}, "seconds": shipped_seconds},
         {"kind": "knobs", "knobs": {"band": 8, "max_depth": 5}, "seconds": 1},
         {"kind": "knobs", "knobs": {"band": 4, "max_depth": 9}, "seconds": 2},
     ]
@@ -143,12 +148,13 @@ def test_a_log_of_format_1_tunes_the_variant_that_it_beat(halokit):
         {"record": "final", "results": results},
     ]
     Path("log.jsonl").write_text("".join(json.dumps(record) + "\n" for record in log))
-    assert "1.50x" in script("tune.py", "log.jsonl", "--tables", ".")
+    assert verdict in script("tune.py", "log.jsonl", "--tables", ".")
     table = json.loads(Path("fir.json").read_text())["variants"]
     assert [(one["targets"], one["types"], one["hardware"], one["knobs"]["band"]) for one in table] == [
-        (["avx2"], ["float32"], "new, 2 cores", 4),
-        (["avx2"], ["float64"], "old", 2),
-        (["baseline"], ["float32", "float64"], "old", 2),
+        (["avx512"], ["float32", "float64"], hardware, 2),
+        (["avx2"], ["float32"], "new, 2 cores", band),
+        (["avx2"], ["float64"], hardware, 2),
+        (["baseline"], ["float32", "float64"], hardware, 2),
     ]
 
 

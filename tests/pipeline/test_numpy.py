@@ -13,10 +13,55 @@ import halokit as hk
 EXAMPLES = runpy.run_path(ROOT / "apps" / "examples" / "pipelines.py")
 SPECIAL = [np.nan, np.inf, -np.inf, 0, -0.0, 1, -1, 0.5, -2.5, 3, 1e-4, 30, -80, 1e4, 1e20]
 
-UNARY = """negative absolute sqrt exp log sin cos tanh floor ceil trunc rint isnan isinf isfinite sign square reciprocal
-tan arctan arcsin arccos exp2 log2 log10 log1p expm1 degrees logical_not""".split()
-BINARY = """add subtract multiply divide power minimum maximum fmin fmax arctan2 less less_equal greater equal not_equal
-logical_xor""".split()
+UNARY = [
+    "negative",
+    "absolute",
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "tanh",
+    "floor",
+    "ceil",
+    "trunc",
+    "rint",
+    "isnan",
+    "isinf",
+    "isfinite",
+    "sign",
+    "square",
+    "reciprocal",
+    "tan",
+    "arctan",
+    "arcsin",
+    "arccos",
+    "exp2",
+    "log2",
+    "log10",
+    "log1p",
+    "expm1",
+    "degrees",
+    "logical_not",
+]
+BINARY = [
+    "add",
+    "subtract",
+    "multiply",
+    "divide",
+    "power",
+    "minimum",
+    "maximum",
+    "fmin",
+    "fmax",
+    "arctan2",
+    "less",
+    "less_equal",
+    "greater",
+    "equal",
+    "not_equal",
+    "logical_xor",
+]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

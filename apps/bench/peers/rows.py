@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,9 +22,6 @@ class Measured:
     """In place of a `Run`, for a peer that another program has checked and timed."""
 
     seconds: float
-
-    def __call__(self) -> None:
-        raise NotImplementedError
 
 
 class Machine:
@@ -90,7 +87,7 @@ class Target:
 class Comparison:
     job: str
     ours: Run
-    peers: dict[str, Run]
+    peers: Mapping[str, Run | Measured]
     moved_bytes: int
     flops: float = 0
     tolerance: float = 1e-5

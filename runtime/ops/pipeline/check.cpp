@@ -79,8 +79,12 @@ std::string check_pass(const Call& call, const Specialized& kernel, const abi::P
   arguments.tile = call.on_gpu() ? Shape{pass.tile_height, pass.tile_width}
                                  : Shape{std::min(pass.tile_height, 24), std::min(pass.tile_width, 64)};
   const abi::Stage first = pass.stages.empty() ? abi::Stage{} : pass.stages.front();
-  arguments.size = {2 * arguments.tile.rows + first.halo_y + 3,
-                    (ceil_div(2 * arguments.tile.columns, pass.spacing) + first.halo_x + 5) * pass.spacing};
+  const auto past_two_tiles = [](std::int64_t tile, int halo, int spacing) {
+    const std::int64_t side = (ceil_div(2 * tile, spacing) + halo + 3) * spacing;
+    return side % tile != 0 ? side : side + spacing;
+  };
+  arguments.size = {past_two_tiles(arguments.tile.rows, first.halo_y, 1),
+                    past_two_tiles(arguments.tile.columns, first.halo_x, pass.spacing)};
   if (size) arguments.size = {size->rows, size->columns * pass.spacing};
   const auto actual = outputs_of(call, kernel.passes.at(step.pass), pass, arguments);
 

@@ -215,7 +215,9 @@ class TileCost {
   /// A CPU's loads take longer if the rows under a filter, of the stage before, overflow its nearest cache.
   [[nodiscard]] double work_after(const Staging::Summary& stage, std::int64_t row_bytes) const {
     constexpr std::int64_t nearest_cache_bytes = 26 << 10;
-    return stage.work * (!gpu_ && (2 * stage.reach.y + 1) * row_bytes > nearest_cache_bytes ? 1.6 : 1);
+    const int rows = 2 * stage.reach.y + 1;
+    return stage.work +
+           (!gpu_ && rows * row_bytes > nearest_cache_bytes ? stage.work * std::min(0.04 * rows, 0.7) : 0);
   }
 
   /// With CUDA, a thread takes a `run` of the `along` samples, for each of the `across`.

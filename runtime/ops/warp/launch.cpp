@@ -64,7 +64,7 @@ Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape o
           .out = needs,
           .max_items =
               call.on_gpu() ? max_grid_blocks / ceil_div(out.rows, variant.knobs.tile_height) : max_extent,
-          .sample_seconds = 0.8 * variant.knobs.taps * nanosecond,
+          .sample_seconds = variant.knobs.taps * nanosecond,
           .reusable = true};
 }
 

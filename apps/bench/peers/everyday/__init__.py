@@ -87,7 +87,9 @@ def compare(job: Job, machine: Machine) -> Comparison:
 
     # CuPy truncates after each axis, and so is up to two counts off; a blur of noise stays near half the range.
     of_filters = {"uint8": 0.025, "uint16": 1e-4, "float32": 1e-4}[job.dtype]
-    tolerance = {"nearest": 0.03, "linear": 0.005, "cubic": 0.03}.get(job.operation, of_filters)
+    # For two channels, OpenCV rounds positions to a 32nd of a pixel.
+    of_linear = 0.03 if job.shape[-1] == 2 and not machine.on_gpu else 0.005
+    tolerance = {"nearest": 0.03, "linear": of_linear, "cubic": 0.03}.get(job.operation, of_filters)
     ours = partial(our_call(job, images, out), device=machine.device)
     return Comparison(str(job), ours, library.peers(job, images), images.nbytes + out.nbytes, 0, tolerance, compared)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from peers.pipelines.jobs import JOBS, STEPS, Job
-from peers.rows import Comparison, Machine, Row, Run, Target
+from peers.rows import Comparison, Machine, Measured, Row, Run, Target
 
 GPU_PEERS = {"torch": "compilers.torch_peers", "jax": "compilers.jax_peers", "cucim": "libraries.cucim_peers"}
 CPU_PEERS = {
@@ -18,7 +18,7 @@ CPU_PEERS = {
 
 def compare(job: Job, machine: Machine) -> Comparison:
     images = job.images(machine)
-    peers: dict[str, Run] = {}
+    peers: dict[str, Run | Measured] = {}
     for package, maker in (GPU_PEERS if machine.on_gpu else CPU_PEERS).items():
         if importlib.util.find_spec(package) is not None:
             module, function = maker.split(".")

@@ -99,7 +99,7 @@ def devito_peers(job: Job, images: list[Any], _machine: Machine) -> dict[str, Ru
     return {"Devito": run}
 
 
-def autoscheduled_peers(job: Job, images: list[Any], machine: Machine) -> dict[str, Run]:
+def autoscheduled_peers(job: Job, images: list[Any], machine: Machine) -> dict[str, Measured]:
     """The explorer checks and times them, on the pipeline's plain definition."""
     with tempfile.TemporaryDirectory() as folder:
         text, pack = Path(folder, "job.hkp"), Path(folder, "pack")

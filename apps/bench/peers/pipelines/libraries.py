@@ -61,10 +61,14 @@ class OpenCv:
         np.copyto(u, image)
         for _ in range(STEPS):
             # What flows into a pixel flows out of its neighbour, so two directions serve for four.
-            for flow, kernel in zip(flows, (np.float32([[0, -1, 1]]), np.float32([[0], [-1], [1]])), strict=True):
+            for flow, kernel in zip(
+                flows, (np.array([[0, -1, 1]], "f4"), np.array([[0], [-1], [1]], "f4")), strict=True
+            ):
                 cv.filter2D(u, -1, kernel, flow)
                 cv.multiply(flow, cv.exp(cv.multiply(flow, flow, spare, -1 / CONTRAST**2), spare), flow)
-            for flow, kernel in zip(flows, (np.float32([[-1, 1, 0]]), np.float32([[-1], [1], [0]])), strict=True):
+            for flow, kernel in zip(
+                flows, (np.array([[-1, 1, 0]], "f4"), np.array([[-1], [1], [0]], "f4")), strict=True
+            ):
                 cv.scaleAdd(cv.filter2D(flow, -1, kernel, spare), 0.2, u, u)
         return u
 

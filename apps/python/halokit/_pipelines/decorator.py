@@ -9,13 +9,9 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .. import _native
 from .._axes import warn
-from .._call import READ_AS, Call
-from .._libraries import to_host, type_name
-from .._shift import shift
+from .._libraries import to_host
 from .running import as_asked, run_fused
 from .trace import Arguments, Trace, channels_of, is_image, is_number
 from .traced import Traced, UntraceableError
@@ -23,7 +19,7 @@ from .traced import Traced, UntraceableError
 OPTIONS = {"device": "auto", "threads": 0, "dtype": None, "out": None}
 
 
-def _frozen(value: Any) -> Hashable:
+def _frozen(value: Any) -> tuple[object, ...]:
     """What tells one value that is compiled in from another."""
     if isinstance(value, tuple | list):
         return type(value), *map(_frozen, value)
@@ -71,7 +67,7 @@ class Pipeline:
         items = list(arguments.items())
         return self._function(*(value for _, value in items[:positional]), **dict(items[positional:]))
 
-    def _key(self, name: str, value: Any) -> Hashable:
+    def _key(self, name: str, value: Any) -> tuple[object, ...]:
         if name in self._fixed:
             return name, _frozen(value)
         if is_image(value):

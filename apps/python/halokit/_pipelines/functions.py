@@ -36,7 +36,7 @@ def _round(a: Traced, decimals: int = 0) -> Any:
     if np.dtype(a.dtype).kind != "f" and decimals >= 0:
         return replace(a)
     scale = 10.0 ** operator.index(decimals)
-    return astype(np.rint(a) if decimals == 0 else np.rint(a * scale) / scale, a.dtype)  # type: ignore[arg-type, call-overload, operator]
+    return astype(np.rint(a) if decimals == 0 else np.rint(a * scale) / scale, a.dtype)  # type: ignore[arg-type, operator]
 
 
 def _nan_to_num(x: Any, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Any:
@@ -126,7 +126,7 @@ def _reduce(name: str, a: Traced, axis: Any = None, dtype: Any = None, *, keepdi
         return replace(summed.derive(f"{name}({{}})", result_type), ndim=0, channels=0, is_final=True)
     _check_last(f"numpy.{name}", axis, a.ndim)
     fold: Any = {"min": np.minimum, "max": np.maximum}.get(name, np.add)
-    plane = reduce(fold, _channels_of(astype(a, result_type)))
+    plane: Any = reduce(fold, _channels_of(astype(a, result_type)))
     plane = plane / a.channels if name == "mean" else plane
     return _stacked([plane]) if keepdims else plane
 

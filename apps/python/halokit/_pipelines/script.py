@@ -64,7 +64,7 @@ class Script:
         self.loop = None if self.loop is loop else loop
 
     def _uses(self, outputs: list[Node]) -> Counter[Node | Loop]:
-        """How often each is needed. What is read from inside a loop, or by its end, counts twice, and so gets a name."""
+        """How often each is needed. What a loop reads, or ends in, counts twice, and so gets a name."""
         uses: Counter[Node | Loop] = Counter(outputs)
         for step in reversed(self._steps):
             if not uses[step]:
