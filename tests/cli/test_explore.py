@@ -28,7 +28,6 @@ def script(name, *arguments):
     ("problem", "knob"),
     [
         ("convolve --size 20x9 --channels 2 --kernel random:2x3 --border mirror", "tile_height=8"),
-        ("gaussian --size 40x9 --sigma 1", "tile_height=8"),
         ("rotate --size 20x9 --dtype uint8 --angle 100 --expand", "strip=2"),
         ("rotate --size 600x400 --dtype uint8 --angle 100 --interpolation nearest", "strip=8"),
         ("reconstruct --size 20x9 --iterations 3", "depth=2"),
@@ -53,6 +52,7 @@ def test_each_algorithm_packs_and_runs_with_its_baselines(halokit, problem, knob
     [
         ("convolve --kernel random:3x3 --out-dtype uint8", "accumulators=1", "integer"),
         ("convolve --kernel sobel-x --out-dtype int16", "tile_width=128", "whole"),
+        ("gaussian --sigma 1 --out-dtype uint8", "tile_width=128", "fixed_point"),
         ("rotate --angle 37 --channels 3", "strip=4", "rgb_linear"),
     ],
 )
