@@ -86,10 +86,10 @@ void Command::finish_writing() {
   step("start-up", report_.startup_seconds);
   step("read", read_seconds_);
   step("copy in", report_.copy_in_seconds);
-  step("compute", report_.compute_seconds,
-       fmt::format("   {:.1f} GB/s, {:.1f} GFLOP/s",
-                   static_cast<double>(bytes_) / report_.compute_seconds * 1e-9,
-                   report_.flops / report_.compute_seconds * 1e-9));
+  const double nanoseconds = report_.compute_seconds * 1e9;
+  std::string rates = fmt::format("   {:.1f} GB/s", static_cast<double>(bytes_) / nanoseconds);
+  if (report_.flops > 0) rates += fmt::format(", {:.1f} GFLOP/s", report_.flops / nanoseconds);
+  step("compute", report_.compute_seconds, rates);
   step("copy out", report_.copy_out_seconds);
   step("write", write_seconds_);
   step("total", read_seconds_ + call_seconds_ + write_seconds_);

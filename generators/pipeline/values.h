@@ -98,11 +98,12 @@ class Values {
 /// How the reductions of a pass take in another sample.
 inline std::vector<std::function<Expr(Expr, Expr)>> folds_of(const abi::Pass& pass,
                                                              const Arithmetic& arithmetic) {
-  std::vector<std::function<Expr(Expr, Expr)>> folds(pass.reductions.size());
-  for (std::size_t i = 0; i < folds.size(); ++i) {
-    folds[i] = [arithmetic, op = pass.reductions[i]](const Expr& a, const Expr& b) {
+  std::vector<std::function<Expr(Expr, Expr)>> folds;
+  folds.reserve(pass.reductions.size());
+  for (const abi::Op op : pass.reductions) {
+    folds.emplace_back([arithmetic, op](const Expr& a, const Expr& b) {
       return arithmetic.apply(op, a.type(), {a, b});
-    };
+    });
   }
   return folds;
 }
