@@ -44,18 +44,13 @@ class PlainPass {
     return value + size * cast(value.type(), jitter_ * static_cast<float>(share));
   }
 
-  /// Clamped, since an autoscheduler's tiles may compute a stage beyond the image.
-  [[nodiscard]] Expr read(const abi::Value& input) const {
-    const Expr x = clamp(likely(x_), 0, arguments_.width / pass_.spacing - 1);
-    const Expr y = clamp(likely(y_), 0, arguments_.height - 1);
-    return arguments_.inputs[input.index](input.channel, x * pass_.spacing + phase_, y, item_);
-  }
-
   Expr define(Values& values, int index) {
     using abi::Op;
     const abi::Value& value = pass_.values[index];
     switch (value.op) {
-      case Op::input: return cast(type_of(value), read(value));
+      case Op::input:
+        return cast(type_of(value),
+                    arguments_.inputs[value.index](value.channel, x_ * pass_.spacing + phase_, y_, item_));
       case Op::filter: return filter(values, index);
       // clang-format off
       case Op::multiply: case Op::exp: case Op::log: case Op::sin: case Op::cos: case Op::tanh: case Op::power:
