@@ -44,13 +44,19 @@ class PlainPass {
     return value + size * cast(value.type(), jitter_ * static_cast<float>(share));
   }
 
+  [[nodiscard]] Expr read(const abi::Value& input) const {
+    const auto within = [&](const Expr& at, const Expr& extent) {
+      return arguments_.clamps_reads ? clamp(likely(at), 0, extent - 1) : at;
+    };
+    const Expr x = within(x_, arguments_.width / pass_.spacing), y = within(y_, arguments_.height);
+    return arguments_.inputs[input.index](input.channel, x * pass_.spacing + phase_, y, item_);
+  }
+
   Expr define(Values& values, int index) {
     using abi::Op;
     const abi::Value& value = pass_.values[index];
     switch (value.op) {
-      case Op::input:
-        return cast(type_of(value),
-                    arguments_.inputs[value.index](value.channel, x_ * pass_.spacing + phase_, y_, item_));
+      case Op::input: return cast(type_of(value), read(value));
       case Op::filter: return filter(values, index);
       // clang-format off
       case Op::multiply: case Op::exp: case Op::log: case Op::sin: case Op::cos: case Op::tanh: case Op::power:

@@ -15,6 +15,7 @@ struct PassArguments {
   Expr width, height;  ///< In samples.
   Expr tile_width, tile_height;
   Arithmetic arithmetic;
+  bool clamps_reads = false;  ///< For a schedule whose tiles may compute a stage beyond the image.
 };
 
 inline Halide::Type type_of(const abi::Value& value) { return Halide::Float(value.wide ? 64 : 32); }

@@ -79,12 +79,8 @@ void give_estimates(const abi::Pass& pass, PassParameters& given, Halide::Func& 
 Halide::Func plain_output(const abi::Pass& pass, PassParameters& given, Request& request) {
   const bool checks = request["schedule"] == "check";
   definitions::PassArguments arguments = given.arguments(false);
-  // Its tiles may compute a stage beyond the image. The others are faster without the clamp.
-  if (request["schedule"] == "Adams2019") {
-    for (Halide::Func& input : arguments.inputs)
-      input = Halide::BoundaryConditions::repeat_edge(input,
-                                                      {{}, {0, arguments.width}, {0, arguments.height}, {}});
-  }
+  // The others need no clamp, and are faster without it.
+  arguments.clamps_reads = request["schedule"] == "Adams2019";
   definitions::PlainPass plain(pass, arguments, checks ? Halide::Expr(given.jitter) : Halide::Expr());
   if (!checks)
     give_estimates(pass, given, plain.output, std::stoi(request["width"]) * pass.spacing,
