@@ -1,5 +1,6 @@
 """What is compiled in, what is refused, and what happens without a compiler."""
 
+import operator
 import os
 import pickle
 import shutil
@@ -87,6 +88,8 @@ def leaks(image):
         (lambda a: a.sum(axis=0), IMAGE, TypeError, "only along the last axis"),
         (lambda a: a + IMAGE, IMAGE, TypeError, "pass it as one"),
         (lambda a: a * a[..., 0], COLOUR, TypeError, r"\[\.\.\., None\]"),
+        (lambda a: operator.iadd(a[..., 0], 1) + a[..., 0], COLOUR, TypeError, "shares memory"),
+        (lambda a: a[..., 0] + operator.iadd(a, 1)[..., 0], COLOUR, TypeError, "shares memory"),
         (lambda a: a * 1j, IMAGE, TypeError, "no real number"),
         (lambda a: hk.convolve(a, "edge", mode="valid"), IMAGE, TypeError, "mode is same"),
         (lambda a: hk.box(a, 3, axes=(0, 2)), COLOUR, TypeError, "rows and the columns"),
@@ -103,6 +106,17 @@ def leaks(image):
 def test_what_cannot_be_traced_is_a_clear_error(function, image, error, cause):
     with pytest.raises(error, match=cause):
         hk.pipeline(function)(image)
+
+
+def test_an_image_may_change_in_place_once_its_views_are_gone():
+    def tinted(image):
+        scaled = image * 2
+        red = scaled[..., 0].copy()
+        red += 1
+        scaled += red[..., None]
+        return scaled
+
+    np.testing.assert_array_equal(hk.pipeline(tinted)(COLOUR), tinted(COLOUR))
 
 
 def test_bad_arguments_of_a_call_are_refused_before_it_compiles(capfd):

@@ -105,6 +105,14 @@ def _item(image: Traced, key: Any) -> Traced:
     return _stacked([planes[index] for index in chosen]) if chosen.ndim else planes[chosen]
 
 
+def _view(image: Traced, key: Any) -> Traced:
+    result = _item(image, key)
+    if not any(isinstance(one, list | np.ndarray) for one in (key if isinstance(key, tuple) else [key])):
+        result.views = image.views
+        image.views.update({id(image): image, id(result): result})
+    return result
+
+
 def _matmul(image: Any, weights: Any, /) -> Any:
     if isinstance(weights, Traced):
         weights.need_value()
@@ -142,7 +150,7 @@ def _roll(a: Traced, shift: Any, axis: Any = None) -> Any:
 
 
 RULES.update({np.where: _where, np.clip: _clip, np.round: _round, np.around: _round, np.nan_to_num: _nan_to_num})
-RULES.update({np.stack: _stack, np.concatenate: _concatenate, np.dstack: _dstack, "[]": _item, np.roll: _roll})
+RULES.update({np.stack: _stack, np.concatenate: _concatenate, np.dstack: _dstack, "[]": _view, np.roll: _roll})
 RULES.update({np.matmul: _matmul, np.dot: _matmul, np.copy: replace, np.full_like: _full_like})
 RULES.update({np.zeros_like: partial(_full_like, fill_value=0), np.ones_like: partial(_full_like, fill_value=1)})
 RULES.update({getattr(np, name): partial(_reduce, name) for name in ("sum", "mean", "min", "max")})

@@ -1,8 +1,9 @@
 """What a function gets in place of an array or a number while it is traced."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -52,6 +53,8 @@ class Traced(Placeholder):
     """The arguments that it depends on."""
     is_final: bool = False
     """It is a number that depends on pixels."""
+    views: WeakValueDictionary[int, "Traced"] = field(default_factory=WeakValueDictionary, init=False)
+    """Those still in use that would share its memory in NumPy, by their ids."""
 
     __array_priority__ = 1000
 
@@ -122,7 +125,9 @@ class Traced(Placeholder):
 
     def become(self, result: "Traced") -> "Traced":
         """Changes in place, as an array does."""
-        vars(self).update(vars(apply(np.astype, result, self.dtype)))
+        if len(self.views) > 1:
+            raise UntraceableError("it changes an image in place that shares memory with another; copy the channel")
+        vars(self).update(vars(replace(apply(np.astype, result, self.dtype))))
         return self
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
