@@ -19,7 +19,8 @@ USERS_PAGES = [page for page in PAGES if page.name != "extending.md"]
 
 def commands(page):
     fenced = "".join(page.read_text().split("```")[1::2])
-    lines = re.findall(r"^(?:build/bin/)?halokit (\w.*)$", fenced, re.MULTILINE)
+    # A pipeline's text begins as a command would.
+    lines = re.findall(r"^(?:build/bin/)?halokit (?!pipeline)(\w.*)$", fenced, re.MULTILINE)
     runnable = [line for line in lines if not re.search(r"\bOUT\b|^explore|^bench|^specialize|--specialize", line)]
     return [shlex.split(line, comments=True) for line in runnable]
 
