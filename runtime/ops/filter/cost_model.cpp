@@ -23,6 +23,16 @@ double effective_samples(const Rates& rates, Shape out, std::int64_t items) {
   return samples * static_cast<double>(round_up(tasks, rates.threads)) / static_cast<double>(tasks);
 }
 
+/// How many times as long a tile takes, because its samples are not adjacent.
+double cost_of_gaps(const Rates& rates, const FusedProblem& problem) {
+  const auto stride = static_cast<double>(std::min<std::int64_t>(problem.sample_stride, 8));
+  if (stride <= 1) return 1;
+  // The channels of an image share their cache lines on a GPU, and are taken apart once on a CPU.
+  const bool colour = !problem.signal && problem.out.channels > 1;
+  if (rates.gpu) return colour ? 1 + 0.1 * stride : 0.6 + 0.55 * stride;
+  return colour ? 1.1 : 1.5;
+}
+
 }  // namespace
 
 double direct_seconds(const Rates& rates, Shape out, std::int64_t items, Shape taps, std::int64_t passes) {
@@ -90,13 +100,7 @@ double survey_seconds(const Rates& rates, Shape image, std::int64_t items, std::
 double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedProblem& problem) {
   const auto points = static_cast<double>(tiling.tile().samples());
   const double doublings = std::max(std::log2(points / 4096), 0.0);
-  const auto stride = static_cast<double>(std::min<std::int64_t>(problem.sample_stride, 8));
-  // The channels of an image share their cache lines on a GPU, and are taken apart once on a CPU.
-  const bool colour = !problem.signal && problem.out.channels > 1;
-  const double gaps = stride <= 1 ? 1
-                      : rates.gpu ? (colour ? 1 + 0.1 * stride : 0.6 + 0.55 * stride)
-                      : colour    ? 1.1
-                                  : 1.5;
+  const double gaps = cost_of_gaps(rates, problem);
   const double tile = points * rates.fused_point * (1 + (rates.gpu ? 0.22 : 0.07) * doublings) * gaps;
   const Shape grid = tiling.grid(problem.out);
   const std::int64_t samples = problem.items * problem.out.samples();
