@@ -1,6 +1,7 @@
 # A front door to the CMake presets that first installs what is missing.
 
 PACKAGES := g++ binutils python3-venv python3-dev zlib1g-dev libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
+TEST_PACKAGES := g++-aarch64-linux-gnu qemu-user pkg-config libopencv-core-dev
 LINT_PACKAGES := clang-format-14 clang-tidy-14 git
 FUZZ_PACKAGES := clang-14 libclang-rt-14-dev
 FUZZ_SECONDS ?= 600
@@ -43,9 +44,12 @@ demo: configure
 	  --out $(DEMO)/track.csv --preview $(DEMO)/tracked --timing
 	python apps/bench/peers/particles.py $(DEMO)/particles
 	$(HALOKIT) piv $(DEMO)/particles/a.npy $(DEMO)/particles/b.npy --out $(DEMO)/vortex.csv --preview $(DEMO)/vortex.png --timing
+	python apps/samples/beads.py $(DEMO)/beads
+	PATH=build/bin:$$PATH apps/examples/spots.sh $(DEMO)/beads/stack.npy $(DEMO)/beads/psf.npy 10000 $(DEMO)/beads
 	@echo "The results are in $(CURDIR)/$(DEMO):" $$(ls $(DEMO))
 
 test: .venv/dev.stamp build
+	@.ci/install-packages $(TEST_PACKAGES)
 	ctest --preset default -j $(JOBS)
 
 sanitize: .venv/dev.stamp configure

@@ -17,7 +17,20 @@ from pathlib import Path
 from peers.rows import Machine, measure
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-ROW_MODULES = ["convolve", "rotate", "everyday", "pipelines", "jacobi", "fir", "match", "piv", "transfers", "commands"]
+ROW_MODULES = [
+    "convolve",
+    "rotate",
+    "everyday",
+    "pipelines",
+    "volumes",
+    "ranks",
+    "jacobi",
+    "fir",
+    "match",
+    "piv",
+    "transfers",
+    "commands",
+]
 """They import halokit, so they are imported only once it has been found."""
 
 

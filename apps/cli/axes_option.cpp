@@ -10,8 +10,10 @@ namespace {
 /// What is doubtful about the axes that an NPY file was read with, or nothing.
 std::string doubt_about(const io::ArrayLayout& guess) {
   if (guess.axes == "yxc" && has_doubtful_channels(guess.shape)) {
-    return fmt::format("one image of {} channels; pass --axes tyx for a stack of images, or else --axes yxc",
-                       guess.shape.back());
+    return fmt::format(
+        "one image of {} channels; pass --axes tyx for a stack of images, zyx for a volume, or else --axes "
+        "yxc",
+        guess.shape.back());
   }
   if (guess.axes == "tyx" && !has_doubtful_channels(guess.shape)) {
     return fmt::format("frames of {} columns; pass --axes yxc for one colour image, or else --axes tyx",
@@ -25,8 +27,9 @@ std::string doubt_about(const io::ArrayLayout& guess) {
 void AxesOption::add_to(CLI::App& parser) {
   parser
       .add_option("--axes", letters,
-                  "A letter for each axis of an NPY file, such as tyx: y for rows, x for columns, c for "
-                  "channels, any other for a batch")
+                  "A letter for each axis of an NPY file or a TIFF stack, such as tyx: y for rows, x for "
+                  "columns, z for "
+                  "the depth of a volume, c for channels, any other for a batch")
       ->type_name("LETTERS")
       ->each([](const std::string& text) {
         try {

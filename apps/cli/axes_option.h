@@ -13,6 +13,11 @@ struct AxesOption {
 
   void add_to(CLI::App& parser);
 
+  /// For an operation whose options have up to so many `values` for the axes.
+  [[nodiscard]] bool means_volumes(std::size_t values = 1) const {
+    return values == 3 || (values == 1 && letters.find('z') != std::string::npos);
+  }
+
   /// Throws if the letters contradict the file `name`, which `image` came from. Without letters, it warns if
   /// the file's axes were guessed and the guess is doubtful, or throws unless `may_guess`.
   void check(const io::Image& image, const std::string& name, bool may_guess = true) const;

@@ -1,3 +1,4 @@
+#include "ops/volume/convolve.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
 #include "core/views.h"
@@ -11,13 +12,13 @@ namespace {
 class Convolve : public ImageCommand {
  public:
   explicit Convolve(CLI::App& parent)
-      : ImageCommand(parent, "convolve", "Convolve or correlate an image with a kernel",
+      : ImageCommand(parent, "convolve", "Convolve or correlate an image or a volume with a kernel",
                      "halokit convolve photo.png blurred.png --kernel gaussian:2 --border reflect") {
     parser_
-        .add_option(
-            "--kernel", kernel_name_,
-            "A text, NPY or image file, or: identity, edge, laplacian, sobel-x, sobel-y, sharpen, emboss, "
-            "box:N, gaussian:SIGMA, disk:RADIUS")
+        .add_option("--kernel", kernel_name_,
+                    "A text, NPY or image file, with three axes for a volume, or: identity, edge, laplacian, "
+                    "sobel-x, sobel-y, sharpen, emboss, "
+                    "box:N, gaussian:SIGMA, disk:RADIUS")
         ->required();
     parser_.add_flag("--correlate", correlate_, "Do not flip the kernel");
     add_options(options_of(options_));
@@ -32,12 +33,25 @@ class Convolve : public ImageCommand {
   void prepare() override {
     // A named kernel is made for each size of image, since it may be far larger than need be.
     is_named_ = named_kernel_for(kernel_name_, {1, 1}, {}).has_value();
-    if (!is_named_)
-      kernel_ = load_kernel(kernel_name_, [this](const auto& path) { return read_operand(path); });
+    if (!is_named_) {
+      kernel_ = load_kernel(kernel_name_, [this](const auto& path) {
+        KernelFile file = read_kernel(path);
+        on_volumes_ = file.is_volume;
+        return io::Image{std::move(file.samples)};
+      });
+    }
     if (!matrix_file_.empty()) add_side_output(matrix_file_);
   }
 
+  [[nodiscard]] std::int64_t result_depth(std::int64_t depth) const override {
+    if (!on_volumes_ || options_.mode == Mode::same) return depth;
+    const std::int64_t more = kernel_.shape().rows - 1;
+    // A kernel that does not fit gets its error later.
+    return options_.mode == Mode::full ? depth + more : std::max<std::int64_t>(depth - more, 1);
+  }
+
   void process(const io::Image& input) override {
+    if (on_volumes_) return process_volume(input);
     if (is_named_ && std::exchange(kernel_is_for_, input.pixels.shape()) != input.pixels.shape())
       kernel_ = *named_kernel_for(kernel_name_, kernel_is_for_, options_);
     const DType natural = sum_type(input.pixels.dtype());
@@ -60,6 +74,23 @@ class Convolve : public ImageCommand {
   }
 
  private:
+  void process_volume(const io::Image& input) {
+    const bool keeps_alpha = input.has_alpha && !filter_alpha_;
+    if (keeps_alpha && options_.mode != Mode::same)
+      fail("a volume keeps its opacity only in mode same; pass --filter-alpha");
+    const nd::ConstView volume = array_of(input.pixels.view()), kernel = kernel_.view();
+    const nd::Axes axes = item_axes(input.pixels);
+    const nd::Extents shape =
+        as_operation("convolve", [&] { return convolved_shape(volume, kernel.shape, axes, options_.mode); });
+    Array result = allocate({shape[0] * shape[1], shape[2], shape[3]}, sum_type(volume.dtype), input);
+    finish_reading();
+    (correlate_ ? nd::correlate : nd::convolve)(volume, kernel, as_planes(result.view(), shape[0]), axes,
+                                                options_, execution());
+    if (keeps_alpha) copy_alpha(input, result);
+    finish_computing(bytes_of(input.pixels.view()) + bytes_of(result.view()));
+    write(result, input);
+  }
+
   /// An edge kernel sums to zero, and would make an opaque picture invisible.
   void keep_alpha(const ConstView& image, Shape kernel, const View& result) {
     const std::int64_t alpha = image.shape.channels - 1;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "axes_option.h"
 #include "command.h"
 #include "core/views.h"
+#include "items.h"
 
 namespace halokit::app {
 namespace {
@@ -18,12 +18,13 @@ class Corr2 : public Command {
     parser_.add_option("A", first_, "An image")->required();
     parser_.add_option("B", second_, "An image with the same size and channels; alpha is left out")
         ->required();
+    add_options({nan_option(nan_)});
     axes_.add_to(parser_);
   }
 
   void run() override {
-    const io::Frames firsts = io::Frames::pages_of(first_, limits(), axes_.letters);
-    const io::Frames seconds = io::Frames::pages_of(second_, limits(), axes_.letters);
+    const Items firsts(first_, limits(), axes_, axes_.means_volumes());
+    const Items seconds(second_, limits(), axes_, axes_.means_volumes());
     if (seconds.size() != 1 && seconds.size() != firsts.size())
       fail("B must hold one image or as many as A, which has {}, but it holds {}", firsts.size(),
            seconds.size());
@@ -40,7 +41,11 @@ class Corr2 : public Command {
  private:
   void print_correlation(const io::Image& a, const io::Image& b) {
     finish_reading();
-    const double r = corr2(without_alpha(a), without_alpha(b), execution());
+    const ConstView first = without_alpha(a), second = without_alpha(b);
+    if (first.shape != second.shape)
+      fail("corr2: the images differ in shape: {} and {}", describe(first.shape), describe(second.shape));
+    const double r =
+        nd::corr2(as_planes(first, 1), as_planes(second, 1), {1, 2, 3}, execution(), nan_).front();
     finish_computing(bytes_of(a.pixels.view()) + bytes_of(b.pixels.view()));
     if (std::isnan(r))
       fmt::print(stderr,
@@ -58,6 +63,7 @@ class Corr2 : public Command {
   std::filesystem::path first_;
   std::filesystem::path second_;
   AxesOption axes_;
+  NanPolicy nan_ = NanPolicy::propagate;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "explore/explore.h"
 
 #include "command.h"
-#include "core/cpu.h"
 #include "exec/call.h"
+#include "explore/verdict.h"
 #include "problem_options.h"
 
 namespace halokit::app {
@@ -30,8 +30,9 @@ class SearchCommand : public Command {
         ->type_name("DIR");
     parser_.add_option("--candidates", request_.candidates, "The most to pack (default: 100)")
         ->check(CLI::Range(1, 100'000));
-    parser_.add_option("--target", request_.halide_target,
-                       "baseline, avx2, avx512, cuda or a Halide target (default: this processor)");
+    parser_.add_option(
+        "--target", target_,
+        "baseline, avx2, avx512, cuda, arm-64-linux or another Halide target (default: this processor)");
   }
 
   explore::Request& request() {
@@ -39,7 +40,12 @@ class SearchCommand : public Command {
     request_.free_size = !problem_.has_size();
     if (request_.free_size && request_.emit.empty()) throw CLI::RequiredError("--size");
     request_.threads = Call::on_cpu(execution()).threads;
-    request_.target = choose_target();
+    request_.has_threads = execution().threads > 0;
+    const Device device = execution().device;
+    explore::choose_target(request_, target_, device);
+    if (device != Device::automatic && (device == Device::cuda) != (request_.target == Target::cuda))
+      throw CLI::ValidationError("--target", "'" + target_ + "' is for another device");
+    request_.problem_words = problem_words();
     return request_;
   }
 
@@ -47,6 +53,23 @@ class SearchCommand : public Command {
   explore::Request request_;
 
  private:
+  [[nodiscard]] std::string problem_words() const {
+    std::vector<std::string> words;
+    for (const CLI::Option* const option : parser_.get_options()) {
+      const std::string name = option->get_name();
+      const bool is_kept = option->get_positional() || option->get_group() == "Problem" ||
+                           name == "--target" || name == "--device" || name == "--threads";
+      if (!is_kept || option->count() == 0) continue;
+      std::vector<std::string> values = option->results();
+      if (option->get_delimiter() == ',') values = {fmt::format("{}", fmt::join(values, ","))};
+      for (const std::string& value : values) {
+        if (!option->get_positional()) words.push_back(name);
+        if (option->get_expected_min() > 0) words.push_back(explore::shell_word(value));
+      }
+    }
+    return fmt::format("{}", fmt::join(words, " "));
+  }
+
   void add_knob(const std::string& text) {
     std::istringstream stream(text);
     std::string name;
@@ -62,25 +85,7 @@ class SearchCommand : public Command {
     request_.knobs[name].assign(values.begin(), values.end());
   }
 
-  Target choose_target() {
-    const std::string text = request_.halide_target;
-    const Device device = execution().device;
-    if (text.empty() || text == "host") {
-      request_.halide_target.clear();
-      return device == Device::cuda ? Target::cuda : cpu_level();
-    }
-    const auto has = [&](Target target) { return text.find(name_of(target)) != std::string::npos; };
-    const Target target = has(Target::cuda)          ? Target::cuda
-                          : has(Target::avx512)      ? Target::avx512
-                          : has(Target::avx2)        ? Target::avx2
-                          : text.starts_with("host") ? cpu_level()
-                                                     : Target::baseline;
-    if (device != Device::automatic && (device == Device::cuda) != (target == Target::cuda)) {
-      throw CLI::ValidationError("--target", "'" + text + "' is for another device");
-    }
-    if (text == name_of(target)) request_.halide_target.clear();
-    return target;
-  }
+  std::string target_;
 };
 
 class Explore : public SearchCommand {
@@ -96,17 +101,21 @@ class Explore : public SearchCommand {
     parser_.add_option("--run", run_, "Measure a pack, which needs no compiler")
         ->type_name("DIR")
         ->excludes("ALGORITHM");
+    parser_.add_flag("--list-knobs", lists_knobs_, "Explain the knobs of ALGORITHM, with their ranges")
+        ->needs("ALGORITHM");
     parser_.add_flag("--worker", worker_)->group("");
   }
 
   void run() override {
     if (worker_) return explore::serve_as_worker();
+    if (lists_knobs_) return explore::list_knobs(problem_.operation(), problem_.method());
     if (!run_.empty()) return explore::run_pack(run_, request_.log, Call::on_cpu(execution()).threads);
     explore::explore(request());
   }
 
  private:
   std::filesystem::path run_;
+  bool lists_knobs_ = false;
   bool worker_ = false;
 };
 
@@ -118,7 +127,8 @@ class Specialize : public SearchCommand {
     request_.name = "halokit_kernel";
     parser_.add_option("--log", request_.log,
                        "Take the best knobs of this exploration, instead of searching");
-    parser_.add_flag("--coefficients", request_.coefficients, "Compile in the taps, weights or angle too");
+    parser_.add_flag("--coefficients", request_.coefficients, "Compile in the taps, weights or angle too")
+        ->excludes("--arguments");
     auto* const emit =
         parser_.add_option("--emit", request_.emit, "Write a static library and a C header here instead")
             ->type_name("DIR")

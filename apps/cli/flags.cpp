@@ -6,21 +6,28 @@
 namespace halokit::app {
 namespace {
 
-/// "WxH", or "N" for a square if that is allowed.
-Shape parse_sides(const std::string& text, const std::string& flag, bool allows_square) {
+/// "N", "WxH" or "WxHxD", with `fewest` to `most` sides. The last comes first, as in an array's shape.
+nd::Extents parse_extents(const std::string& text, const std::string& flag, int fewest, int most) {
   std::istringstream stream(text);
-  Shape sides;
+  nd::Extents sides;
   char times = 'x';
-  stream >> sides.columns;
-  sides.rows = sides.columns;
-  if (!allows_square || !stream.eof()) stream >> times >> sides.rows;
-  if (stream.fail() || !stream.eof() || (times != 'x' && times != 'X') || sides.columns < 1 ||
-      sides.rows < 1) {
-    throw CLI::ValidationError(
-        flag, fmt::format("'{}' is not {}", text,
-                          allows_square ? "N or WxH, such as 32 or 48x24" : "WxH, such as 1920x1080"));
+  do {
+    stream >> *sides.emplace(sides.begin());
+  } while (sides.front() > 0 && !stream.eof() && stream >> times && (times == 'x' || times == 'X'));
+  if (stream.fail() || !stream.eof() || sides.front() < 1 || std::ssize(sides) < fewest ||
+      std::ssize(sides) > most) {
+    const char* const wanted = fewest == 2 ? "WxH, such as 1920x1080"
+                               : most == 2 ? "N or WxH, such as 32 or 48x24"
+                                           : "N or WxH, such as 5 or 5x3, or WxHxD for a volume";
+    throw CLI::ValidationError(flag, fmt::format("'{}' is not {}", text, wanted));
   }
   return sides;
+}
+
+/// "WxH", or "N" for a square if that is allowed.
+Shape parse_sides(const std::string& text, const std::string& flag, bool allows_square) {
+  const nd::Extents sides = parse_extents(text, flag, allows_square ? 1 : 2, 2);
+  return {sides.front(), sides.back()};
 }
 
 /// Adds the flag for each type of option.
@@ -45,13 +52,19 @@ struct FlagAdder {
   CLI::Option* operator()(std::optional<Number>* field) const {
     return parser.add_option(flag, *field, help);
   }
-  CLI::Option* operator()(Offset* field) const {
-    using Pair = std::array<std::int64_t, 2>;
-    const auto assign = [field](const Pair& at) { *field = {at[0], at[1]}; };
-    return parser
-        .add_option_function<Pair>(flag, assign, with_default(fmt::format("{},{}", field->x, field->y)))
+  CLI::Option* operator()(Origin origin) const {
+    using Numbers = std::vector<std::int64_t>;
+    const auto assign = [origin, name = flag](const Numbers& at) {
+      if (at.size() > 3) throw CLI::ValidationError(name, "it takes X,Y or X,Y,Z");
+      *origin.field = {at[0], at[1]};
+      *origin.z = at.size() == 3 ? at[2] : 0;
+    };
+    return parser.add_option_function<Numbers>(flag, assign, with_default("0,0"))
         ->delimiter(',')
-        ->type_name("X,Y");
+        ->expected(2)  // A third comes only after a comma, so that a file's name is never taken for it.
+        ->take_all()
+        ->allow_extra_args(false)
+        ->type_name("X,Y[,Z]");
   }
   CLI::Option* operator()(std::optional<Point>* field) const {
     using Pair = std::array<double, 2>;
@@ -80,16 +93,19 @@ struct FlagAdder {
         ->required(required)
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->type_name("N[,N]");
+        ->type_name("N[,N[,N]]");
   }
   CLI::Option* operator()(AxisSizes sizes) const {
     const auto assign = [sizes, name = flag](const std::string& text) {
-      const Shape sides = parse_sides(text, name, true);
-      *sizes.field = {sides.rows, sides.columns};
+      *sizes.field = parse_extents(text, name, 1, 3);
     };
     return parser.add_option_function<std::string>(flag, assign, help)
         ->required(sizes.field->empty())
-        ->type_name("N|WxH");
+        ->type_name("N|WxH[xD]");
+  }
+  /// A file may stand for it.
+  CLI::Option* operator()(nd::Footprint* field) const {
+    return (*this)(AxisSizes{&field->size})->required(false);
   }
   CLI::Option* operator()(Spacing spacing) const {
     const auto assign = [spacing, name = flag](const std::string& text) {

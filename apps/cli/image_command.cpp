@@ -1,6 +1,8 @@
 #include "image_command.h"
 
 #include "core/dtypes.h"
+#include "core/views.h"
+#include "io/convert.h"
 #include "io/formats.h"
 #include "io/messages.h"
 
@@ -98,19 +100,20 @@ void ImageCommand::run() {
 }
 
 void ImageCommand::run_job(const Job& job) {
-  const io::Frames pages = io::Frames::pages_of(job.input, limits(), axes_.letters);
+  const Items pages(job.input, limits(), axes_, on_volumes_);
   pages_ = pages.size();
-  if (pages_ > 1 && !side_outputs_.empty())
+  depth_ = pages.depth();
+  if ((pages_ > 1 || on_volumes_) && !side_outputs_.empty())
     io::fail_on_file("write", side_outputs_.front(), "it is for one image only", ErrorKind::invalid_input);
   output_ = job.output;
   shortfall_.clear();
   const bool counts_pages = !progress_ && pages_ > 1;
-  if (counts_pages) progress_.emplace("pages", pages_);
+  if (counts_pages) progress_.emplace(on_volumes_ ? "volumes" : "pages", pages_);
   for (page_ = 0; page_ < pages_; ++page_) {
     const io::Image input = pages.read(page_);
     if (page_ == 0) {
       axes_.check(input, job.input, guesses_channels_);
-      writer_.emplace(output_, pages_, axes_.letters.empty() ? io::ArrayLayout{} : input.layout);
+      open_writer(input);
     }
     label_ = progress_ ? fmt::format("{:?}: ", pages.name(page_)) : "";
     try {
@@ -123,18 +126,45 @@ void ImageCommand::run_job(const Job& job) {
   if (!shortfall_.empty()) fail("{}", shortfall_);
 }
 
-io::Image ImageCommand::read_operand(const std::filesystem::path& path) {
-  return io::read_image(operands_.emplace_back(path), limits());
+void ImageCommand::open_writer(const io::Image& first) {
+  io::ArrayLayout layout = axes_.letters.empty() && !on_volumes_ ? io::ArrayLayout{} : first.layout;
+  // The pages of a stack are the first axis of an array.
+  if (layout.axes.empty() && (on_volumes_ || axes_.letters.find('y') == 1)) {
+    layout = {first.pixels.shape().channels > 1 ? "zyxc" : "zyx", {pages_}};
+    layout.shape.resize(layout.axes.size(), 1);
+  }
+  if (on_volumes_) layout.shape[layout.axes.find('z')] = result_depth(depth_);
+  writer_.emplace(output_, pages_ * result_depth(depth_), layout);
 }
 
-io::Frames ImageCommand::open_paired(const std::filesystem::path& path) {
-  return io::Frames::pages_of(operands_.emplace_back(path), limits(), axes_.letters);
+nd::Axes ImageCommand::item_axes(const Array& image) const {
+  nd::Axes axes = on_volumes_ ? nd::Axes{0, 1, 2} : nd::Axes{1, 2};
+  axes.channels_last = image.shape().channels > 1;
+  return axes;
 }
 
-io::Image ImageCommand::read_paired(const io::Frames& images) const {
+KernelFile ImageCommand::read_kernel(const std::filesystem::path& path) {
+  return KernelFile::read(operands_.emplace_back(path), limits());
+}
+
+Items ImageCommand::open_paired(const std::filesystem::path& path) {
+  return {operands_.emplace_back(path), limits(), axes_, on_volumes_};
+}
+
+io::Image ImageCommand::read_paired(const Items& images, const io::Image& input,
+                                    std::string_view what) const {
+  if (images.depth() != depth_)
+    fail("{} has {} planes, but the input has {}", images.name(0), images.depth(), depth_);
   if (images.size() != 1 && images.size() != pages_)
     fail("{} is one of {} images, but the input has {}", images.name(0), images.size(), pages_);
-  return images.read(images.size() == 1 ? 0 : page_);
+  io::Image image = images.read(images.size() == 1 ? 0 : page_);
+  const auto plane = [&](const io::Image& tall) {
+    const Shape shape = tall.pixels.shape();
+    return Shape{shape.rows / depth_, shape.columns, shape.channels};
+  };
+  if (plane(image) != plane(input))
+    fail("the {} is {}, but the input is {}", what, describe(plane(image)), describe(plane(input)));
+  return image;
 }
 
 /// Pictures keep the input's depth unless told otherwise.
@@ -152,12 +182,33 @@ Array ImageCommand::allocate(Shape shape, DType natural, const io::Image& input)
   return {shape, dtype_ && is_float(*dtype_) ? *dtype_ : natural};
 }
 
+void copy_alpha(const io::Image& input, Array& result) {
+  const std::int64_t alpha = result.shape().channels - 1;
+  if (input.has_alpha) copy(channel_of(input.pixels.view(), alpha), channel_of(result.view(), alpha));
+}
+
+std::string clipping_remark(std::int64_t clipped, Shape result) {
+  return fmt::format(
+      "{} of {} samples were clipped; --normalize, or a float .tif or .npy output, keeps the range", clipped,
+      result.samples());
+}
+
 void ImageCommand::write(const Array& result, const io::Image& input) {
-  if (const std::int64_t clipped = writer_->write(result.view(), write_options(input)).clipped; clipped > 0) {
-    remark(fmt::format(
-        "{} of {} samples were clipped; --normalize, or a float .tif or .npy output, keeps the range",
-        clipped, result.shape().samples()));
+  io::WriteOptions options = write_options(input);
+  const std::int64_t planes = result_depth(depth_), rows = result.shape().rows / planes;
+  ConstView tall = result.view();
+  Array stretched;
+  if (planes > 1 && std::exchange(options.normalize, false)) {
+    // All planes get the same stretch.
+    stretched = Array(result.shape(), options.dtype.value_or(result.dtype()));
+    io::convert_samples(tall, stretched.view(), io::nominal_range(stretched.dtype()),
+                        tall.shape.channels - (input.has_alpha ? 1 : 0));
+    tall = stretched.view();
   }
+  std::int64_t clipped = 0;
+  for (std::int64_t plane = 0; plane < planes; ++plane)
+    clipped += writer_->write(crop_rows(tall, plane * rows, rows), options).clipped;
+  if (clipped > 0) remark(clipping_remark(clipped, result.shape()));
   if (progress_ && execution().report != nullptr) remark("timing");
   finish_writing();
 }

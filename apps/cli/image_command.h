@@ -5,11 +5,19 @@
 #include "axes_option.h"
 #include "batch.h"
 #include "command.h"
+#include "items.h"
 #include "progress.h"
 
 namespace halokit::app {
 
+/// What to say when writing a result of that shape has clipped some samples.
+std::string clipping_remark(std::int64_t clipped, Shape result);
+
+/// Gives the result the input's opacity, if it has one.
+void copy_alpha(const io::Image& input, Array& result);
+
 /// A subcommand that makes an image from an image: for one file or a batch, and for each page of each file.
+/// A volume comes as one tall image.
 class ImageCommand : public Command {
  public:
   void run() final;
@@ -27,12 +35,27 @@ class ImageCommand : public Command {
   /// Ends with a call of `write`. An `Error` ends this file, but not the batch.
   virtual void process(const io::Image& input) = 0;
 
-  /// Reads a file beside the inputs, such as a kernel, and keeps outputs from replacing it.
-  [[nodiscard]] io::Image read_operand(const std::filesystem::path& path);
+  /// The planes of the result for a volume of so many.
+  [[nodiscard]] virtual std::int64_t result_depth(std::int64_t depth) const { return depth; }
+
+  /// As `AxesOption::means_volumes`.
+  [[nodiscard]] bool names_volumes(std::size_t values = 1) const { return axes_.means_volumes(values); }
+  /// The input, or an image like it, as (planes, rows, columns, channels).
+  template <class Void>
+  [[nodiscard]] nd::BasicView<Void> array_of(const BasicView<Void>& image) const {
+    return as_planes(image, depth_);
+  }
+  /// Those of that array to work along.
+  [[nodiscard]] nd::Axes item_axes(const Array& image) const;
+  [[nodiscard]] std::int64_t depth() const { return depth_; }
+
+  /// Reads a file beside the inputs, and keeps outputs from replacing it.
+  [[nodiscard]] KernelFile read_kernel(const std::filesystem::path& path);
   /// The same for a file with one image for all pages of the input, or one for each.
-  [[nodiscard]] io::Frames open_paired(const std::filesystem::path& path);
-  /// Its image for the current page.
-  [[nodiscard]] io::Image read_paired(const io::Frames& images) const;
+  [[nodiscard]] Items open_paired(const std::filesystem::path& path);
+  /// Its image for the current page, which must have the shape of `input`. `what` names it.
+  [[nodiscard]] io::Image read_paired(const Items& images, const io::Image& input,
+                                      std::string_view what) const;
   /// Names a file that is written beside the one output.
   void add_side_output(const std::filesystem::path& path) { side_outputs_.push_back(path); }
 
@@ -48,12 +71,14 @@ class ImageCommand : public Command {
 
   std::optional<DType> dtype_;
   bool guesses_channels_ = true;  ///< As in `CatalogEntry`.
+  bool on_volumes_ = false;       ///< `prepare` decides it, before it opens a paired file.
 
  private:
   [[nodiscard]] bool is_batch() const;
   void check_usage() const;
   [[nodiscard]] std::vector<Job> plan() const;
   void run_job(const Job& job);
+  void open_writer(const io::Image& first);
   [[nodiscard]] io::WriteOptions write_options(const io::Image& input) const;
 
   std::vector<std::filesystem::path> files_;
@@ -66,7 +91,8 @@ class ImageCommand : public Command {
   std::optional<ProgressMeter> progress_;
   std::filesystem::path output_;
   std::optional<io::PageWriter> writer_;
-  std::int64_t page_ = 0;
+  std::int64_t depth_ = 1;
+  std::int64_t page_ = 0;  ///< Or volume.
   std::int64_t pages_ = 0;
   std::string label_;
   std::string shortfall_;

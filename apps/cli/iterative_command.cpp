@@ -59,10 +59,13 @@ void IterativeCommand::conclude(const Convergence& outcome, std::optional<double
   if (interrupted != 0)
     throw std::runtime_error(fmt::format("interrupted at {}; the result was not written", state));
   const std::int64_t step_bytes = images_per_step * dense_bytes(result.shape(), result.dtype());
+  // The next mark takes the call's report away.
+  const Report* const report = execution().report;
+  const double seconds = report != nullptr ? report->compute_seconds : 0;
   finish_computing(step_bytes);
   write(result, input);
-  if (const Report* report = execution().report; report != nullptr && outcome.iterations > 0) {
-    const double steps_per_second = static_cast<double>(outcome.iterations) / report->compute_seconds;
+  if (report != nullptr && outcome.iterations > 0) {
+    const double steps_per_second = static_cast<double>(outcome.iterations) / seconds;
     fmt::print(stderr, "{:.3g} cell updates/s, effective bandwidth {:.1f} GB/s\n",
                steps_per_second * static_cast<double>(result.shape().samples()),
                steps_per_second * static_cast<double>(step_bytes) * 1e-9);

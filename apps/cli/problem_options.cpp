@@ -106,8 +106,10 @@ ProblemOptions::ProblemOptions(CLI::App& parser) : parser_(parser) {
   add<std::string>("dtype", "", "The input's type (default: float32)");
   add<int>("channels", "convolve, gaussian, rotate, stencil, reconstruct, pipeline", "interleaved channels");
   add<std::string>("kernel", "convolve", "a name, a file or random:WxH");
-  add<std::string>("out-dtype", "convolve, gaussian",
-                   "an integer type for the output of uint8 or of that type");
+  add<std::string>("out-dtype", "convolve, gaussian, rotate, stencil, reconstruct, fir, match",
+                   "the output's type");
+  add_flag("arguments", "convolve, rotate, stencil, fir",
+           "the taps, the angle or the weights are only an example, and an emitted function takes its own");
   add_flag("correlate", "convolve", "do not flip the kernel");
   add_declared<ConvolveOptions>("convolve", {"mode", "border", "fill", "method"});
   add<double>("sigma", "gaussian", "in pixels, for both axes");
@@ -167,7 +169,8 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
   } else if (operation == "convolve") {
     const std::string name = required("kernel");
     // Taps that sum to far more than 1 would saturate every integer, and leave nothing to check.
-    const std::optional<Array> drawn = random_taps(name, problem.contains("out-dtype"));
+    const std::optional<Array> drawn =
+        random_taps(name, problem.value("out-dtype", "float").find("int") != std::string::npos);
     problem["kernel"] =
         drawn ? rows_of(*drawn, "kernel")
               : rows_of(load_kernel(name, [&](const auto& path) { return io::read_image(path, limits); }),

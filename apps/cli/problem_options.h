@@ -22,6 +22,9 @@ class ProblemOptions {
     return given_.contains("size") || given_.contains("search") || operation_ == "pipeline";
   }
 
+  [[nodiscard]] const std::string& operation() const { return operation_; }
+  [[nodiscard]] std::string method() const { return given_.value("method", "auto"); }
+
   /// With files read, so that it stands alone.
   [[nodiscard]] explore::Json describe(const io::ReadLimits& limits) const;
 

@@ -14,22 +14,25 @@ class Reconstruct : public IterativeCommand {
   }
 
   void prepare() override {
+    on_volumes_ = names_volumes();
     if (!start_file_.empty()) starts_ = open_paired(start_file_);
   }
 
   void process(const io::Image& input) override {
     std::optional<io::Image> start;
-    if (starts_) options_.start = start.emplace(read_paired(*starts_)).pixels.view();
+    std::optional<nd::ConstView> guess;
+    if (starts_) guess = array_of(start.emplace(read_paired(*starts_, input, "start")).pixels.view());
     Array result = allocate_iterate(input, start);
     options_.progress = watch(options_.iterations);
     finish_reading();
-    const Convergence outcome = reconstruct(input.pixels.view(), result.view(), options_, execution());
+    const Convergence outcome = nd::reconstruct(array_of(input.pixels.view()), array_of(result.view()),
+                                                item_axes(input.pixels), options_, execution(), guess);
     conclude(outcome, options_.tolerance, result, input, 3);
   }
 
  private:
   std::filesystem::path start_file_;
-  std::optional<io::Frames> starts_;
+  std::optional<Items> starts_;
   ReconstructOptions options_;
 };
 

@@ -5,6 +5,7 @@
 #include "command.h"
 #include "core/dtypes.h"
 #include "core/views.h"
+#include "image_command.h"
 #include "io/formats.h"
 #include "ops/pipeline/program.h"
 #include "pipeline_options.h"
@@ -102,7 +103,8 @@ class Run : public Command {
     const io::Image& first = images.front();
     std::vector<Array> results;
     std::vector<nd::View> outputs;
-    for (const Pipeline::Port& port : pipeline.outputs(channels)) {
+    if (!ports_.contains(channels)) ports_[channels] = pipeline.outputs(channels);
+    for (const Pipeline::Port& port : ports_[channels]) {
       if (!port.dtype) continue;
       const std::filesystem::path& file = written_[results.size()];
       Array& result = results.emplace_back(
@@ -125,9 +127,8 @@ class Run : public Command {
       const std::int64_t clipped =
           writers_[i].write(results[i].view(), write_options(written_[i], results[i], first)).clipped;
       if (clipped == 0) continue;
-      remarks.push_back(fmt::format(
-          "{:?}: {} of {} samples were clipped; --normalize, or a float .tif or .npy output, keeps the range",
-          written_[i].string(), clipped, results[i].shape().samples()));
+      remarks.push_back(
+          fmt::format("{:?}: {}", written_[i].string(), clipping_remark(clipped, results[i].shape())));
     }
     pause_writing();
     return remarks;
@@ -144,6 +145,7 @@ class Run : public Command {
   std::vector<std::filesystem::path> written_;
   std::deque<io::PageWriter> writers_;
   std::vector<std::string> number_names_;
+  std::map<std::vector<int>, std::vector<Pipeline::Port>> ports_;  ///< The outputs, by the inputs' channels.
 };
 
 }  // namespace

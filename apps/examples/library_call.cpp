@@ -10,7 +10,7 @@ int main() try {
   std::vector<std::uint8_t> image(shape.samples(), 0);
   image[7] = 90;
 
-  const halokit::Array box = *halokit::named_kernel("box:3");
+  const halokit::Array box = halokit::make_kernel("box:3");
   std::vector<float> smooth(shape.samples());
   halokit::convolve(halokit::view(image.data(), shape), box.view(), halokit::view(smooth.data(), shape),
                     {.border = halokit::Border::reflect});

@@ -4,14 +4,12 @@
 
 #include <fstream>
 #include <iterator>
-#include <set>
 #include <sstream>
 
+#include "core/cpu.h"
 #include "core/stopwatch.h"
 #include "core/thread_pool.h"
 #include "explore/candidate_file.h"
-#include "explore/pass_file.h"
-#include "explore/problems/pipeline.h"
 #include "toolchain.h"
 
 namespace halokit::explore {
@@ -22,39 +20,8 @@ const std::string& compiler() {
   return path;
 }
 
-std::string assemble(const std::string& stem, const std::string& source, Child::Deadline deadline) {
-  std::ofstream(stem + ".s") << source << ".section .note.GNU-stack,\"\",@progbits\n";
-  run_program({"as", stem + ".s", "-o", stem + ".o"}, deadline);
-  return stem + ".o";
-}
-
-/// Assembles the PTX for each architecture, and embeds the results.
-void add_cubins(const std::string& stem, const std::string& function, Builder::Objects& objects,
-                Child::Deadline deadline) {
-  std::string source = ".section .rodata\n";
-  for (const int major : {8, 9}) {
-    const std::string cubin = fmt::format("{}_{}.cubin", stem, major);
-    std::istringstream report(run_program(
-        {toolchain::ptxas, "-v", fmt::format("-arch=sm_{}0", major), stem + ".ptx", "-o", cubin}, deadline));
-    objects.registers = 0;
-    for (std::string word; report >> word;) {
-      int used = 0;
-      if (word == "Used" && report >> used) objects.registers = std::max(objects.registers, used);
-    }
-    source +=
-        fmt::format(".globl {0}_sm{1}0\n.balign 16\n{0}_sm{1}0:\n.incbin {2:?}\n", function, major, cubin);
-  }
-  objects.files.push_back(assemble(stem + "_cubins", source, deadline));
-  objects.has_cubins = true;
-}
-
-/// Gives each function of Halide's runtime that the objects call a jump through `specialized_imports`.
-std::string import_table(const std::vector<std::string>& files, const WorkFolder& folder,
-                         Child::Deadline deadline) {
-  std::vector<std::string> command{"nm", "-u"};
-  command.insert(command.end(), files.begin(), files.end());
-  std::istringstream words(run_program(command, deadline));
-  const std::set<std::string> names{std::istream_iterator<std::string>(words), {}};
+/// Gives each function of Halide's runtime among those names a jump through `specialized_imports`.
+std::string import_table(const std::set<std::string>& names) {
   std::string source = ".data\n.balign 8\n.globl specialized_imports\nspecialized_imports:\n";
   for (const std::string& name : names) {
     if (!name.starts_with("halide_")) continue;
@@ -63,48 +30,109 @@ std::string import_table(const std::vector<std::string>& files, const WorkFolder
         ".text\n.globl {0}\n.hidden {0}\n{0}: jmp *{0}.slot(%rip)\n.data\n",
         name);
   }
-  return assemble(folder / "imports", source + ".quad 0\n", deadline);
+  return source + ".quad 0\n";
 }
 
 }  // namespace
 
-Builder::Builder(const Problem& problem, Target target, int threads, std::string halide_target)
+KnobRanges knobs_of(const std::string& algorithm) {
+  std::istringstream lines(run_program({compiler(), algorithm}));
+  KnobRanges knobs;
+  for (std::string name; lines >> name;) {
+    KnobRange& range = knobs.emplace_back(name, KnobRange()).second;
+    std::getline(lines >> range.usual >> range.least >> range.most >> std::ws, range.help);
+  }
+  return knobs;
+}
+
+std::string whole_halide_target(const std::string& text) {
+  const std::string line = run_program({compiler(), "target", text});
+  return line.substr(0, line.find('\n'));
+}
+
+Builder::Builder(const Problem& problem, const Request& request, std::string halide_target)
     : problem_(problem),
-      target_(target),
-      threads_(threads),
-      halide_target_(halide_target.empty() ? toolchain::targets.at(static_cast<std::size_t>(target))
-                                           : std::move(halide_target)) {}
+      target_(request.target),
+      threads_(request.threads),
+      halide_target_(halide_target.empty() ? toolchain::targets.at(static_cast<std::size_t>(target_))
+                                           : std::move(halide_target)),
+      baseline_target_(request.is_for_arm() ? "arm-64-linux" : toolchain::targets.front()),
+      tool_prefix_(request.is_for_arm() ? "aarch64-linux-gnu-" : "") {}
 
-std::map<std::string, KnobRange> Builder::knob_ranges() const {
-  std::istringstream lines(run_program({compiler(), problem_.algorithm()}));
-  std::map<std::string, KnobRange> ranges;
-  for (std::string name; lines >> name;)
-    lines >> ranges[name].usual >> ranges[name].least >> ranges[name].most;
-  return ranges;
+bool Builder::has_cubins() const { return target_ == Target::cuda && access(toolchain::ptxas, X_OK) == 0; }
+
+std::string Builder::assemble(const std::string& stem, const std::string& source,
+                              Child::Deadline deadline) const {
+  std::ofstream(stem + ".s") << source << ".section .note.GNU-stack,\"\",@progbits\n";
+  run_program({tool("as"), stem + ".s", "-o", stem + ".o"}, deadline);
+  return stem + ".o";
 }
 
-void Builder::Objects::add(const Objects& more) {
-  files.insert(files.end(), more.files.begin(), more.files.end());
-  has_cubins = has_cubins || more.has_cubins;
-  registers = std::max(registers, more.registers);
+std::set<std::string> Builder::undefined_symbols(const std::vector<std::string>& files) const {
+  std::vector<std::string> command{tool("nm"), "--undefined-only"};
+  command.insert(command.end(), files.begin(), files.end());
+  std::istringstream words(run_program(command));
+  std::set<std::string> names{std::istream_iterator<std::string>(words), {}};
+  std::erase_if(names, [](const std::string& word) { return word.ends_with(':'); });
+  return names;
 }
 
-Builder::Objects Builder::compile_function(const Json& candidate, const std::string& function, Target level,
-                                           std::vector<std::string> words, const WorkFolder& folder,
-                                           Child::Deadline deadline) const {
+Builder::Objects Builder::embed_cubins(const Function& function, const std::string& stem,
+                                       Child::Deadline deadline) const {
+  const std::vector<Setting> settings = settings_of(function.knobs);
+  const int limit = schedules::LaunchKnobs{schedules::KnobSet(settings)}.registers;
+  std::string source = ".section .rodata\n";
+  int registers = 0;
+  for (const int major : {8, 9}) {
+    const std::string cubin = fmt::format("{}_{}.cubin", stem, major);
+    std::vector<std::string> command{toolchain::ptxas, "-v", fmt::format("-arch=sm_{}0", major),
+                                     stem + ".ptx",    "-o", cubin};
+    if (limit < schedules::LaunchKnobs().registers) command.push_back(fmt::format("-maxrregcount={}", limit));
+    std::istringstream report(run_program(command, deadline));
+    if (std::filesystem::file_size(cubin) > function.max_cubin_bytes) std::ofstream(cubin) << '\0';
+    registers = 0;
+    for (std::string word; report >> word;) {
+      int used = 0;
+      if (word == "Used" && report >> used) registers = std::max(registers, used);
+    }
+    source += fmt::format(".globl {0}_sm{1}0\n.balign 16\n{0}_sm{1}0:\n.incbin {2:?}\n", function.name, major,
+                          cubin);
+  }
+  return {{stem + ".o", assemble(stem + "_cubins", source, deadline)}, registers};
+}
+
+Builder::Objects Builder::compile_one(const Function& function, const WorkFolder& folder,
+                                      Child::Deadline deadline) const {
   std::string knobs;
-  for (const auto& [name, value] : candidate.at("knobs").get<Knobs>())
-    knobs += fmt::format("{}:{},", name, value);
-  const std::string stem = folder / function;
-  const std::string target =
-      level == target_ ? halide_target_ : toolchain::targets.at(static_cast<std::size_t>(level));
-  words.insert(words.begin(), {compiler(), candidate.at("algorithm"), "target=" + target, "knobs=" + knobs,
-                               fmt::format("type={}", name_of(problem_.kernel_dtype())),
-                               "function=" + function, "out=" + stem});
-  run_program(words, deadline);
-  Objects objects{{stem + ".o"}};
-  if (level == Target::cuda && access(toolchain::ptxas, X_OK) == 0)
-    add_cubins(stem, function, objects, deadline);
+  for (const auto& [name, value] : function.knobs) knobs += fmt::format("{}:{},", name, value);
+  const std::string stem = folder / function.name;
+  std::vector<std::string> command{compiler(),
+                                   function.algorithm,
+                                   "target=" + (function.for_baseline ? baseline_target_ : halide_target_),
+                                   "knobs=" + knobs,
+                                   fmt::format("type={}", name_of(function.dtype)),
+                                   "function=" + function.name,
+                                   "out=" + stem};
+  command.insert(command.end(), function.words.begin(), function.words.end());
+  if (!function.pass.empty()) {
+    std::ofstream(stem + ".json") << function.pass;
+    command.push_back("pass=" + stem + ".json");
+  }
+  run_program(command, deadline);
+  return has_cubins() && !function.for_baseline ? embed_cubins(function, stem, deadline)
+                                                : Objects{{stem + ".o"}};
+}
+
+Builder::Objects Builder::compile(const std::vector<Function>& functions, const WorkFolder& folder,
+                                  Child::Deadline deadline) const {
+  std::vector<Objects> made(functions.size());
+  parallel_for(std::ssize(functions), default_threads(),
+               [&](std::int64_t index) { made[index] = compile_one(functions[index], folder, deadline); });
+  Objects objects;
+  for (const Objects& part : made) {
+    objects.files.insert(objects.files.end(), part.files.begin(), part.files.end());
+    objects.registers = std::max(objects.registers, part.registers);
+  }
   return objects;
 }
 
@@ -115,49 +143,6 @@ std::vector<std::string> Builder::baseline_words(const std::string& kind) const 
   return {"schedule=" + kind,
           fmt::format("parallelism={}", target_ == Target::cuda ? h100_multiprocessors : threads_),
           "width=" + size[0].dump(), "height=" + size[1].dump()};
-}
-
-Builder::Objects Builder::compile(const Json& candidate, bool with_general, const WorkFolder& folder,
-                                  Child::Deadline deadline) const {
-  const std::string kind = candidate.at("kind");
-  const std::string bindings = "words=" + candidate.value("bindings", "");
-  std::vector<std::string> words = baseline_words(kind);
-  if (!words.empty()) words.push_back(bindings);
-  Objects objects;
-  if (kind != "specialized" || with_general)
-    objects.add(compile_function(candidate, "specialized_general", target_, words, folder, deadline));
-  if (kind == "specialized")
-    objects.add(compile_function(candidate, "specialized_exact", target_,
-                                 {bindings, "coefficients=" + candidate.value("coefficients", "")}, folder,
-                                 deadline));
-  return objects;
-}
-
-Builder::Objects Builder::compile_passes(const Json& candidate, bool with_definitions,
-                                         const WorkFolder& folder, Child::Deadline deadline) const {
-  const std::vector<abi::Pass> passes = problem_.as_pipeline()->plan(candidate.at("knobs"), target_).passes;
-  const auto file_of = [&](std::size_t pass) { return folder / fmt::format("pass_{}.json", pass); };
-  // The largest start first, so that all end together.
-  std::vector<std::pair<std::size_t, bool>> functions;
-  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
-    std::ofstream(file_of(pass)) << Json(passes[pass]);
-    functions.emplace_back(pass, false);
-    if (with_definitions) functions.emplace_back(pass, true);
-  }
-  std::ranges::stable_sort(functions, std::greater(),
-                           [&](const auto& function) { return passes[function.first].values.size(); });
-  std::vector<Objects> made(functions.size());
-  parallel_for(std::ssize(functions), threads_, [&](std::int64_t index) {
-    const auto [pass, is_definition] = functions[index];
-    std::vector<std::string> words = baseline_words(is_definition ? "check" : candidate.at("kind"));
-    words.push_back("pass=" + file_of(pass));
-    made[index] =
-        compile_function(candidate, fmt::format("{}_{}", is_definition ? "definition" : "pass", pass),
-                         is_definition ? Target::baseline : target_, words, folder, deadline);
-  });
-  Objects objects;
-  for (const Objects& part : made) objects.add(part);
-  return objects;
 }
 
 void Builder::build_default(const std::filesystem::path& file) const {
@@ -183,11 +168,19 @@ Json Builder::build(const Json& candidate, bool with_general, const std::filesys
                     decode_bindings(candidate.value("bindings", ""))};
   Json fields;
   try {
-    const Objects objects = problem_.as_pipeline() != nullptr
-                                ? compile_passes(candidate, true, folder, deadline)
-                                : compile(candidate, with_general, folder, deadline);
+    std::vector<Function> functions = problem_.functions(candidate, target_, with_general);
+    const std::vector<std::string> baseline = baseline_words(candidate.at("kind"));
+    // Of two words with one name, the later counts.
+    for (Function& function : functions)
+      function.words.insert(function.words.begin(), baseline.begin(), baseline.end());
+    const Objects objects = compile(functions, folder, deadline);
     std::vector<std::string> command{
-        "ld", "-shared", "-s", "-o", folder / "kernel.so", import_table(objects.files, folder, deadline)};
+        "ld",
+        "-shared",
+        "-s",
+        "-o",
+        folder / "kernel.so",
+        assemble(folder / "imports", import_table(undefined_symbols(objects.files)), deadline)};
     command.insert(command.end(), objects.files.begin(), objects.files.end());
     run_program(command, deadline);
     if (objects.registers > 0) fields["registers"] = objects.registers;

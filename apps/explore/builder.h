@@ -1,8 +1,8 @@
 #pragma once
 
-#include <filesystem>
+#include <set>
 
-#include "explore/problem.h"
+#include "explore/request.h"
 #include "specialized/child.h"
 #include "specialized/work_folder.h"
 
@@ -12,7 +12,16 @@ struct KnobRange {
   int usual;
   int least;
   int most;
+  std::string help;
 };
+
+/// In the order of their declarations.
+using KnobRanges = std::vector<std::pair<std::string, KnobRange>>;
+
+KnobRanges knobs_of(const std::string& algorithm);
+
+/// As in "x86-64-linux-avx2". Empty if Halide does not know it, or it is for a GPU without CUDA.
+std::string whole_halide_target(const std::string& text);
 
 /// Turns candidates into code, through halokit-compile and binutils.
 ///
@@ -21,25 +30,21 @@ struct KnobRange {
 class Builder {
  public:
   /// `halide_target` may be empty for the target's usual one.
-  Builder(const Problem& problem, Target target, int threads, std::string halide_target);
+  Builder(const Problem& problem, const Request& request, std::string halide_target);
 
-  [[nodiscard]] std::map<std::string, KnobRange> knob_ranges() const;
+  /// The program of binutils or GCC that works for the target.
+  [[nodiscard]] std::string tool(const std::string& name) const { return tool_prefix_ + name; }
+  /// Whether CUDA functions come with machine code, as FUNCTION_sm80 and FUNCTION_sm90.
+  [[nodiscard]] bool has_cubins() const;
 
   struct Objects {
     std::vector<std::string> files;
-    bool has_cubins = false;
     int registers = 0;
-
-    void add(const Objects& more);
   };
 
-  /// Leaves objects in `folder`. A specialized candidate gets its general function only `with_general`.
-  Objects compile(const Json& candidate, bool with_general, const WorkFolder& folder,
+  /// Side by side, into `folder`.
+  Objects compile(const std::vector<Function>& functions, const WorkFolder& folder,
                   Child::Deadline deadline) const;
-
-  /// The same for a pipeline: a function for each pass, and `with_definitions` another for its definition.
-  Objects compile_passes(const Json& candidate, bool with_definitions, const WorkFolder& folder,
-                         Child::Deadline deadline) const;
 
   /// Writes the kernel of a pipeline with the default knobs. Throws if it does not compile.
   void build_default(const std::filesystem::path& file) const;
@@ -48,17 +53,24 @@ class Builder {
   Json build(const Json& candidate, bool with_general, const std::filesystem::path& file,
              double seconds) const;
 
+  /// Returns the object that it makes of the assembly text.
+  std::string assemble(const std::string& stem, const std::string& source, Child::Deadline deadline) const;
+  /// The symbols that objects or libraries need from elsewhere.
+  [[nodiscard]] std::set<std::string> undefined_symbols(const std::vector<std::string>& files) const;
+
  private:
-  /// Runs halokit-compile with those further words. `level` is the builder's target, or the baseline.
-  [[nodiscard]] Objects compile_function(const Json& candidate, const std::string& function, Target level,
-                                         std::vector<std::string> words, const WorkFolder& folder,
-                                         Child::Deadline deadline) const;
+  [[nodiscard]] Objects compile_one(const Function& function, const WorkFolder& folder,
+                                    Child::Deadline deadline) const;
+  [[nodiscard]] Objects embed_cubins(const Function& function, const std::string& stem,
+                                     Child::Deadline deadline) const;
   [[nodiscard]] std::vector<std::string> baseline_words(const std::string& kind) const;
 
   const Problem& problem_;
   Target target_;
   int threads_;
   std::string halide_target_;
+  std::string baseline_target_;
+  std::string tool_prefix_;
 };
 
 }  // namespace halokit::explore

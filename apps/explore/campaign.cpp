@@ -49,10 +49,9 @@ std::string file_name_of(const Json& candidate) {
 Campaign::Campaign(const Request& request, bool specializing)
     : request_(request),
       specializing_(specializing),
-      problem_(Problem::from(request.problem)),
-      builder_(*problem_, request.target, request.threads,
-               halide_target_of(request, *problem_, specializing)),
-      search_(*problem_, request.target, builder_, request.knobs, request.coefficients, request.seed) {
+      problem_(Problem::from(request.problem, request.target)),
+      builder_(*problem_, request, halide_target_of(request, *problem_, specializing)),
+      search_(*problem_, knobs_of(problem_->algorithm()), request) {
   if (request.log.empty() || (!specializing && request.pack.empty())) return;
   const Json& header = guide_.emplace(Log::read(request.log)).header();
   if (header.at("algorithm") != problem_->algorithm() ||
@@ -68,10 +67,6 @@ Campaign::Campaign(const Request& request, bool specializing)
   for (std::size_t i = starts_from_log; !specializing && i < ranked.size(); ++i) search_.exclude(ranked[i]);
 }
 
-bool Campaign::can_measure() const {
-  return request_.target == Target::cuda ? cuda_info().problem.empty() : request_.target <= cpu_level();
-}
-
 // Without the GPU, the CPU's preparations stand in. Where they differ, only the general function will run.
 Json Campaign::arguments_of(const Json& candidate) {
   const Json* const logged =
@@ -83,10 +78,10 @@ Json Campaign::arguments_of(const Json& candidate) {
     return logged->at("arguments");
   const Json question{{"observe", candidate}};
   if (observers_.empty()) {
-    const Target target = can_measure() ? request_.target : cpu_level();
+    const Target target = request_.runs_here() ? request_.target : cpu_level();
     if (!trials_) observers_.emplace_back(*problem_, target, request_.threads);
     if (request_.free_size) {
-      Json other = request_.problem;
+      Json other = problem_->description();
       other["size"] = {other["size"][0].get<std::int64_t>() + 68, other["size"][1].get<std::int64_t>() + 37};
       observers_.emplace_back(*Problem::from(other), target, request_.threads);
     }
@@ -100,15 +95,14 @@ Json Campaign::arguments_of(const Json& candidate) {
   return arguments;
 }
 
+void Campaign::prepare_folder(const std::filesystem::path& folder) const {
+  if (!problem_->is_shipped()) builder_.build_default(default_kernel_in(folder));
+}
+
 void Campaign::add_baselines() {
   const VariantInfo usual = problem_->shipped(request_.target).front();
-  const bool gpu = request_.target == Target::cuda;
-  if (gpu && problem_->as_pipeline() != nullptr) return;
-  for (const std::string& kind :
-       gpu ? std::vector<std::string>{"unscheduled", "Anderson2021"}
-           : std::vector<std::string>{"unscheduled", "Mullapudi2016", "Adams2019"}) {
-    Knobs knobs;
-    for (const Setting& setting : usual.settings) knobs[std::string(setting.name)] = setting.value;
+  for (const std::string& kind : problem_->baselines(request_.target)) {
+    Knobs knobs = knobs_of(usual);
     const std::string algorithm = problem_->make_plain(knobs, kind != "unscheduled");
     if (algorithm.empty()) continue;
     const Json candidate{{"kind", kind}, {"algorithm", algorithm}, {"knobs", knobs}};
@@ -117,8 +111,7 @@ void Campaign::add_baselines() {
 }
 
 std::optional<Json> Campaign::next() {
-  // A pipeline's kernel serves any size, so none of its arguments is compiled in.
-  const bool binds = problem_->as_pipeline() == nullptr;
+  const bool binds = problem_->is_shipped();
   Json candidate;
   if (!baselines_.empty()) {
     candidate = baselines_.front();
@@ -145,6 +138,8 @@ std::optional<Json> Campaign::next() {
 Json Campaign::restored(Json trial) const {
   Knobs knobs = trial.at("knobs");
   if (request_.coefficients) trial["coefficients"] = problem_->take_coefficients(knobs);
+  if (!request_.emit.empty() && trial.value("coefficients", "").empty())
+    trial["coefficients"] = problem_->plain_coefficients(knobs, request_.target);
   return trial;
 }
 
@@ -159,7 +154,7 @@ void Campaign::build(std::vector<Json>& candidates, const std::filesystem::path&
 
 Trials& Campaign::measure(double budget, int least) {
   const std::filesystem::path folder = work_ / "";
-  if (problem_->as_pipeline() != nullptr) builder_.build_default(default_kernel_in(folder));
+  prepare_folder(folder);
   Trials& trials = trials_.emplace(*problem_, request_.target, request_.threads,
                                    specializing_ ? "" : request_.log, folder);
   for (const Json& trial : trials.log().trials()) {
@@ -190,7 +185,8 @@ Trials& Campaign::measure(double budget, int least) {
     const bool cut_short = round.lap() >= allowed && allowed < max_compile_seconds;
     for (const Json& candidate : candidates) {
       if (!cut_short || !candidate.contains("status")) {
-        trials.run(candidate, folder / file_name_of(candidate));
+        trials.run(candidate, folder / file_name_of(candidate), !request_.lists_knobs(),
+                   left -= stopwatch_.lap());
       } else if (!has_knobs(candidate)) {
         fmt::print(stderr, "{} needs over {:.0f} s to compile; resume with a larger --budget\n",
                    candidate.value("kind", ""), allowed);
@@ -203,13 +199,12 @@ Trials& Campaign::measure(double budget, int least) {
     if (!std::filesystem::exists(file)) builder_.build(restored(trial), false, file, max_compile_seconds);
     return file;
   });
-  trials.print_table();
   return trials;
 }
 
 void Campaign::pack(int most) {
   start_pack(request_.pack);
-  if (problem_->as_pipeline() != nullptr) builder_.build_default(default_kernel_in(request_.pack));
+  prepare_folder(request_.pack);
   if (request_.baselines && !specializing_) add_baselines();
   std::vector<Json> candidates;
   for (int count = 0; most > 0 ? count < most : search_.has_starts();) {

@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "core/stopwatch.h"
-#include "explore/explore.h"
 #include "explore/search.h"
 #include "explore/trials.h"
 
@@ -15,10 +14,7 @@ class Campaign {
   /// Candidates are of the kind "specialized" if `specializing`. The request's log then only gives starts.
   Campaign(const Request& request, bool specializing);
 
-  /// Whether this machine can run the target.
-  [[nodiscard]] bool can_measure() const;
-
-  /// Searches for `budget` seconds, but tries at least `least` candidates. Prints the table.
+  /// Searches for `budget` seconds, but tries at least `least` candidates. Prints the results.
   Trials& measure(double budget, int least);
 
   /// Writes the baselines and up to `most` others, or with 0 only the starts.
@@ -34,6 +30,8 @@ class Campaign {
   [[nodiscard]] const Builder& builder() const { return builder_; }
 
  private:
+  /// Puts the default kernel there, if that stands in for a shipped one.
+  void prepare_folder(const std::filesystem::path& folder) const;
   void add_baselines();
   [[nodiscard]] Json arguments_of(const Json& candidate);
   /// Builds the candidates side by side, and adds what that gives to each.

@@ -1,32 +1,18 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-
-#include "explore/problem.h"
+#include "explore/request.h"
 
 namespace halokit::explore {
 
-struct Request {
-  Json problem = Json::object();
-  bool free_size = false;  ///< The problem's size is only an example.
-  Target target = Target::baseline;
-  std::string halide_target;  ///< In place of the target's usual one.
-  int threads = 1;
-  Space knobs;
-  std::optional<double> budget;
-  unsigned seed = 1;
-  bool baselines = true;
-  bool coefficients = false;
-  std::filesystem::path log;
-  std::filesystem::path pack;
-  int candidates = 100;  ///< The most in a pack.
-  std::filesystem::path emit;
-  std::string name;
-};
+/// Sets the request's target from what the user wrote, which may be empty. Throws for one that nothing can be
+/// made for.
+void choose_target(Request& request, const std::string& text, Device device);
 
 void explore(const Request& request);
 void specialize(const Request& request);
+
+/// Prints the knobs that an operation is searched with, by that method.
+void list_knobs(const std::string& operation, const std::string& method);
 
 /// Writes the kernel file of a pipeline with the default knobs, unchecked, for the library to load.
 void compile_default(const Request& request, const std::filesystem::path& file);

@@ -96,10 +96,18 @@ std::vector<Json> Log::ranked(bool by_final) const {
   std::vector<Json> right;
   std::copy_if(trials_.begin(), trials_.end(), std::back_inserter(right),
                [](const Json& trial) { return trial.at("status") == "ok"; });
+  // The others were timed against the shipped kernel too, which the final has timed again.
+  double drift = 1;
+  for (const Json& result : final_) {
+    if (by_final && result.at("kind") == "shipped" && find(result) != nullptr)
+      drift = result.at("seconds").get<double>() / find(result)->at("seconds").get<double>();
+  }
   for (Json& trial : right) {
+    trial["seconds"] = trial.at("seconds").get<double>() * drift;
     for (const Json& result : final_) {
-      if (by_final && is_same(trial, result))
-        trial.update({{"seconds", result.at("seconds")}, {"finalist", true}});
+      if (!by_final || !is_same(trial, result)) continue;
+      trial.update(result);
+      trial["finalist"] = true;
     }
   }
   const auto order = [](const Json& trial) {

@@ -21,7 +21,8 @@ class Log {
   [[nodiscard]] const std::vector<Json>& trials() const { return trials_; }
 
   void add_trial(Json trial);
-  /// Each result has the `kind`, `knobs` and `seconds` of a trial that was timed again.
+  /// Each result has the `kind` and `knobs` of a trial, its times in the `races`, and their geometric mean in
+  /// `seconds`.
   void add_final(const Json& results);
 
   /// The trial of the same kind and knobs, or null.

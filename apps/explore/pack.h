@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explore/explore.h"
+#include "explore/request.h"
 
 /// A folder of compiled candidates, with pack.json to say what they are.
 namespace halokit::explore {

@@ -8,7 +8,7 @@
 namespace halokit::abi {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Value, op, wide, operands, number, index, channel)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Correlation, taps, anchor_x, anchor_y, border, extends)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Correlation, taps, anchor_x, anchor_y, border, extends, ranks, rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, type, channels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Held, value, reader)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stage, held, halo_x, halo_y, along_rows)

@@ -6,6 +6,8 @@
 
 #include "bench/measure.h"
 #include "core/views.h"
+#include "explore/emit/library.h"
+#include "explore/log.h"
 
 namespace halokit::explore {
 
@@ -19,11 +21,46 @@ std::unique_ptr<Problem> Problem::from(const Json& description) {
   return makers.at(name)(description);
 }
 
+std::unique_ptr<Problem> Problem::from(Json description, Target target) {
+  std::unique_ptr<Problem> problem = from(description);
+  if (!problem->asked_dtype_) return problem;
+  try {
+    static_cast<void>(problem->shipped(target));
+    return problem;
+  } catch (const Error&) {
+    description["converts"] = true;
+    return from(description);
+  }
+}
+
 Problem::Problem(Json description)
     : description_(std::move(description)),
       shape_{description_.at("size").at(1), description_.at("size").at(0), description_.value("channels", 1)},
       dtype_(value_named<DType>(description_.value("dtype", "float32"), "the type")) {
   check_shape(shape_, "problem");
+  if (description_.contains("out-dtype"))
+    asked_dtype_ = value_named<DType>(description_.value("out-dtype", ""), "the output's type");
+}
+
+std::vector<Function> Problem::functions(const Json& candidate, Target /*target*/, bool with_general) const {
+  const Function general{"specialized_general", candidate.at("algorithm"), kernel_dtype(),
+                         candidate.at("knobs")};
+  const std::string bindings = "words=" + candidate.value("bindings", "");
+  std::vector<Function> functions;
+  if (candidate.at("kind") != "specialized" || with_general) functions.push_back(general);
+  if (candidate.at("kind") == "specialized") {
+    functions.push_back({"specialized_exact",
+                         general.algorithm,
+                         general.dtype,
+                         general.knobs,
+                         {bindings, "coefficients=" + candidate.value("coefficients", "")}});
+  } else {
+    functions.front().words = {bindings};
+    // A kernel that is only timed compiles a third sooner without the loops for other types of samples.
+    if (!with_general && has_knobs(candidate) && reads_any_type())
+      functions.front().bind("sample_type", {static_cast<int>(dtype_)});
+  }
+  return functions;
 }
 
 Workload Problem::prepare(Memory memory, bool in_float64) const {
@@ -81,13 +118,41 @@ Array Problem::matrix(const char* field) const {
   return values;
 }
 
-std::string Problem::declare(const char* name, const Array& values) {
-  const auto* const first = static_cast<const double*>(values.data());
-  return fmt::format(
-      "static const double {0}_values[] = {{{1:.17e}}};\nconst ConstView {0} = view({0}_values, {{{2}, "
-      "{3}}});\n",
-      name, fmt::join(first, first + values.shape().samples(), ", "), values.shape().rows,
-      values.shape().columns);
+Emission Problem::image_emission(const std::string& formula, const std::string& out_shape,
+                                 std::string call) const {
+  const Emission::Parameter width{"int64_t", "width"}, height{"int64_t", "height"};
+  return {fmt::format("{}.\n *\n * `in` has `height` rows of `width` pixels of {} channel{}.", formula,
+                      channels(), channels() == 1 ? "" : "s"),
+          {{fmt::format("const {}*", c_type(dtype_)), "in"},
+           width,
+           height,
+           {"int64_t", "in_stride"},
+           {c_type(out_dtype()) + "*", "out"},
+           {"int64_t", "out_stride"}},
+          {width, height},
+          fmt::format("const Shape shape = run.shape(\"in\", {{height, width, {}}});\nconst Shape out_shape "
+                      "= run.ok() ? {} : shape;\n",
+                      channels(), out_shape),
+          "const View input = run.image(\"in\", in, shape, in_stride, memory), output = run.image(\"out\", "
+          "out, out_shape, out_stride, memory);\n",
+          std::move(call)};
+}
+
+void Problem::add_parameter(Emission& emission, const Emission::Parameter& parameter) {
+  emission.parameters.insert(emission.parameters.end() - 2, parameter);
+}
+
+void Problem::add_coefficients(Emission& emission, const char* name, const Array& values) const {
+  const Shape shape = values.shape();
+  const std::span numbers(static_cast<const double*>(values.data()), shape.samples());
+  emission.example = fmt::format("static const double {}[] = {{{:a}}};\n", name, fmt::join(numbers, ", "));
+  if (!takes_arguments()) {
+    emission.call.insert(0, emission.example);
+    return;
+  }
+  add_parameter(emission, {"const double*", name});
+  emission.comment += fmt::format(" `{}` has {} rows of {}, on the host.", name, shape.rows, shape.columns);
+  emission.setup += fmt::format("run.check_finite(\"{0}\", {0}, {1});\n", name, shape.samples());
 }
 
 }  // namespace halokit::explore

@@ -26,22 +26,21 @@ std::vector<Knobs> every_point(const Knobs& base, const Space& space) {
 
 }  // namespace
 
-Search::Search(const Problem& problem, Target target, const Builder& builder, const Space& listed,
-               bool coefficients, unsigned seed)
+Search::Search(const Problem& problem, const KnobRanges& ranges, const Request& request)
     : problem_(problem),
-      target_(target),
-      coefficients_(coefficients),
-      ranges_(builder.knob_ranges()),
-      random_(seed) {
+      target_(request.target),
+      coefficients_(request.coefficients),
+      ranges_(ranges.begin(), ranges.end()),
+      random_(request.seed) {
   Knobs usual;
   std::vector<std::string> names;
   for (const auto& [name, range] : ranges_) {
     usual[name] = range.usual;
     names.push_back(name);
   }
-  for (const auto& [name, values] : listed) {
+  for (const auto& [name, values] : request.knobs) {
     if (!ranges_.contains(name)) fail("there is no knob {:?}, only {}", name, fmt::join(names, ", "));
-    const KnobRange range = ranges_.at(name);
+    const KnobRange& range = ranges_.at(name);
     for (const int value : values) {
       if (value < range.least || value > range.most)
         fail("knob {} must be from {} to {}, not {}", name, range.least, range.most, value);
@@ -50,12 +49,12 @@ Search::Search(const Problem& problem, Target target, const Builder& builder, co
     if (values.size() > 1) space_[name] = values;
   }
   const bool is_listed = !space_.empty();
-  if (!is_listed) space_ = problem.space(target);
+  if (!is_listed) space_ = problem.space(target_);
   std::erase_if(space_, [&](const auto& knob) { return fixed_.contains(knob.first); });
 
-  for (const VariantInfo& variant : problem.shipped(target)) {
-    Knobs knobs = usual;
-    for (const Setting& setting : variant.settings) knobs[std::string(setting.name)] = setting.value;
+  for (const VariantInfo& variant : problem.shipped(target_)) {
+    Knobs knobs = knobs_of(variant);
+    knobs.insert(usual.begin(), usual.end());
     starts_.insert(starts_.begin(), knobs);
   }
   base_ = starts_.back();
@@ -71,7 +70,7 @@ Search::Search(const Problem& problem, Target target, const Builder& builder, co
   }
 }
 
-void Search::start_from(Knobs knobs) { starts_.push_back(std::move(knobs)); }
+void Search::start_from(Knobs knobs) { starts_.push_back(with_newer_knobs(std::move(knobs), ranges_)); }
 
 std::optional<Knobs> Search::next(const std::vector<Knobs>& ranked) {
   for (std::vector<Knobs>* waiting : {&starts_, grid_ ? &*grid_ : &starts_}) {

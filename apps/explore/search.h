@@ -8,18 +8,24 @@
 
 namespace halokit::explore {
 
+/// An older log lacks the newer knobs, which get their usual values.
+template <class Ranges>
+Knobs with_newer_knobs(Knobs knobs, const Ranges& ranges) {
+  for (const auto& [name, range] : ranges) knobs.try_emplace(name, range.usual);
+  return knobs;
+}
+
 /// Proposes knobs, each once: first the starts, then all of a small space in a seeded order, or else small
 /// changes to the best so far.
 class Search {
  public:
-  /// If any knob of `listed` has several values, those lists are the space, and other knobs stay as they
-  /// ship. Otherwise it only fixes knobs. With `coefficients`, knobs are such that those can be compiled in.
-  Search(const Problem& problem, Target target, const Builder& builder, const Space& listed,
-         bool coefficients, unsigned seed);
+  /// If the request lists knobs, those lists are the space, and other knobs stay as they ship. Otherwise it
+  /// only fixes knobs. If it has `coefficients`, knobs are such that those can be compiled in.
+  Search(const Problem& problem, const KnobRanges& ranges, const Request& request);
 
   /// Makes these knobs the next proposal.
   void start_from(Knobs knobs);
-  void exclude(const Knobs& knobs) { proposed_.insert(knobs); }
+  void exclude(const Knobs& knobs) { proposed_.insert(with_newer_knobs(knobs, ranges_)); }
 
   /// `ranked` holds the knobs that were measured, best first. Nothing when the space is spent.
   std::optional<Knobs> next(const std::vector<Knobs>& ranked);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "explore/candidate_file.h"
+#include "explore/verdict.h"
 
 namespace halokit::explore {
 
@@ -20,12 +21,10 @@ std::filesystem::path open_cache() {
 
 void store_winner(const Trials& trials, bool with_coefficients,
                   const std::function<std::filesystem::path(const Json& trial)>& file_of) {
-  // A smaller lead could be noise.
-  constexpr double least_gain = 1.02;
-  const Json winner = trials.log().ranked().front();
-  const double shipped = trials.log().shipped_seconds();
-  const double seconds = winner.at("seconds");
-  const bool gains = shipped > least_gain * seconds;
+  const Verdict verdict(trials.log());
+  const bool gains = verdict.best && verdict.gain.is_clear();
+  const Json winner = verdict.best.value_or(trials.shipped());
+  const double shipped = trials.log().shipped_seconds(), seconds = winner.at("seconds");
 
   const std::filesystem::path file = gains ? file_of(winner) : trials.default_kernel();
   KernelFile entry = file.empty() ? KernelFile{kernel_build(), "", "", "", "shipped"} : read_candidate(file);

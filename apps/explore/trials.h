@@ -25,24 +25,20 @@ class Trials {
   [[nodiscard]] const Json& shipped() const { return shipped_; }
 
   /// Checks, times and logs a candidate, unless building it gave it a status. `file` is its kernel, if it has
-  /// one.
-  void run(Json candidate, const std::filesystem::path& file);
+  /// one. With `may_drop`, one that is hopeless gets the status "slow". The search has so many seconds left.
+  void run(Json candidate, const std::filesystem::path& file, bool may_drop, double seconds_left);
 
-  /// The final: times the best three with knobs again, alternating with the shipped variants.
+  /// The final: races the best three with knobs and the shipped variants. Prints the results.
   void run_final(const std::function<std::filesystem::path(const Json& trial)>& file_of);
 
   /// How long that takes, roughly.
   [[nodiscard]] double final_seconds() const;
-
-  /// Prints the ranking to standard output.
-  void print_table() const;
 
  private:
   std::filesystem::path default_kernel_;
   WorkerProcess worker_;
   Log log_;
   Json shipped_;
-  double best_seconds_;
 };
 
 }  // namespace halokit::explore

@@ -13,6 +13,7 @@
 #include "explore/compare.h"
 #include "explore/explore.h"
 #include "explore/log.h"
+#include "explore/worker_process.h"
 #include "specialized/cache.h"
 
 namespace halokit::explore {
@@ -57,8 +58,10 @@ class Worker {
 
   Json answer(const Json& request) {
     if (request.contains("observe")) return observe(request["observe"]);
-    if (request.contains("retime")) return retime(request["retime"]);
-    if (request.contains("measure")) return measure(request["measure"]);
+    if (request.contains("race")) return {{"seconds", race(request["race"])}};
+    if (request.contains("measure"))
+      return measure(request["measure"], request.value("promising", 0.0),
+                     request.value("hopeless", HUGE_VAL));
     return {{"hardware", hardware_}};
   }
 
@@ -122,8 +125,15 @@ class Worker {
                            : first_difference(workload_.result(execution_), expected_, problem_->tolerance());
   }
 
-  Json measure(const std::string& path) {
+  /// A candidate's time is `relative` to the shipped one. Over `hopeless`, one short run is all that it gets.
+  Json measure(const std::string& path, double promising, double hopeless) {
     Specialized* const kernel = load(path);
+    if (std::isfinite(hopeless)) {
+      const double relative = time(kernel, 0) / time(load(""), 0);
+      // A second look keeps a hiccup of the machine from dropping a good one.
+      if (relative > hopeless && time(kernel, 0) / time(load(""), 0) > hopeless)
+        return {{"status", "slow"}, {"relative", relative}};
+    }
     if (expected_.data() == nullptr && !workload_.check) {
       expected_ = with(nullptr, [&] {
         return problem_->prepare(bench::memory_of(execution_.device), true).result(execution_);
@@ -148,30 +158,48 @@ class Worker {
       return {{"status", "unsuited"}, {"message", "the library would not use these knobs for this problem"}};
     }
     if (!difference.empty()) return {{"status", "wrong"}, {"message", difference}};
-    reply.update({{"status", "ok"}, {"seconds", time(kernel)}});
+    reply["status"] = "ok";
+    if (path.empty()) {
+      reply["seconds"] = time(kernel, 0.08);
+    } else {
+      reply["relative"] = relative_time(path, promising);
+    }
     return reply;
   }
 
-  double time(const Specialized* kernel) {
-    const double budget = execution_.device == Device::cuda ? 0.02 : 0.08;
+  /// One that seems `promising` gets the median of three races, so that no fluke takes a place in the final.
+  double relative_time(const std::string& path, double promising) {
+    std::vector<double> ratios;
+    do {
+      const std::vector<double> seconds = race({"", path});
+      ratios.push_back(seconds[1] / seconds[0]);
+    } while (ratios.size() < 3 && ratios.front() < promising);
+    std::ranges::sort(ratios);
+    return ratios[ratios.size() / 2];
+  }
+
+  /// With no budget, that of one warm run.
+  double time(const Specialized* kernel, double budget) {
     return with(kernel, [&] {
       return bench::median_seconds([&] { workload_.run(execution_); }, execution_.device, budget);
     });
   }
 
-  /// In alternation, so that a drift of the clock or the load affects all alike.
-  Json retime(const std::vector<std::string>& paths) {
-    constexpr int rounds = 5;
-    std::vector<std::array<double, rounds>> times(paths.size());
-    for (int round = 0; round < rounds; ++round) {
-      for (std::size_t i = 0; i < paths.size(); ++i) times[i].at(round) = time(load(paths[i]));
+  /// By turns, so that a drift of the clock or the load affects all alike. Each gets the median of its ratios
+  /// to the first, times the first's median.
+  std::vector<double> race(const std::vector<std::string>& paths) {
+    const Turns plan(time(load(paths.back()), 0), execution_.device == Device::cuda);
+    std::vector<std::vector<double>> turns(paths.size());
+    for (int turn = 0; turn < plan.count; ++turn) {
+      for (std::size_t i = 0; i < paths.size(); ++i)
+        turns[i].push_back(time(load(paths[i]), plan.budget) / (i > 0 ? turns[0].back() : 1));
     }
-    Json medians;
-    for (auto& seconds : times) {
-      std::sort(seconds.begin(), seconds.end());
-      medians.push_back(seconds[rounds / 2]);
+    std::vector<double> seconds;
+    for (std::vector<double>& values : turns) {
+      std::ranges::sort(values);
+      seconds.push_back(values[values.size() / 2] * (seconds.empty() ? 1 : seconds.front()));
     }
-    return {{"seconds", medians}};
+    return seconds;
   }
 
   std::unique_ptr<Problem> problem_;

@@ -1,5 +1,7 @@
 #include "explore/worker_process.h"
 
+#include "core/stopwatch.h"
+
 namespace halokit::explore {
 namespace {
 
@@ -14,7 +16,9 @@ WorkerProcess::WorkerProcess(const Problem& problem, Target target, int threads,
              {"level", name_of(target)},
              {"threads", threads},
              {"default", default_kernel.string()}} {
+  Stopwatch stopwatch;
   hardware_ = require(Json::object()).at("hardware");
+  start_seconds_ = stopwatch.lap();
 }
 
 Json WorkerProcess::ask(const Json& request, double seconds) {

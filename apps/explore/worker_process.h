@@ -5,6 +5,21 @@
 
 namespace halokit::explore {
 
+/// How kernels of about so many seconds are raced.
+struct Turns {
+  Turns(double seconds, bool on_gpu)
+      // A GPU's turn must queue many runs for each wait.
+      : count(seconds > 0.1              ? 1
+              : seconds > 0.01 || on_gpu ? 3
+                                         : 7),
+        budget(on_gpu ? 0.02 : std::clamp(10 * seconds, 1e-3, 5e-3)),
+        total(count * (std::max(budget, 3 * seconds) + 2 * seconds)) {}
+
+  int count;
+  double budget;  ///< Of each.
+  double total;   ///< What one kernel's take together, with warming up.
+};
+
 /// The process that runs the problem. It is started again after a candidate crashes or hangs.
 class WorkerProcess {
  public:
@@ -13,6 +28,10 @@ class WorkerProcess {
                 const std::filesystem::path& default_kernel = {});
 
   [[nodiscard]] const std::string& hardware() const { return hardware_; }
+  [[nodiscard]] double start_seconds() const { return start_seconds_; }
+
+  /// The next request goes to a new process.
+  void restart() { child_.reset(); }
 
   /// The worker's reply, or the status "crashed" or "hung" with a message.
   Json ask(const Json& request, double seconds);
@@ -26,6 +45,7 @@ class WorkerProcess {
   Json setup_;
   std::optional<Child> child_;
   std::string hardware_;
+  double start_seconds_;
 };
 
 }  // namespace halokit::explore

@@ -2,7 +2,8 @@
 #
 # Adds the static library NAME, with the header NAME.h, which `halokit specialize --emit` writes at build time.
 # The knobs are the log's best, or else the shipped ones. Files that PROBLEM names are found from the current
-# source folder, and the library is made again when one changes.
+# source folder, and the library is made again when one changes. A project that is cross-compiled for aarch64 has the
+# TARGET arm-64-linux.
 
 function(halokit_add_kernel name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "ALGORITHM;LOG;TARGET" "PROBLEM")
@@ -12,11 +13,14 @@ function(halokit_add_kernel name)
   if(TARGET halokit_cli)
     set(command $<TARGET_FILE:halokit_cli>)
   else()
-    find_program(HALOKIT_COMMAND halokit REQUIRED)
+    find_program(HALOKIT_COMMAND halokit REQUIRED NO_CMAKE_FIND_ROOT_PATH)
     set(command ${HALOKIT_COMMAND})
   endif()
   if(ARG_LOG)
     list(APPEND ARG_PROBLEM --log ${ARG_LOG})
+  endif()
+  if(NOT ARG_TARGET AND CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    set(ARG_TARGET arm-64-linux)
   endif()
   if(ARG_TARGET)
     list(APPEND ARG_PROBLEM --target ${ARG_TARGET})
@@ -40,7 +44,7 @@ function(halokit_add_kernel name)
   add_custom_target(${name}_emit DEPENDS ${folder}/lib${name}.a ${folder}/${name}.h)
   add_library(${name} STATIC IMPORTED GLOBAL)
   set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${folder}/lib${name}.a INTERFACE_INCLUDE_DIRECTORIES ${folder}
-                                           INTERFACE_LINK_LIBRARIES "stdc++;m;pthread;dl")
+                                           INTERFACE_LINK_LIBRARIES "m;pthread;dl")
   add_dependencies(${name} ${name}_emit)
 endfunction()
 

@@ -20,6 +20,9 @@ struct FusedFft {
   /// result. With 0, one array holds a tile throughout, as in a GPU's shared memory.
   int lanes;
   int loaders;  ///< With one array, so many share the loading of a tile.
+  /// If there is one, it takes a sum and the sample of `operand` (u, y, item) in its place to the output.
+  std::function<Halide::Expr(const Halide::Expr&, const Halide::Expr&)> finish = {};
+  Halide::Func operand = {};
 };
 
 /// The loops of the update that copies tiles to the output.
@@ -36,6 +39,8 @@ struct FusedFftStages {
   TransposedCopy restored{};
   std::vector<TilePass> passes{};
   Halide::Func output{"filtered"};
+  Halide::Func operands{
+      "operands"};  ///< For each cell of a tile that lies in one array, if the job has a finish.
   Cells cells{};
 };
 
@@ -149,9 +154,20 @@ inline FusedFftStages filter_tiles(const FusedFft& job) {
   const Expr mask = stages.kept_bits(cell.tile_u, cell.tile_y, item);
   const Expr result = stages.restored.copy(cell.x, cell.y, cell.part, cell.tile_u, cell.tile_y, item);
   stages.output(x, y, item) = Halide::undef(type);
-  stages.output(unsafe_promise_clamped(corner_u + along(cell.x, cell.y), 0, job.width - 1),
-                unsafe_promise_clamped(corner_v + down(cell.y), 0, job.height - 1), item) =
-      reinterpret(type, reinterpret(mask.type(), result) & mask);
+  const std::vector<Expr> place{unsafe_promise_clamped(corner_u + along(cell.x, cell.y), 0, job.width - 1),
+                                unsafe_promise_clamped(corner_v + down(cell.y), 0, job.height - 1), item};
+  const Expr sum = reinterpret(type, reinterpret(mask.type(), result) & mask);
+  if (!job.finish) {
+    stages.output(place) = sum;
+  } else if (!in_place) {
+    stages.output(place) = job.finish(sum, job.operand(place));
+  } else {
+    stages.operands(x, y, part, tile_u, tile_y, item) =
+        job.operand(clamp((2 * tile_u + part) * job.step_u + min(x, job.step_u - 1), 0, job.width - 1),
+                    clamp(tile_y * job.step_y + min(y, job.step_y - 1), 0, job.height - 1), item);
+    stages.output(place) =
+        job.finish(sum, stages.operands(cell.x, cell.y, cell.part, cell.tile_u, cell.tile_y, item));
+  }
   return stages;
 }
 

@@ -1,4 +1,5 @@
 #include "schedules/filter/separable.h"
+#include "generators/filter/constant_taps.h"
 #include "generators/filter/filter_generator.h"
 #include "schedules/filter/by_rows_cpu.h"
 #include "schedules/filter/by_runs_cuda.h"
@@ -7,6 +8,9 @@ namespace halokit::generators {
 
 class Separable : public FilterGenerator<Separable> {
  public:
+  /// The column and then the row, as the sums take them. Only a CPU's variant without staging compiles them
+  /// in.
+  GeneratorParam<std::string> coefficients{"coefficients", ""};
   Input<Buffer<void, 2>> column{"column"};  ///< One run of taps.
   Input<int> column_length{"column_length"};
   Input<Buffer<void, 1>> row{"row"};  ///< Likewise, but a staged variant takes any alignment and extent.
@@ -43,13 +47,23 @@ class Separable : public FilterGenerator<Separable> {
       return schedules::schedule_by_runs_cuda(stages, tuning.tile_height + tuning.band - 1);
     }
     require_unit_stride();
+    const algorithms::ConstantTaps known = algorithms::parse_constant_taps(coefficients);
     auto stages =
-        algorithms::correlate_by_rows(job, down, across, tuning.sums, row_fill, tuning.tile_width, type);
+        algorithms::correlate_by_rows(job, known.empty() ? down : constant_factor(known.at(0), row.type()),
+                                      known.empty() ? across : constant_factor(known.at(1), row.type()),
+                                      tuning.sums, row_fill, tuning.tile_width, type);
     set_output(stages.output, true);
     schedules::schedule_by_rows_cpu(stages, tuning, get_target());
   }
 
  private:
+  static algorithms::Factor constant_factor(const std::vector<double>& taps, Type type) {
+    std::vector<Expr> values(taps.size());
+    std::transform(taps.begin(), taps.end(), values.begin(),
+                   [&](double tap) { return Halide::Internal::make_const(type, tap); });
+    return {[values](const Expr& j) { return mux(j, values); }, static_cast<int>(taps.size())};
+  }
+
   void generate_staged(const algorithms::Pass& job, const Expr& along, const algorithms::Banding& banding) {
     const Var first("first"), i("i");
     Func row_taps("row_taps");

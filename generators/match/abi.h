@@ -32,8 +32,9 @@ struct StripSummary {
 };
 constexpr int summary_fields = sizeof(StripSummary) / sizeof(double);
 
-/// The sums over two centred images a and b that their correlation follows from.
-enum Moment { moment_a, moment_b, moment_aa, moment_bb, moment_ab, moment_count };
+/// The sums over two centred images a and b that their correlation follows from. The pairs of samples are
+/// counted only where some may be left out.
+enum Moment { moment_a, moment_b, moment_aa, moment_bb, moment_ab, moment_pairs, moment_count };
 /// The most columns that one set of those covers.
 constexpr int moment_segment = 16384;
 

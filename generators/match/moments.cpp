@@ -7,6 +7,7 @@ class Moments : public KernelGenerator<Moments> {
  public:
   Input<Buffer<void, 3>> a{"a"};  ///< (x, y, item), as is the next.
   Input<Buffer<void, 3>> b{"b"};
+  Input<Buffer<double, 2>> centres{"centres"};  ///< Only for a variant that skips.
   Input<int> group_rows{"group_rows"};
   Output<Buffer<double, 4>> out{"out"};
 
@@ -17,9 +18,10 @@ class Moments : public KernelGenerator<Moments> {
 
   void generate() {
     const auto tuning = parse_knobs<schedules::MomentsKnobs>(knobs);
-    auto stages = algorithms::sum_moments(a, b, a.width(), a.height(), group_rows, tuning.lanes);
+    auto stages = algorithms::sum_moments(a, b, a.width(), a.height(), group_rows, tuning.lanes,
+                                          tuning.skips ? Func(centres) : Func());
     out = stages.output;
-    start_at_origin(a, b, out);
+    start_at_origin(a, b, centres, out);
     out.dim(0).set_extent(abi::moment_count);
     if (on_gpu()) {
       schedules::schedule_moments_cuda(stages);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <Halide.h>
-
+#include "generators/common/numbers.h"
 #include "generators/match/abi.h"
 
 namespace halokit::algorithms {
@@ -14,9 +13,11 @@ struct MomentsStages {
 };
 
 /// The moments of each segment of `abi::moment_segment` columns in each group of `group_rows` rows, in
-/// float64. Both images are first centred on their own first sample.
+/// float64. Both images are first centred on their own first sample. Given `centres` (0 or 1, item), they are
+/// centred on those, and pairs with a NaN are left out.
 inline MomentsStages sum_moments(const Halide::Func& a, const Halide::Func& b, const Halide::Expr& width,
-                                 const Halide::Expr& height, const Halide::Expr& group_rows, int lanes) {
+                                 const Halide::Expr& height, const Halide::Expr& group_rows, int lanes,
+                                 const Halide::Func& centres) {
   using Halide::Expr;
   const Halide::Var moment("moment"), lane("lane"), segment("segment"), group("group"), item("item");
   MomentsStages stages;
@@ -25,15 +26,23 @@ inline MomentsStages sum_moments(const Halide::Func& a, const Halide::Func& b, c
   const Expr x = segment * abi::moment_segment + r.x * lanes + lane, y = group * group_rows + r.y;
   r.where(y < height);
   r.where(Halide::likely(x < width));
-  const auto centred = [&](const Halide::Func& image) {
-    const Expr sample =
-        image(unsafe_promise_clamped(x, 0, width - 1), unsafe_promise_clamped(y, 0, height - 1), item);
-    return strict_float(Halide::cast<double>(sample) - Halide::cast<double>(image(0, 0, item)));
+  const auto sample = [&](const Halide::Func& image) -> Expr {
+    return image(unsafe_promise_clamped(x, 0, width - 1), unsafe_promise_clamped(y, 0, height - 1), item);
   };
-  const Expr first = centred(a), second = centred(b);
+  const bool skips = centres.defined();
+  const Expr counts = skips ? !has_nan_bits(sample(a)) && !has_nan_bits(sample(b)) : Expr();
+  const auto centred = [&](const Halide::Func& image, int side) {
+    const Expr centre = skips ? Expr(centres(side, item)) : Halide::cast<double>(image(0, 0, item));
+    const Expr difference = strict_float(Halide::cast<double>(sample(image)) - centre);
+    return skips
+               ? Halide::reinterpret<double>(select(counts, Halide::reinterpret<std::int64_t>(difference), 0))
+               : difference;
+  };
+  const Expr first = centred(a, 0), second = centred(b, 1),
+             pair = skips ? Halide::cast<double>(counts) : Expr(0.0);
   stages.partial(lane, segment, group, item) = Halide::Tuple(std::vector(abi::moment_count, Expr(0.0)));
   stages.partial(lane, segment, group, item) +=
-      Halide::Tuple(first, second, first * first, second * second, first * second);
+      Halide::Tuple(first, second, first * first, second * second, first * second, pair);
 
   const Halide::RDom each(0, lanes);
   stages.total(moment, segment, group, item) +=

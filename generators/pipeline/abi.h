@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "generators/common/abi.h"
+#include "generators/rank/abi.h"
 
 /// One pass of a pipeline, as the runtime plans it and the compiler reads it.
 ///
@@ -38,6 +39,9 @@ struct Correlation {
   BorderCode border = border_constant;
   /// Off for the second factor of a separable filter. The first has read the extended image on all its rows.
   bool extends = true;
+  /// In place of the sum, that rank of the samples under the taps that are not 0.
+  bool ranks = false;
+  Rank rank = rank_median;
 };
 
 struct Image {
@@ -80,6 +84,8 @@ struct Pass {
 
 /// The width of a tile is a multiple of this.
 constexpr int tile_width_unit = 32;
+/// On a CPU its height is a multiple of this. That many rows are computed together, and share their loads.
+constexpr int cpu_strip = 4;
 constexpr int max_tile_side = 4096;
 
 }  // namespace halokit::abi

@@ -34,10 +34,7 @@ class Arithmetic {
       case Op::negate: return with_bits(a, bits(a) ^ bits(a).type().min());
       case Op::abs: return magnitude(a);
       case Op::sqrt: return has_library_ ? rounded_exactly("sqrt", {a}) : sqrt(a);
-      case Op::exp:
-        return a.type().bits() == 64 ? library("exp", {a})
-               : has_library_        ? by_power_of_two(a)
-                                     : exponential(a);
+      case Op::exp: return a.type().bits() == 64 ? library("exp", {a}) : exponential(a);
       case Op::log: return is_own(a) ? logarithm(a) : library("log", {a});
       case Op::sin: return is_own(a) ? sine(a, 0) : library("sin", {a});
       case Op::cos: return is_own(a) ? sine(a, 0.5) : library("cos", {a});
@@ -98,7 +95,7 @@ class Arithmetic {
     return with_bits(a, select(condition, bits(a), bits(b)));
   }
   static Expr nan_if(const Expr& condition, const Expr& value) {
-    return with_bits(value, select(condition, bits(value).type().max(), bits(value)));
+    return with_bits(value, select(condition, -1, bits(value)));
   }
   static Expr as_truth(const Expr& value) {
     return value.type().is_bool() ? value : algorithms::magnitude_bits(value) != 0;
@@ -146,25 +143,27 @@ class Arithmetic {
 
   /// exp(x) = 2^(x / ln 2), which is off by about as much as rounding x costs. If x is a product with a
   /// number, that takes the factor once for all samples.
-  [[nodiscard]] Expr by_power_of_two(const Expr& x) const {
+  [[nodiscard]] Expr exponential(const Expr& x) const {
     constexpr float factor = std::numbers::log2e_v<float>;
     if (const Call* const product = Call::as_intrinsic(x, {Call::strict_mul})) {
       for (const int side : {0, 1}) {
         const Expr& number = product->args[side];
         if (Halide::Internal::is_const(number) || number.as<Halide::Internal::Variable>() != nullptr)
-          return library("exp2", {strict(Call::strict_mul, product->args[1 - side], number * factor)});
+          return power_of_two(strict(Call::strict_mul, product->args[1 - side], number * factor));
       }
     }
-    return library("exp2", {x * factor});
+    return power_of_two(strict(Call::strict_mul, x, factor));
   }
-  /// exp(x) = 2^k exp(r), by Taylor's series in r = x - k ln 2. Results under 2^-125 may be 0.
-  [[nodiscard]] Expr exponential(const Expr& x) const {
-    // The first part of ln 2 is short, so its product is exact.
-    constexpr float first_part = 0.693359375F, rest = std::numbers::ln2 - first_part;
-    const Expr limited = clamp(x, -87.5F, 89), k = round(limited * std::numbers::log2e_v<float>);
-    const Expr r = strict(Call::strict_sub, limited, k * first_part) - k * rest;
-    const Expr twice = polynomial(r, {2.0 / 720, 2.0 / 120, 2.0 / 24, 2.0 / 6, 1, 2, 2});
-    return or_nan({x}, strict(Call::strict_mul, twice, with_bits(x, (Halide::cast<int>(k) + 126) << 23)));
+  /// 2^x = 2^k 2^r, by a minimax polynomial in r = x - k. Results under 2^-125 may be 0.
+  [[nodiscard]] Expr power_of_two(const Expr& x) const {
+    if (has_library_) return library("exp2", {x});
+    // Adding this rounds to a whole k, and leaves the exponent of 2^(k - 1) in the lowest bits.
+    constexpr float rounder = 0x1.8p23F + 126;
+    const Expr limited = clamp(x, -126, 128.25F), lifted = strict(Call::strict_add, limited, rounder);
+    const Expr r = strict(Call::strict_sub, limited, strict(Call::strict_sub, lifted, rounder));
+    const Expr twice = polynomial(r, {0.00265293588, 0.0193431028, 0.111014684, 0.48044483, 1.38629395, 2});
+    const Expr half_scale = reinterpret<float>(reinterpret<std::uint32_t>(lifted) << 23);
+    return or_nan({x}, strict(Call::strict_mul, twice, half_scale));
   }
   /// Halide's own is in vectors, but takes only positive finite numbers.
   [[nodiscard]] Expr logarithm(const Expr& x) const {

@@ -79,8 +79,9 @@ class PlainPass {
                      correlation.border, values.number(value.operands[1]));
     }
     ConstantKernel kernel = kernel_of(pass_, value, 1, arguments_.arithmetic);
-    Expr sum = correlate_constant(image, kernel)(x_, y_, phase_, item_);
-    if (!jitter_.defined() || kernel.taps == std::vector<std::vector<double>>{{1}}) return sum;
+    Expr sum = filtered(image, pass_, value, 1, arguments_.arithmetic)(x_, y_, phase_, item_);
+    if (!jitter_.defined() || correlation.ranks || kernel.taps == std::vector<std::vector<double>>{{1}})
+      return sum;
     Func size("size");
     size(x_, y_, _) = abs(image(x_, y_, _));
     for (std::vector<double>& row : kernel.taps) {

@@ -32,8 +32,7 @@ inline Chain fuse_pass(const abi::Pass& pass, const definitions::PassArguments& 
     if (value.op == abi::Op::input)
       return cast(definitions::type_of(value), chain.read(arguments.inputs[value.index], value.channel));
     if (value.op != abi::Op::filter) return {};
-    return correlate_constant(image_under(value),
-                              kernel_of(pass, value, pass.spacing, arguments.arithmetic))(chain.here());
+    return filtered(image_under(value), pass, value, pass.spacing, arguments.arithmetic)(chain.here());
   };
 
   for (const abi::Stage& stage : pass.stages) {

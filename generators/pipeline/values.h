@@ -5,6 +5,7 @@
 
 #include "generators/filter/definition.h"
 #include "generators/pipeline/arithmetic.h"
+#include "generators/rank/definition.h"
 
 namespace halokit::definitions {
 
@@ -29,6 +30,13 @@ inline ConstantKernel kernel_of(const abi::Pass& pass, const abi::Value& filter,
                                 const Arithmetic& arithmetic) {
   const abi::Correlation& taps = pass.filters[filter.index];
   return {taps.taps, taps.anchor_x, taps.anchor_y, spacing, arithmetic.unknown_zero(type_of(filter))};
+}
+
+inline Func filtered(const Func& image, const abi::Pass& pass, const abi::Value& filter, int spacing,
+                     const Arithmetic& arithmetic) {
+  const abi::Correlation& taps = pass.filters[filter.index];
+  return taps.ranks ? rank_filter(image, taps.rank, taps.taps, taps.anchor_x, taps.anchor_y, spacing)
+                    : correlate_constant(image, kernel_of(pass, filter, spacing, arithmetic));
 }
 
 /// The values of a pass at one place, each made when it is first asked for.

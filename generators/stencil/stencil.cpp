@@ -15,7 +15,7 @@ class Stencil : public StencilGenerator<Stencil> {
 
   void generate() {
     const auto tuning = parse_knobs<schedules::StencilKnobs>(knobs);
-    auto stages = algorithms::iterate_stencil(stencil(tuning.taps), tuning.depth,
+    auto stages = algorithms::iterate_stencil(stencil(tuning.taps, tuning.holds), tuning.depth,
                                               {tuning.group, tuning.tile_height, tuning.rows, tuning.depth});
     out = stages.output;
     size_like_image(out);

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "generators/common/extend.h"
+#include "generators/pointwise/abi.h"
 #include "generators/stencil/frame.h"
+#include "generators/stencil/reflection.h"
 
 namespace halokit::algorithms {
 
@@ -20,6 +21,7 @@ struct Stencil {
   std::array<Halide::Expr, 9> weights;  ///< Row by row.
   /// 9: any weights. 5: the four neighbours are weighted alike and the corners not at all. 4: nor the centre.
   int taps = 9;
+  bool holds = false;  ///< A cell keeps its value where the source is `abi::fixed_mark`. The scale is then 1.
 };
 
 struct StencilStages {
@@ -32,29 +34,6 @@ struct StencilStages {
 };
 
 namespace stencil_detail {
-
-inline Halide::Expr is_inside(const Halide::Expr& index, const Halide::Expr& size) {
-  return index >= 0 && index < size;
-}
-
-/// (index, sign) of the sample at `index`, which is less than `size` outside, or just 1.
-///
-/// A zero border is the odd extension u(-1 - k) = -u(-1 + k). Symmetric weights preserve that, so u(-1) stays
-/// zero through any number of steps. With a reach of 1, `nearest` is `reflect`.
-inline Halide::Tuple reflect_once(const Stencil& stencil, const Halide::Expr& index,
-                                  const Halide::Expr& size) {
-  using Halide::Expr;
-  const Expr constant = stencil.border == abi::border_constant;
-  const Expr gap = select(constant, 2, stencil.border == abi::border_mirror, 0, 1);
-  const Expr outside =
-      select(stencil.border == abi::border_wrap, select(index < 0, index + size, index - size),
-             select(index < 0, -gap, 2 * size - 2 + gap) - index);
-  const Expr one = Halide::cast(stencil.image.type(), 1);
-  const Expr odd = stencil.taps == 9 ? 0 * one : select(index == -1 || index == size, 0 * one, -one);
-  const Expr inside = is_inside(index, size);
-  return {select(inside, Halide::likely(index), clamp(outside, 0, size - 1)),
-          select(inside, Halide::likely(one), select(constant, odd, one))};
-}
 
 /// Any weights. In a reflection of the image they are reflected too, and a constant border is cleared anew.
 inline Halide::Expr weighted_sum(const Stencil& stencil, const Frame& frame,
@@ -91,9 +70,10 @@ inline StencilStages iterate_stencil(const Stencil& stencil, int depth, const La
   const Frame frame(tiling, stencil.width, stencil.height);
   const std::vector<Halide::Var> here = frame.vars();
 
-  stages.row(frame.row_vars()) = reflect_once(stencil, frame.y(), stencil.height);
+  const Reflection reflection{stencil.border, stencil.image.type(), stencil.taps != 9};
+  stages.row(frame.row_vars()) = reflection.at(frame.y(), stencil.height);
   const Halide::Tuple row = stages.row(frame.row_vars());
-  const Halide::Tuple column = reflect_once(stencil, frame.x(), stencil.width);
+  const Halide::Tuple column = reflection.at(frame.x(), stencil.width);
   const auto extended = [&](const Func& samples, const Expr& scale) {
     return samples(unsafe_promise_clamped(column[0], 0, stencil.width - 1),
                    unsafe_promise_clamped(row[0], 0, stencil.height - 1), here.back()) *
@@ -120,6 +100,10 @@ inline StencilStages iterate_stencil(const Stencil& stencil, int depth, const La
       pair(here) = frame.neighbour(state, -1, 0) + frame.neighbour(state, 0, -1);
       value += stencil.weights[1] * (pair(here) + frame.neighbour(pair, 1, 1));
       if (stencil.taps == 5) value += stencil.weights[4] * state(here);
+    }
+    if (stencil.holds) {
+      const Expr mark = Halide::cast(value.type(), Expr(abi::fixed_mark(value.type().bits())));
+      value = select(abs(stages.source(here)) == mark, state(here), value);
     }
     stages.states.emplace_back("state_" + std::to_string(step))(here) = value;
   }

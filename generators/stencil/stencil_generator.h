@@ -27,12 +27,12 @@ class StencilGenerator : public KernelGenerator<Derived> {
     for (int axis = 0; axis < 3; ++axis) buffer.dim(axis).set_bounds(0, image.dim(axis).extent());
   }
 
-  algorithms::Stencil stencil(int taps) {
+  algorithms::Stencil stencil(int taps, bool holds = false) {
     start_at_origin(image);
     size_like_image(source);
     algorithms::Stencil result{
         image, source, image.width(), image.height(), border, Halide::cast(this->type, source_scale),
-        {},    taps};
+        {},    taps,   holds};
     for (std::size_t i = 0; i < result.weights.size(); ++i)
       result.weights.at(i) = Halide::cast(this->type, weights[i]);
     return result;

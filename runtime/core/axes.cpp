@@ -122,6 +122,28 @@ ItemAxes item_axes(const nd::ConstView& array, std::string_view what, const nd::
   return item_axes(array.shape, axes, fewest, most);
 }
 
+std::vector<int> axes_along(const nd::Extents& array, const nd::Axes& axes, int count) {
+  nd::Axes named;
+  named.along = axes.along;
+  const auto end = static_cast<int>(array.size()) - (axes.channels_last ? 1 : 0);
+  if (named.along.empty() && end < count) {
+    fail("it works along {} axes here, but an array of shape ({}) has {}{}", count, fmt::join(array, ", "),
+         end, axes.channels_last ? " besides its channels" : "");
+  }
+  for (int axis = end - count; axes.along.empty() && axis < end; ++axis) named.along.push_back(axis);
+  if (item_axes(array, named, count, count).has(end))
+    fail("the last axis holds channels, so it cannot be among the axes");
+  for (int& axis : named.along) axis = axis_index(array, axis);
+  return named.along;
+}
+
+std::vector<int> filter_axes(const nd::ConstView& array, const nd::Axes& axes, std::size_t values) {
+  check_array(array, "image");
+  if (axes.along.size() == 3 || (axes.along.empty() && values == 3)) return axes_along(array.shape, axes, 3);
+  const ItemAxes item = item_axes(array.shape, axes, 1, 3);
+  return item.rows ? std::vector{*item.rows, item.columns} : std::vector{item.columns};
+}
+
 void check_array(const nd::ConstView& array, std::string_view what) {
   if (array.shape.empty()) fail("the {} has no axes", what);
   if (array.strides.size() != array.shape.size())

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "core/fail.h"
 #include "core/views.h"
 #include "halokit/nd_view.h"
 
@@ -56,6 +57,24 @@ ItemAxes item_axes(const nd::Extents& array, const nd::Axes& axes, int fewest = 
 /// The same for a view, which is checked first. `what` names it.
 ItemAxes item_axes(const nd::ConstView& array, std::string_view what, const nd::Axes& axes, int fewest = 2,
                    int most = 2);
+
+/// The `count` axes that an operation works along, each as an index from 0: those that are named, or else the
+/// last, before any channels. Throws as `item_axes` does.
+std::vector<int> axes_along(const nd::Extents& array, const nd::Axes& axes, int count);
+
+/// The same for a filter of one to three axes. Its options have up to so many `values` for them.
+std::vector<int> filter_axes(const nd::ConstView& array, const nd::Axes& axes, std::size_t values);
+
+/// The value that an option has for one of `axes` axes.
+template <class Value>
+Value for_axis(const std::vector<Value>& values, std::string_view name, int axis, int axes) {
+  if (values.size() != 1 && std::ssize(values) != axes) {
+    fail("{} has {} values, but must have one{}", name, values.size(),
+         axes == 1 ? " for its one axis"
+                   : fmt::format(", or one for each of the {} axes", axes == 2 ? "two" : "three"));
+  }
+  return values[values.size() == 1 ? 0 : axis];
+}
 
 /// Whether that rule, given no axes, would take over 4 channels from the last axis.
 bool has_doubtful_channels(const nd::Extents& array);

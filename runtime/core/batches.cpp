@@ -6,7 +6,7 @@
 namespace halokit {
 
 Batches::Batches(const nd::ConstView& in, const nd::View& out, const ItemAxes& axes, Shape out_item,
-                 bool may_interleave, const nd::ConstView* second) {
+                 bool may_interleave, const nd::ConstView* second, const nd::ConstView* third) {
   check_output_array(out, axes.with_item_shape(in.shape, out_item));
   if (out.shape.size() > in.shape.size()) {
     nd::ConstView with_row = in;
@@ -16,12 +16,13 @@ Batches::Batches(const nd::ConstView& in, const nd::View& out, const ItemAxes& a
     return;
   }
   const nd::ConstView written = out;
-  const std::array<const nd::ConstView*, operands> arrays{&written, &in, second != nullptr ? second : &in};
+  const std::array<const nd::ConstView*, operands> arrays{&written, &in, second != nullptr ? second : &in,
+                                                          third != nullptr ? third : &in};
   for (int i = 0; i < operands; ++i) first_.at(i) = axes.item(*arrays.at(i));
   count_ = axes.count(in.shape);
   if (count_ <= 1) return;
 
-  for (const int input : {0, 1}) {
+  for (const int input : {0, 1, 2}) {
     const nd::ConstView& array = *arrays.at(1 + input);
     const bool in_place = array.data == out.data && array.dtype == out.dtype && array.shape == out.shape &&
                           array.strides == out.strides;
@@ -30,7 +31,9 @@ Batches::Batches(const nd::ConstView& in, const nd::View& out, const ItemAxes& a
 
   for (int axis = 0; axis < std::ssize(in.shape); ++axis) {
     if (!axes.has(axis) && in.shape[axis] > 1)
-      outer_.push_back({in.shape[axis], {out.strides[axis], in.strides[axis], arrays[2]->strides[axis]}});
+      outer_.push_back(
+          {in.shape[axis],
+           {out.strides[axis], in.strides[axis], arrays[2]->strides[axis], arrays[3]->strides[axis]}});
   }
   std::ranges::sort(outer_, {}, [](const SharedAxis& axis) { return std::abs(axis.strides[0]); });
   // Whether `stride_of(i)` steps over the whole of `inner`, in every operand i.
@@ -70,8 +73,9 @@ Batches::Batches(const nd::ConstView& in, const nd::View& out, const ItemAxes& a
 }
 
 bool Batches::overwrites_input() const {
-  return entangled_[0] || entangled_[1] || overlap(in(), out()) ||
-         (first_[2].data != nullptr && overlap(first_[2], out()));
+  return std::ranges::any_of(std::array{0, 1, 2}, [&](int input) {
+    return is_entangled(input) || (in(0, input).data != nullptr && overlap(in(0, input), out()));
+  });
 }
 
 ConstBatch Batches::operand(int which, std::int64_t index) const {

@@ -21,6 +21,9 @@ struct Overrides {
   std::string variant = {};  ///< Taken wherever its table has it and it can do the job, whatever its `if`.
   /// Answers look-ups of specialized kernels in place of the cache. Any thread of the call may ask.
   std::function<const Specialized*(const ProblemKey&)> find_specialized = {};
+  /// Runs `task(0)` to `task(count - 1)` on up to that many threads, in place of the library's own.
+  std::function<void(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task)>
+      parallel_for = {};
   /// Receives the call, if it is one that can be replayed.
   Replay* replay = nullptr;
 

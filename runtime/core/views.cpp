@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <limits>
 #include <utility>
@@ -44,6 +45,16 @@ void check_shape(Shape shape, std::string_view what) {
 }
 
 void check_input(const ConstView& view, std::string_view what) {
+  check_view(view, what);
+  static std::atomic_flag warned;
+  if (view.strides != Strides{} || view.shape.samples() == 1 || warned.test_and_set()) return;
+  fmt::print(stderr,
+             "halokit: warning: all strides of the {} are 0, so every sample is its first. halokit::view "
+             "sets them for a dense array\n",
+             what);
+}
+
+void check_view(const ConstView& view, std::string_view what) {
   check_shape(view.shape, what);
   if (view.data == nullptr) fail("the {} has a null data pointer", what);
   if (reinterpret_cast<std::uintptr_t>(view.data) % size_of(view.dtype) != 0) {
@@ -77,7 +88,7 @@ bool samples_lie_apart(std::span<Axis> axes) {
 void check_output(const View& view, Shape expected) {
   if (view.shape != expected)
     fail("the output is {}, but must be {}", describe(view.shape), describe(expected));
-  check_input(view, "output");
+  check_view(view, "output");
   if (auto axes = axes_of(view); !samples_lie_apart(axes)) {
     fail("the output's strides ({}, {}, {}) make its samples overlap", view.strides.row, view.strides.column,
          view.strides.channel);

@@ -51,6 +51,8 @@ std::string describe(Shape shape);
 
 // `what` names the argument in the message.
 void check_shape(Shape shape, std::string_view what);
+void check_view(const ConstView& view, std::string_view what);
+/// The same, with a warning if the strides seem forgotten.
 void check_input(const ConstView& view, std::string_view what);
 void check_output(const View& view, Shape expected);
 /// `check_input`, for an image that must have one channel.

@@ -53,6 +53,7 @@ struct Call {
   /// Runs `task(0)` to `task(count - 1)` on `workers` threads, until the call is cancelled.
   template <class Task>
   void parallel_for(std::int64_t count, int workers, const Task& task) const {
+    if (overrides->parallel_for) return overrides->parallel_for(count, workers, std::cref(task));
     halokit::parallel_for(count, workers, task, cancel);
   }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "exec/scratch.h"
 
@@ -20,6 +21,10 @@ class Constants {
   /// On the CPU this refers to `values`. Without a `residence` of its own an array is known by its content,
   /// and those of up to 64 KiB share 1 MiB.
   Constants(const Call& call, const ConstView& values, Residence* residence = nullptr);
+
+  /// For `Buffer::of_indices`.
+  Constants(const Call& call, const std::vector<std::int32_t>& indices)
+      : Constants(call, ConstView{indices.data(), DType::float32, {1, std::ssize(indices)}, {0, 1, 1}}) {}
 
   [[nodiscard]] const ConstView& view() const { return view_; }
   /// Whether any stream may read it, for as long as this object lives.

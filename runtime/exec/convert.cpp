@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "convert_variants.h"
+#include "core/volumes.h"
 #include "exec/chunks.h"
 #include "exec/constants.h"
 #include "exec/convert.h"
@@ -56,6 +57,12 @@ void convert_in_one_memory(const Call& call, const ConstBatch& from, const Batch
     return copy_dense_on_host(call, to.data, from.data, bytes_of(from));
   }
   if (!call.on_gpu() && changes_interleaving(call, from, to)) return convert_interleaving(call, from, to);
+  if (from.shape.channels > 16 && !(has_flat_rows(from) && has_flat_rows(to))) {
+    // So many channels are the rows of a volume's planes.
+    for (std::int64_t item = 0; item < from.items; ++item)
+      convert_in_one_memory(call, planes_of(from, item), planes_of(to, item));
+    return;
+  }
   const auto& variant = call.choose(variants::convert, to.dtype);
   for_each_flat(from, to, [&](const ConstBatch& in, const Batch& out) {
     // The kernel indexes with 64 bits, but a buffer holds its strides in 32, and a grid its blocks.
@@ -146,6 +153,11 @@ void convert(const Call& call, const ConstBatch& from, const Batch& to) {
 
 void change_layout(const Call& call, const ConstView& from, const View& to) {
   launch(call, call.choose(variants::interleave, to.dtype), image_buffer(from), image_buffer(to));
+}
+
+void clear(const Call& call, const View& dense) {
+  if (call.on_gpu()) return cuda::clear_bytes(call.queue, dense.data, bytes_of(dense));
+  std::memset(dense.data, 0, bytes_of(dense));
 }
 
 void download(const Call& call, const ConstView& from, void* to) {

@@ -9,6 +9,9 @@ namespace halokit {
 /// queued when this returns, but has read its source.
 void convert(const Call& call, const ConstBatch& from, const Batch& to);
 
+/// Fills a dense array in the memory of the call with zeros.
+void clear(const Call& call, const View& dense);
+
 /// Copies a dense result from the memory of the call to the host, and waits for it.
 void download(const Call& call, const ConstView& from, void* to);
 

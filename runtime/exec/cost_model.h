@@ -24,6 +24,10 @@ struct Rates {
 
   static Rates of(const Call& call, DType dtype);
   static Rates cpu(Target level, int threads, DType dtype);
+  /// For `Executor::on_best_device`.
+  static Rates expected(const Call& cpu, bool on_gpu, DType dtype) {
+    return on_gpu ? cuda(nullptr, dtype) : of(cpu, dtype);
+  }
   /// `gpu` is null before CUDA has started; the model then assumes the fastest card it knows.
   static Rates cuda(const GpuInfo* gpu, DType dtype);
 };
@@ -33,6 +37,11 @@ struct Cost {
   double seconds = 0;
   bool needs_cufft = false;
 };
+
+/// Of memory traffic and arithmetic, which overlap only in part.
+inline double overlapped(const Rates& rates, double memory, double arithmetic) {
+  return std::max(memory, arithmetic) + (rates.gpu ? 0.3 : 0.6) * std::min(memory, arithmetic);
+}
 
 /// What host data costs on its way through the GPU, both directions together.
 double transfer_seconds(std::int64_t bytes, int threads);

@@ -79,6 +79,21 @@ Buffer Buffer::of(const ConstBatch& batch, DType dtype) {
            {batch.items, batch.items > 1 ? batch.item_stride : 0}}};
 }
 
+Buffer Buffer::of_volumes(const ConstBatch& volumes, DType dtype) {
+  const auto outer = [](std::int64_t extent, std::int64_t stride) {
+    return Dimension{extent, extent > 1 ? stride : 0};
+  };
+  return {volumes.data,
+          dtype,
+          volumes.memory,
+          {{volumes.shape.channels, 1},
+           outer(volumes.shape.columns, volumes.strides.column),
+           outer(volumes.shape.rows, volumes.strides.row),
+           outer(volumes.items, volumes.item_stride)}};
+}
+
+Buffer Buffer::of_indices(const ConstView& row) { return {row, halide_type_of<std::int32_t>()}; }
+
 Launch::Launch(const Call& call, const VariantInfo& variant) : call_(call), variant_(variant) {
   check_cancelled(call.cancel);
   process_wide([] { return install_handlers(); });

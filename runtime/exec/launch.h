@@ -34,12 +34,24 @@ class Buffer {
   static Buffer of(const ConstBatch& batch) { return of(batch, batch.dtype); }
   static Buffer of(const ConstBatch& batch, DType dtype);
 
+  /// (u, y, z, item), for volumes whose rows have adjacent samples.
+  static Buffer of_volumes(const ConstBatch& volumes) { return of_volumes(volumes, volumes.dtype); }
+  static Buffer of_volumes(const ConstBatch& volumes, DType dtype);
+
+  /// Of int32, which is no type of samples. They lie in a row of float32, whose size they have.
+  static Buffer of_indices(const ConstView& row);
+
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
 
   operator halide_buffer_t*() { return &buffer_; }
 
  private:
+  Buffer(const ConstView& row, halide_type_t type)
+      : Buffer(row.data, row.dtype, row.memory, {{row.shape.columns, 1}}) {
+    buffer_.type = type;
+  }
+
   std::array<halide_dimension_t, 4> dimensions_;
   halide_buffer_t buffer_{};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/views.h"
 #include "exec/call.h"
 
 namespace halokit {
@@ -20,6 +21,20 @@ class Scratch {
   cuda::Queue queue_;
   View view_;
   std::shared_ptr<void> lasting_;
+};
+
+/// The same for a batch.
+class ScratchBatch {
+ public:
+  ScratchBatch(const Call& call, Shape shape, std::int64_t items, DType dtype)
+      : memory_(call, {items, shape.samples()}, dtype),
+        batch_(dense_view(memory_.data(), shape, dtype, call.memory()), items, shape.samples()) {}
+
+  [[nodiscard]] const Batch& batch() const { return batch_; }
+
+ private:
+  Scratch memory_;
+  Batch batch_;
 };
 
 }  // namespace halokit

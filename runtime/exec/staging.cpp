@@ -13,6 +13,7 @@ bool has_layout(const Call& call, const ConstBatch& batch, Layout layout) {
     case Layout::flat_rows: return has_flat_rows(batch);
     case Layout::adjacent: return has_adjacent_samples(batch);
     case Layout::adjacent_rows: return has_layout(call, transposed(batch), Layout::adjacent);
+    case Layout::adjacent_channels: return batch.shape.channels == 1 || batch.strides.channel == 1;
     case Layout::planar_rows: return adjacent_columns;
     case Layout::planes: break;
   }

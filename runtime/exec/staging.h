@@ -10,12 +10,13 @@ namespace halokit {
 
 /// How the samples of an image must lie in memory. A copy is dense, in the order that is named.
 enum class Layout {
-  any,            ///< A copy keeps whichever of rows and columns is the closer together.
-  flat_rows,      ///< The samples of a row are evenly spaced, channels innermost.
-  adjacent,       ///< Likewise, and one apart.
-  adjacent_rows,  ///< The transposed image is `adjacent`.
-  planar_rows,    ///< Columns are one apart. In a copy, each row holds one channel after another.
-  planes,         ///< Columns are one apart, and all channels of all items are evenly spaced.
+  any,                ///< A copy keeps whichever of rows and columns is the closer together.
+  flat_rows,          ///< The samples of a row are evenly spaced, channels innermost.
+  adjacent,           ///< Likewise, and one apart.
+  adjacent_rows,      ///< The transposed image is `adjacent`.
+  adjacent_channels,  ///< Channels are one apart, as the samples in the rows of a volume must be.
+  planar_rows,        ///< Columns are one apart. In a copy, each row holds one channel after another.
+  planes,             ///< Columns are one apart, and all channels of all items are evenly spaced.
 };
 
 /// What a kernel requires of one of its arrays, besides being in the memory of the call.

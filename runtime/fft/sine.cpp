@@ -1,5 +1,7 @@
 #include "fft/sine.h"
 
+#include <numeric>
+
 #include "core/views.h"
 #include "exec/convert.h"
 #include "fft/backends.h"
@@ -37,8 +39,24 @@ std::unique_ptr<ColumnSines> column_sines(const Call& call, Shape shape, DType d
 
 }  // namespace
 
-SineTransform::SineTransform(const Call& call, Shape shape, DType dtype)
-    : down_(column_sines(call, shape, dtype)),
-      across_(column_sines(call, {shape.columns, shape.rows}, dtype)) {}
+SineTransform::SineTransform(const Call& call, const std::vector<std::int64_t>& sides, DType dtype)
+    : sides_(sides) {
+  const std::int64_t samples = std::reduce(sides.begin(), sides.end(), std::int64_t{1}, std::multiplies());
+  for (const std::int64_t side : sides) axes_.push_back(column_sines(call, {side, samples / side}, dtype));
+  if (sides.size() == 3) turned_.emplace(call, Shape{1, samples}, dtype);
+}
+
+// Each step makes the outermost axis the innermost.
+ConstView SineTransform::run(const Call& call, const ConstView& in) {
+  if (!turned_) return axes_[1]->run(call, axes_[0]->run(call, in));
+  ConstView last = in;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const void* const data = axis == 0 ? in.data : turned_->data();
+    if (axis > 0) convert(call, last, dense_view(turned_->data(), last.shape, in.dtype, in.memory));
+    const Shape shape{sides_[axis], in.shape.samples() / sides_[axis]};
+    last = axes_[axis]->run(call, {data, in.dtype, shape, dense_strides(shape), in.memory});
+  }
+  return last;
+}
 
 }  // namespace halokit::fft

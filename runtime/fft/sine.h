@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "exec/scratch.h"
 
@@ -16,17 +18,20 @@ class ColumnSines {
   virtual ConstView run(const Call& call, const ConstView& in) = 0;
 };
 
-/// The 2D transform of planes of one shape, of any size. Twice over it multiplies by (rows + 1) * (columns +
-/// 1) / 4.
+/// The transform of planes, or of dense volumes as all their rows, of any size. Twice over it multiplies by
+/// the product of (side + 1) / 2.
 class SineTransform {
  public:
-  SineTransform(const Call& call, Shape shape, DType dtype);
+  /// The outermost of the two or three `sides` comes first.
+  SineTransform(const Call& call, const std::vector<std::int64_t>& sides, DType dtype);
 
-  ConstView run(const Call& call, const ConstView& in) { return across_->run(call, down_->run(call, in)); }
+  /// The result is valid until the next run.
+  ConstView run(const Call& call, const ConstView& in);
 
  private:
-  std::unique_ptr<ColumnSines> down_;
-  std::unique_ptr<ColumnSines> across_;
+  std::vector<std::int64_t> sides_;
+  std::vector<std::unique_ptr<ColumnSines>> axes_;
+  std::optional<Scratch> turned_;  ///< A volume between two of those.
 };
 
 }  // namespace halokit::fft

@@ -17,11 +17,13 @@ class NeighbourhoodOperation {
 
   /// In Python's positional order. Dask needs a border to be declared by `border_option`.
   virtual OptionList options() { return {}; }
-  /// How far, at most, a pixel of the result looks to either side along x and y.
-  [[nodiscard]] virtual Offset halo() const = 0;
+  /// How far, at most, a pixel of the result looks to either side along one of so many axes.
+  [[nodiscard]] virtual std::int64_t halo(int axis, int axes) const = 0;
+  /// The most values that an option has for the axes: 1 if it serves any number of them.
+  [[nodiscard]] virtual std::size_t values_for_axes() const { return 1; }
   /// The result's type, unless the caller asks for another.
   [[nodiscard]] virtual DType result_type(DType input) const = 0;
-  /// `axes` names the rows and the columns, or a single axis. `out` may have any type, and may overlap
+  /// `axes` names as many as the entry allows. `out` may have any type, and may overlap
   /// `images`.
   virtual void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
                    const Execution& execution) const = 0;
@@ -39,7 +41,8 @@ struct CatalogEntry {
   std::unique_ptr<NeighbourhoodOperation> (*make)();
   const char* python_example = "";                       ///< A doctest.
   const char* command_example = "photo.png result.npy";  ///< What follows the subcommand.
-  int fewest_axes = 2;                                   ///< That it can work along. The most are two.
+  int fewest_axes = 2;                                   ///< That it can work along.
+  int most_axes = 2;
   bool keeps_alpha = false;  ///< The command leaves a picture's opacity as it is, unless told to filter it.
   /// Warns, instead of refusing, when the last axis is too long to be channels and no axes were named. Only
   /// for an operation that was released before that rule.

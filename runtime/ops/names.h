@@ -10,6 +10,8 @@ inline constexpr auto names_of<Device> = name_list("auto", "cpu", "cuda");
 template <>
 inline constexpr auto names_of<Border> = name_list("constant", "nearest", "reflect", "mirror", "wrap");
 template <>
+inline constexpr auto names_of<NanPolicy> = name_list("propagate", "skip");
+template <>
 inline constexpr auto names_of<Mode> = name_list("same", "full", "valid");
 template <>
 inline constexpr auto names_of<Operation> = name_list("convolve", "correlate");

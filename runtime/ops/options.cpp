@@ -48,6 +48,10 @@ Option border_option(Border& border) { return {"border", "How the image continue
 
 Option fill_option(double& fill) { return {"fill", "The value outside a constant border", &fill}; }
 
+Option nan_option(NanPolicy& nan) {
+  return {"nan", "Whether a NaN reaches every result that it has a part in, or is left out", &nan};
+}
+
 OptionList options_of(Execution& execution) {
   return {{"device", "Where to compute; auto starts CUDA only when that pays", &execution.device},
           {"threads", "CPU threads; 0 takes all that are allowed", &execution.threads}};
@@ -58,15 +62,29 @@ OptionList options_of(ConvolveOptions& options) {
           border_option(options.border),
           fill_option(options.fill),
           method_option(&options.method),
-          {"origin", "Moves the kernel's anchor, as in scipy.ndimage", &options.origin}};
+          {"origin", "Moves the kernel's anchor, as in scipy.ndimage",
+           Origin{&options.origin, &options.origin_z}},
+          nan_option(options.nan)};
 }
 
 OptionList options_of(nd::GaussianOptions& options) {
   return {{"order", "Which derivative of the Gaussian to take along each axis", &options.order},
           border_option(options.border),
           {"truncate", "How many standard deviations the taps reach", &options.truncate},
-          fill_option(options.fill)};
+          fill_option(options.fill),
+          nan_option(options.nan)};
 }
+
+OptionList options_of(nd::RankOptions& options) {
+  return {border_option(options.border), fill_option(options.fill), nan_option(options.nan)};
+}
+
+OptionList options_of(nd::PeakOptions& options) {
+  return {{"threshold", "A peak's sample is above this", &options.threshold},
+          {"count", "The most peaks of each image; the highest are kept", &options.count}};
+}
+
+OptionList options_of(nd::DeconvolveOptions& options) { return {border_option(options.border)}; }
 
 OptionList options_of(WarpOptions& options) { return sampling_options(options); }
 
@@ -96,7 +114,9 @@ OptionList options_of(FirOptions& options) {
           {"bank", "Apply every row of taps to a single channel", &options.bank}};
 }
 
-OptionList options_of(MatchOptions& options) { return {method_option(&options.method)}; }
+OptionList options_of(MatchOptions& options) {
+  return {method_option(&options.method), nan_option(options.nan)};
+}
 
 OptionList options_of(TrackerOptions& options) {
   return {{"follow", "Move the search with the target", &options.follow},

@@ -35,7 +35,13 @@ struct Spacing {
   Offset* field;
 };
 
-/// One size, or one for each axis. The command writes them WxH, with the last axis first.
+/// (x, y), or for a volume (x, y, z).
+struct Origin {
+  Offset* field;
+  std::int64_t* z;
+};
+
+/// One size, or one for each axis. The command writes them WxH or WxHxD, with the last axis first.
 struct AxisSizes {
   std::vector<std::int64_t>* field;
 };
@@ -46,8 +52,8 @@ struct Option {
   const char* name;  ///< As in C++ and Python.
   const char* help;
   std::variant<bool*, int*, std::int64_t*, std::uint64_t*, double*, std::optional<std::int64_t>*,
-               std::optional<double>*, Offset*, std::optional<Point>*, std::vector<Shape>*, Spacing,
-               EnumField, std::vector<double>*, std::vector<int>*, AxisSizes>
+               std::optional<double>*, Origin, std::optional<Point>*, std::vector<Shape>*, Spacing, EnumField,
+               std::vector<double>*, std::vector<int>*, AxisSizes, nd::Footprint*>
       field;
 };
 
@@ -58,11 +64,15 @@ std::string with_dashes(std::string name);
 
 Option border_option(Border& border);
 Option fill_option(double& fill);
+Option nan_option(NanPolicy& nan);
 
 // Arrays, such as a mask, are left out: each front end has its own way to take them.
 OptionList options_of(Execution& execution);
 OptionList options_of(ConvolveOptions& options);
 OptionList options_of(nd::GaussianOptions& options);
+OptionList options_of(nd::RankOptions& options);
+OptionList options_of(nd::PeakOptions& options);
+OptionList options_of(nd::DeconvolveOptions& options);
 OptionList options_of(WarpOptions& options);
 OptionList options_of(RotateOptions& options);
 OptionList options_of(StencilOptions& options);

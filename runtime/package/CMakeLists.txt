@@ -15,16 +15,17 @@ function(_halokit_package_library library kind export_name file_name)
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${export_name} OUTPUT_NAME ${file_name} LINKER_LANGUAGE CXX
                                               ARCHIVE_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder})
   target_include_directories(${library} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_compile_features(${library} INTERFACE cxx_std_20)
-  target_link_libraries(${library} PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  # The headers need only C++17, but a project that names no standard may count on getting C++20.
+  target_compile_features(${library} INTERFACE cxx_std_$<IF:$<STREQUAL:$<TARGET_PROPERTY:CXX_STANDARD>,17>,17,20>)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   if(kind STREQUAL SHARED)
+    target_link_libraries(${library} PRIVATE fmt::fmt)
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     target_link_options(${library} PRIVATE LINKER:--version-script=${exports},--no-undefined,-Bsymbolic-functions)
     set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN
                                                 SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   endif()
 endfunction()
-
 
 _halokit_package_library(halokit_static STATIC halokit halokit)
 _halokit_package_library(halokit_shared SHARED shared halokit)
@@ -38,6 +39,11 @@ foreach(kind static shared)
                         $<BUILD_INTERFACE:${SNDFILE_LIBRARY}> $<INSTALL_INTERFACE:sndfile>)
 endforeach()
 
+add_library(halokit_fmt_functions OBJECT fmt_functions.cpp)
+target_link_libraries(halokit_fmt_functions PRIVATE fmt::fmt-header-only)
+target_compile_options(halokit_fmt_functions PRIVATE -O0 $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+_halokit_add_objects(halokit_static halokit_fmt_functions)
+
 set(config ${CMAKE_INSTALL_LIBDIR}/cmake/halokit)
 install(TARGETS halokit_static halokit_shared halokit_io_shared EXPORT halokit COMPONENT library)
 install(TARGETS halokit_io_static EXPORT halokit_io COMPONENT library)
@@ -50,13 +56,20 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE.md TYPE
 # For Halide programs of one's own: the definitions, and the chain with its schedule.
 set(halide_headers ${CMAKE_INSTALL_INCLUDEDIR}/halokit-halide)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/generators DESTINATION ${halide_headers} COMPONENT generators
-        FILES_MATCHING REGEX "/(definition|abi|common/(extend|source)|pipeline/(chain|tuples))[.]h$"
+        FILES_MATCHING REGEX "/(definition|abi|common/(extend|keys|numbers|source)|rank/network|pipeline/(chain|tuples))[.]h$"
         REGEX "/(cmake|pipeline/definition[.]h)$" EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/schedules/pipeline DESTINATION ${halide_headers}/schedules COMPONENT generators)
 install(FILES ${PROJECT_SOURCE_DIR}/schedules/common/knobs.h DESTINATION ${halide_headers}/schedules/common COMPONENT generators)
 
+# The files find their prefix from where they lie, so that an installation can be moved.
+set(pkgconfig ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+file(RELATIVE_PATH to_prefix /${pkgconfig} /)
+foreach(library halokit halokit_io)
+  configure_file(${library}.pc.in ${library}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${library}.pc DESTINATION ${pkgconfig} COMPONENT library)
+endforeach()
+
 include(CMakePackageConfigHelpers)
-math(EXPR fmt_next_major "${fmt_VERSION_MAJOR} + 1")
 configure_package_config_file(halokitConfig.cmake.in halokitConfig.cmake INSTALL_DESTINATION ${config} PATH_VARS halide_headers)
 write_basic_package_version_file(halokitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halokitConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/halokitConfigVersion.cmake

@@ -16,6 +16,7 @@
 #include "core/cpu.h"
 #include "core/names.h"
 #include "core/process_wide.h"
+#include "core/thread_pool.h"
 #include "halokit/machine.h"
 
 namespace halokit::cache {
@@ -156,13 +157,15 @@ Claim::Claim(const std::string& hardware, const std::string& problem, const Canc
   passing_over(*place, [&] {
     if (fs::create_directories(*place)) fs::permissions(*place, fs::perms::owner_all);
     check_private(*place);
-    lock_ = open(fs::path(entry_).replace_extension(".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    lock_ = open(lock_path().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (lock_ < 0) fail("{}", std::generic_category().message(errno));
   });
   while (is_held() && flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    if (cancel != nullptr && cancel->is_cancelled()) {
+    try {
+      check_cancelled(cancel);
+    } catch (const Error&) {
       close(lock_);
-      fail(ErrorKind::cancelled, "the call was cancelled");
+      throw;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
@@ -177,7 +180,7 @@ Claim::Claim(const std::string& hardware, const std::string& problem, const Canc
 Claim::~Claim() {
   if (!is_held()) return;
   std::error_code ignored;
-  fs::remove(fs::path(entry_).replace_extension(".lock"), ignored);
+  fs::remove(lock_path(), ignored);
   // Closing alone would leave it locked by the copy that a forked child has.
   flock(lock_, LOCK_UN);
   close(lock_);

@@ -53,6 +53,10 @@ class Claim {
   void store(const KernelFile& entry) const;
 
  private:
+  [[nodiscard]] std::filesystem::path lock_path() const {
+    return std::filesystem::path(entry_).replace_extension(".lock");
+  }
+
   std::filesystem::path entry_;
   int lock_ = -1;
   bool contested_ = false;

@@ -21,10 +21,12 @@ struct KnobRange {
   int usual;
   int min;
   int max;
+  std::string_view help;
 };
 
 /// The base of a struct of knobs, each of which is declared once, as in `int band = knob("band", 4, 1, 32)`:
-/// its name, its default and its range. `Knobs{KnobSet(settings)}` has the values of `settings`.
+/// its name, its default and its range. One that can be explored also has its help, which `--list-knobs`
+/// prints. `Knobs{KnobSet(settings)}` has the values of `settings`.
 class KnobSet {
  public:
   /// What a table's `if` can test: "rows_at_most": 3 means `facts.rows <= 3`, "rows_at_least" likewise,
@@ -40,18 +42,23 @@ class KnobSet {
   [[nodiscard]] constexpr bool can_take(const auto& /*facts*/) const { return true; }
 
  protected:
-  constexpr int knob(std::string_view name, int usual, int min, int max) {
-    if (listing_ != nullptr) listing_->push_back({name, usual, min, max});
+  constexpr int knob(std::string_view name, int usual, int min, int max, std::string_view help = {}) {
+    if (listing_ != nullptr) listing_->push_back({name, usual, min, max, help});
     const auto given = std::find_if(settings_.begin(), settings_.end(),
                                     [&](const Setting& setting) { return setting.name == name; });
     return given != settings_.end() ? given->value : usual;
   }
-  constexpr bool flag(std::string_view name) { return knob(name, 0, 0, 1) != 0; }
+  constexpr bool flag(std::string_view name, std::string_view help = {}) {
+    return knob(name, 0, 0, 1, help) != 0;
+  }
 
-  /// CUDA: the shared memory that a GPU must offer a block. Every supported GPU has the default.
-  constexpr int shared_kib_knob() { return knob("shared_kib", 64, 64, 227); }
-  /// CUDA: the most registers that a thread gets. A block has 65536.
-  constexpr int registers_knob() { return knob("registers", 255, 32, 255); }
+  constexpr int shared_kib_knob() {
+    return knob("shared_kib", 64, 64, 227,
+                "CUDA: the shared memory that a GPU must offer a block. Every supported GPU has 64");
+  }
+  constexpr int registers_knob() {
+    return knob("registers", 255, 32, 255, "CUDA: the most registers that a thread gets. A block has 65536");
+  }
 
  private:
   std::span<const Setting> settings_;

@@ -39,4 +39,11 @@ inline Halide::Func& tile_into_grid(Halide::Func& stage, const BlockKnobs& knobs
       .never_partition_all();
 }
 
+/// Whichever of those two suits the target. Vectors are as long as those of float32.
+inline Halide::Func& tile_pointwise(Halide::Func& stage, const BlockKnobs& knobs,
+                                    const Halide::Target& target) {
+  return target.has_gpu_feature() ? tile_into_grid(stage, knobs)
+                                  : tile_into_tasks(stage, knobs, target.natural_vector_size<float>());
+}
+
 }  // namespace halokit::schedules

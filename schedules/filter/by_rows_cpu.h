@@ -6,7 +6,8 @@
 
 namespace halokit::schedules {
 
-/// Keeps a block of a sum in vector registers while its terms are added. Returns its two stages.
+/// Keeps a block of a sum in vector registers while its terms are added, which are unrolled if they are
+/// known. Returns its two stages.
 inline std::array<Halide::Stage, 2> sum_block_in_vectors(Halide::Func& sum, int block, int lanes) {
   const Halide::Var u = sum.args()[0], lane("lane");
   sum.store_in(Halide::MemoryType::Register).bound_extent(u, block);
@@ -14,6 +15,8 @@ inline std::array<Halide::Stage, 2> sum_block_in_vectors(Halide::Func& sum, int 
   for (Halide::Stage& stage : stages)
     stage.split(u, u, lane, lanes).vectorize(lane).unroll(u).never_partition_all();
   sum.update().reorder(lane, u, sum.rvars()[0]);
+  if (Halide::Internal::is_const(simplify(sum.update().get_schedule().rvars()[0].extent)))
+    sum.update().unroll(sum.rvars()[0]);
   return stages;
 }
 

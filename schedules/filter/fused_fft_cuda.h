@@ -33,13 +33,24 @@ inline void schedule_fused_fft_cuda(algorithms::FusedFftStages& stages,
       .gpu_blocks(item, cells.tile_u, cells.tile_y)
       .never_partition_all();
 
-  // With an item's offset in every address, a single image would take a twentieth longer.
-  if (!knobs.signal) store.specialize(stages.output.output_buffer().dim(2).extent() == 1).unroll(cell_round);
-  // Fully unrolled, those addresses would spill from few registers.
-  if (knobs.registers <= 64) {
-    store.unroll(cell_round, 8);
+  if (knobs.deconvolves) {
+    // Under the guard of its store, each load would wait for the one before.
+    const Halide::RVar group("group");
+    store.split(cell_round, group, cell_round, std::min(8, knobs.rows / rows_at_once)).unroll(cell_round);
+    stages.operands.compute_at(stages.output, group)
+        .store_in(Halide::MemoryType::Register)
+        .unroll(y)
+        .unroll(part);
   } else {
-    store.unroll(cell_round);
+    // With an item's offset in every address, a single image would take a twentieth longer.
+    if (!knobs.signal)
+      store.specialize(stages.output.output_buffer().dim(2).extent() == 1).unroll(cell_round);
+    // Fully unrolled, those addresses would spill from few registers.
+    if (knobs.registers <= 64) {
+      store.unroll(cell_round, 8);
+    } else {
+      store.unroll(cell_round);
+    }
   }
 
   tile.compute_at(stages.output, item)

@@ -6,27 +6,29 @@
 namespace halokit::schedules {
 
 struct FilterKnobs : KnobSet {
-  /// Off: accumulators run down a column and kernel rows are unrolled. On, for the direct method on kernels
-  /// of few rows: both run along a row.
-  bool along_u = flag("along_u");
-  /// Taps unrolled in that direction. Each sample is loaded once for all of them.
-  int band = knob("band", 4, 1, 32);
-  /// The most taps that one pass takes in that direction; larger kernels take several passes.
-  int max_along = knob("max_along", 64, 1, 1024);
-  /// The most samples that one pass reaches past a tile in the other direction.
-  int max_reach = knob("max_reach", 32, 0, 1024);
-  /// Outputs of a CPU task or a CUDA block.
-  int tile_width = knob("tile_width", 128, 32, 8192);
-  int tile_height = knob("tile_height", 64, 1, 512);
-  /// Accumulators in the direction of the band.
-  int accumulators = knob("accumulators", 8, 1, 64);
-  /// CPU: vectors of accumulators side by side.
-  int vectors = knob("vectors", 1, 1, 16);
-  /// Off, for the separable method: the sums down the columns read the image itself, not a copy of a tile. A
-  /// CPU then makes whole rows, `tile_width` samples at a time. CUDA has `along_u`, and a thread for each of
-  /// the `abi::tile_runs` * `tile_height` columns that a block may read.
-  bool staged = knob("staged", 1, 0, 1) != 0;
-  abi::Sums sums = static_cast<abi::Sums>(knob("sums", abi::sums_float, 0, abi::sums_fixed_point));
+  bool along_u = flag("along_u",
+                      "0: sums run down a column and kernel rows are unrolled. 1, for kernels of few rows: "
+                      "both run along a row");
+  int band =
+      knob("band", 4, 1, 32, "Taps unrolled in that direction. Each sample is loaded once for all of them");
+  int max_along =
+      knob("max_along", 64, 1, 1024,
+           "The most taps that one pass takes in that direction; larger kernels take several passes");
+  int max_reach = knob("max_reach", 32, 0, 1024,
+                       "The most samples that one pass reaches past a tile in the other direction");
+  int tile_width = knob("tile_width", 128, 32, 8192, "Outputs across a CPU task or a CUDA block");
+  int tile_height = knob("tile_height", 64, 1, 512, "Outputs down a CPU task or a CUDA block");
+  int accumulators =
+      knob("accumulators", 8, 1, 64, "Sums that are kept in registers, in the direction of the band");
+  int vectors = knob("vectors", 1, 1, 16, "CPU: vectors of accumulators side by side");
+  /// Without it, a CPU makes whole rows, `tile_width` samples at a time. CUDA has `along_u`, and a thread for
+  /// each of the `abi::tile_runs` * `tile_height` columns that a block may read.
+  bool staged = knob("staged", 1, 0, 1,
+                     "0, for separable kernels: the sums down the columns read the image itself, not a copy "
+                     "of a tile") != 0;
+  abi::Sums sums = static_cast<abi::Sums>(knob(
+      "sums", abi::sums_float, 0, abi::sums_fixed_point,
+      "0: in floats. 1: exactly in int16, for uint8 and whole taps. 2: in fixed point, for smoothing uint8"));
   int shared_kib = shared_kib_knob();
 
   struct Facts {
@@ -98,17 +100,20 @@ struct BoxKnobs : KnobSet {
 };
 
 struct FusedFftKnobs : KnobSet {
-  /// As in `algorithms::TileShape`. A radix of points should fit the registers.
-  int rows = knob("rows", 64, 16, 1024);
-  int columns = knob("columns", 64, 16, 1024);
-  int radix = knob("radix", 8, 2, 64);
-  int last_radix = knob("last_radix", 8, 2, 64);
-  /// For signals, not images.
-  bool signal = flag("signal");
-  /// CUDA: the threads of a block, which takes one tile. CPU: the rows that are filtered side by side.
-  int together = knob("together", 16, 4, 1024);
+  int rows = knob("rows", 64, 16, 1024, "Of a tile; a power of two, as are the next three");
+  int columns = knob("columns", 64, 16, 1024, "Of a tile");
+  int radix = knob("radix", 8, 2, 64,
+                   "The most points that a pass transforms together. They should fit the registers");
+  int last_radix = knob("last_radix", 8, 2, 64, "The same for the last pass, which needs no twiddle factors");
+  bool signal =
+      flag("signal", "1: the rows of a tile follow each other in one signal. 0: they are an image's");
+  int together = knob(
+      "together", 16, 4, 1024,
+      "CUDA: the threads of a block, which takes one tile. CPU: the rows that are filtered side by side");
   int shared_kib = shared_kib_knob();
   int registers = registers_knob();
+  bool deconvolves =
+      flag("deconvolves", "1: each output is divided into, or multiplied by, a sample of another image");
 };
 
 struct SurveyKnobs : KnobSet {

@@ -7,21 +7,21 @@ namespace halokit::schedules {
 /// The template is cut into tiles. Each column of a tile keeps a partial sum of its own, in a lane of a
 /// vector or of a warp, so a handful of positions is enough to keep every lane busy.
 struct Corr2Knobs : KnobSet {
-  /// Columns of a tile, side by side.
-  int tile_width = knob("tile_width", 8, 2, 64);
-  /// Rows of a tile, unrolled. Each sample of the image is loaded once for all of them.
-  int tile_height = knob("tile_height", 3, 1, 16);
-  /// Positions, one under the other, that are summed together in registers.
-  int accumulators = knob("accumulators", 10, 1, 32);
-  /// CUDA: tiles, one under the other, that a block sums at once. 1 on the CPU.
-  int warps = knob("warps", 1, 1, 16);
-  /// CPU: the exact form that takes only bytes, in images up to `abi::integer_reach` wide. A lane then holds
-  /// two rows, and `tile_height` counts pairs.
-  bool integers = flag("integers");
+  int tile_width = knob("tile_width", 8, 2, 64, "Columns of a tile of the template, side by side");
+  int tile_height =
+      knob("tile_height", 3, 1, 16,
+           "Rows of such a tile, unrolled. Each sample of the image is loaded once for all of them");
+  int accumulators = knob("accumulators", 10, 1, 32,
+                          "Positions, one under the other, that are summed together in registers");
+  int warps =
+      knob("warps", 1, 1, 16, "CUDA: tiles, one under the other, that a block sums at once. 1 on the CPU");
+  bool integers =
+      flag("integers",
+           "CPU: 1 is the exact form for bytes. A lane then holds two rows, and tile_height counts pairs");
 
   struct Facts {
     std::int64_t spare_rows_percent;  ///< Added when the rows of positions are rounded up to `accumulators`.
-    bool bytes;                       ///< The image and the templates suit `integers`.
+    bool bytes;  ///< The templates and the image are, and that is up to `abi::integer_reach` wide.
   };
   [[nodiscard]] bool can_take(const Facts& facts) const { return !integers || facts.bytes; }
 };
@@ -43,10 +43,17 @@ struct WindowSumsKnobs : KnobSet {
 };
 
 using CentreKnobs = BlockKnobs;
+using OverlapScoreKnobs = BlockKnobs;
 
 struct MomentsKnobs : KnobSet {
   /// Sums side by side: in vectors, or one for each thread of a block. It divides `abi::moment_segment`.
   int lanes = knob("lanes", 8, 2, 256);
+  bool skips = flag("skips");  ///< Pairs with a NaN are left out.
+
+  struct Facts {
+    bool skips;
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const { return skips == facts.skips; }
 };
 
 }  // namespace halokit::schedules

@@ -15,8 +15,11 @@ inline algorithms::ChainTiling chain_tiling(const PipelineKnobs& knobs, const Ha
     return {knobs.tile_width, knobs.tile_height,
             strip_height(knobs.threads, knobs.tile_width, knobs.tile_height),
             [threads = knobs.threads](int along, int across) { return run_length(threads, along, across); }};
-  constexpr int unit = abi::tile_width_unit;
-  return {clamp(width / unit, 1, knobs.tile_width / unit) * unit, clamp(height, 1, knobs.tile_height), 1};
+  const auto side = [](const Halide::Expr& asked, int most, int unit) {
+    return clamp(asked / unit, 1, round_up(most, unit) / unit) * unit;
+  };
+  return {side(width, knobs.tile_width, abi::tile_width_unit),
+          side(height, knobs.tile_height, abi::cpu_strip), abi::cpu_strip};
 }
 
 /// The schedule that fuses any chain.

@@ -8,7 +8,7 @@ namespace halokit::schedules {
 
 // A task computes the stages of one tile in turn, each in an array that stays in the cache. An array is freed
 // after its last reader, so a later stage gets the same memory. Stages that no filter reads up or down are
-// instead made a row at a time, as the output is written.
+// instead made a strip at a time, as the output is written.
 inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& knobs,
                                const Halide::Target& target) {
   using Halide::TailStrategy;
@@ -61,14 +61,24 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
     const int pitch = (round_up(knobs.tile_width + 2 * stage.halo_x, 16) / 16 | 1) * 16;
     within_tile(held).bound(x, -stage.halo_x, chain.tiling.width + 2 * stage.halo_x).bound_storage(x, pitch);
     if (stage.halo_y == 0 && !reduces) {
-      held.compute_at(output, chain.cell.strip).hoist_storage(tile).bound_extent(y, 1);
+      held.compute_at(output, chain.cell.strip).hoist_storage(tile).bound_extent(y, chain.tiling.strip);
     } else {
       held.compute_at(tile).bound(y, -stage.halo_y, chain.tiling.height + 2 * stage.halo_y);
     }
-    held.vectorize(x, lanes, TailStrategy::ShiftInwards).never_partition_all();
-    // The first stage reads the image. It gets a loop of its own for the columns inside, which are plain
-    // loads.
-    if (&stage == &chain.stages.front()) held.partition(x, Halide::Partition::Auto);
+    if (&stage == &chain.stages.front()) {
+      // It reads the image, and gets a loop of its own for the columns inside, which are plain loads.
+      held.vectorize(x, lanes, TailStrategy::ShiftInwards)
+          .never_partition_all()
+          .partition(x, Halide::Partition::Auto);
+    } else {
+      // The rows of a strip load the samples under a filter once between them.
+      const Halide::Var lane("lane"), row("row");
+      held.tile(x, y, lane, row, target.natural_vector_size<float>(), chain.tiling.strip,
+                TailStrategy::ShiftInwards)
+          .vectorize(lane)
+          .unroll(row)
+          .never_partition_all();
+    }
 
     const auto border = [&](int update, const Halide::Var& along) {
       return held.update(update).reorder(along, held.rvars(update)[0]).never_partition_all();

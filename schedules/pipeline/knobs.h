@@ -4,21 +4,18 @@
 
 namespace halokit::schedules {
 
-/// Where a knob is 0, a cost model chooses it for each pass.
 struct PipelineKnobs : KnobSet {
-  /// Output samples of a CPU task or a CUDA block.
-  int tile_width = knob("tile_width", 0, 0, 4096);
-  int tile_height = knob("tile_height", 0, 0, 256);
-  /// The steps of a `repeat` in one pass.
-  int steps = knob("steps", 0, 0, 32);
-  /// The chain is cut where its halo would grow past this many pixels.
-  int max_halo = knob("max_halo", 0, 0, 64);
-  /// CPU: computed side by side, up to `abi::tile_width_unit` samples.
-  int vectors = knob("vectors", 2, 1, 4);
-  /// CPU: what the stages of a tile may take together.
-  int cache_kib = knob("cache_kib", 320, 16, 4096);
-  /// CUDA: of a block.
-  int threads = knob("threads", 0, 0, 256);
+  int tile_width = knob("tile_width", 0, 0, 4096,
+                        "Output samples across a CPU task or a CUDA block. 0, here and below, leaves the "
+                        "choice to a cost model");
+  int tile_height = knob("tile_height", 0, 0, 256, "Rows of a CPU task or a CUDA block");
+  int steps = knob("steps", 0, 0, 32, "The steps of a repeat in one pass");
+  int max_halo =
+      knob("max_halo", 0, 0, 64, "The chain is cut where its halo would grow past this many pixels");
+  int vectors =
+      knob("vectors", 2, 1, 4, "CPU: vectors that are read or written side by side, up to 32 samples");
+  int cache_kib = knob("cache_kib", 320, 16, 4096, "CPU: what the stages of a tile may take together");
+  int threads = knob("threads", 0, 0, 256, "CUDA: of a block");
   int shared_kib = shared_kib_knob();
 };
 

@@ -13,6 +13,7 @@ struct InterleaveKnobs : KnobSet {
   int vector_bytes = knob("vector_bytes", 16, 16, 64);
 };
 
+using CombineKnobs = BlockKnobs;
 using ConvertKnobs = BlockKnobs;
 using NoiseKnobs = BlockKnobs;
 

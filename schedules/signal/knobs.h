@@ -5,25 +5,23 @@
 namespace halokit::schedules {
 
 struct FirKnobs : KnobSet {
-  /// Off: vectors or warps run along time. On, for interleaved signals: across the channels.
-  bool across_channels = flag("across_channels");
-  /// CUDA, along time: only for adjacent samples, no decimation, and output rows that are whole 16-byte
-  /// vectors.
-  bool aligned = flag("aligned");
-  /// Taps in an unrolled run; above 4, rounded up to a multiple of 4. Each sample is loaded once for all of
-  /// them.
-  int band = knob("band", 4, 1, 128);
-  /// Vectors of sums on the CPU. On the GPU, sums of a thread, rounded up to a multiple of 4; an odd multiple
-  /// avoids bank conflicts.
-  int accumulators = knob("accumulators", 8, 1, 64);
-  /// Outputs of a CPU task or a CUDA block, in time and in channels.
-  int tile_width = knob("tile_width", 2048, 16, 8192);
-  int tile_channels = knob("tile_channels", 1, 1, 256);
-  /// Loads that are unrolled while a tile is staged.
-  int loads = knob("loads", 4, 1, 32);
-  /// The most phases of a decimation, and taps of each, that one pass takes.
-  int max_phases = knob("max_phases", 1, 1, 64);
-  int max_depth = knob("max_depth", 512, 1, 4096);
+  bool across_channels =
+      flag("across_channels",
+           "0: vectors or warps run along time. 1, for interleaved signals: across the channels");
+  bool aligned = flag("aligned",
+                      "CUDA, along time: 1 takes only adjacent samples, no decimation, and output rows of "
+                      "whole 16-byte vectors");
+  int band =
+      knob("band", 4, 1, 128,
+           "Taps in an unrolled run, which load each sample once; above 4, rounded up to a multiple of 4");
+  int accumulators = knob("accumulators", 8, 1, 64,
+                          "CPU: vectors of sums. CUDA: sums of a thread, rounded up to a multiple of 4; an "
+                          "odd multiple avoids bank conflicts");
+  int tile_width = knob("tile_width", 2048, 16, 8192, "Outputs of a CPU task or a CUDA block, in time");
+  int tile_channels = knob("tile_channels", 1, 1, 256, "And in channels");
+  int loads = knob("loads", 4, 1, 32, "Loads that are unrolled while a tile is staged");
+  int max_phases = knob("max_phases", 1, 1, 64, "The most phases of a decimation that one pass takes");
+  int max_depth = knob("max_depth", 512, 1, 4096, "The most taps of each phase that one pass takes");
 
   struct Facts {
     std::int64_t channels;

@@ -39,28 +39,25 @@ struct ScatterKnobs : KnobSet {
 };
 
 struct WarpKnobs : KnobSet {
-  /// Along each axis: 1 for nearest, 2 for linear, 4 for cubic.
-  int taps = knob("taps", 2, 1, 4);
-  /// Outputs of a CPU task or a CUDA block.
-  int tile_width = knob("tile_width", 64, 4, 128);
-  int tile_height = knob("tile_height", 64, 4, 128);
-  /// Rows of a tile whose addresses a CPU works out together, or that one CUDA thread computes.
-  int strip = knob("strip", 8, 1, 32);
-  /// The most rows and columns of a tile's patch; a multiple of the two below. 0: gather from the image.
-  int patch_side = knob("patch_side", 0, 0, 256);
-  /// A patch is copied in unrolled chunks of this size.
-  int copy_columns = knob("copy_columns", 16, 8, 256);
-  int copy_rows = knob("copy_rows", 1, 1, 256);
-  /// Samples after each row of a patch, which spread its columns over banks or cache sets.
-  int padding = knob("padding", 0, 0, 64);
-  /// A patch holds 32-bit values, converted once, in place of narrower samples.
-  bool widen = flag("widen");
-  /// Neighbouring taps fetched as one word: up to 32 bits of integers or 64 of float32, and not widened.
-  int word_taps = knob("word_taps", 1, 1, 4);
-  /// CPU: vectors of float32 that are blended together, of one channel.
-  int vectors = knob("vectors", 1, 1, 4);
-  /// Over 1: pixels of this many adjacent channels are taken whole.
-  int channels = knob("channels", 1, 1, 4);
+  int taps = knob("taps", 2, 1, 4, "Along each axis: 1 for nearest, 2 for linear, 4 for cubic");
+  int tile_width = knob("tile_width", 64, 4, 128, "Outputs across a CPU task or a CUDA block");
+  int tile_height = knob("tile_height", 64, 4, 128, "Outputs down a CPU task or a CUDA block");
+  int strip =
+      knob("strip", 8, 1, 32,
+           "Rows of a tile whose addresses a CPU works out together, or that one CUDA thread computes");
+  int patch_side = knob("patch_side", 0, 0, 256,
+                        "The most rows and columns of the source that a tile copies; a multiple of the next "
+                        "two. 0: gather from the image");
+  int copy_columns = knob("copy_columns", 16, 8, 256, "A patch is copied in unrolled chunks of this width");
+  int copy_rows = knob("copy_rows", 1, 1, 256, "And of this height");
+  int padding = knob("padding", 0, 0, 64,
+                     "Samples after each row of a patch, which spread its columns over banks or cache sets");
+  bool widen = flag("widen", "1: a patch holds 32-bit values, converted once, in place of narrower samples");
+  int word_taps = knob(
+      "word_taps", 1, 1, 4,
+      "Neighbouring taps fetched as one word: up to 32 bits of integers or 64 of float32, and not widened");
+  int vectors = knob("vectors", 1, 1, 4, "CPU: vectors of float32 that are blended together, of one channel");
+  int channels = knob("channels", 1, 1, 4, "Over 1: pixels of this many adjacent channels are taken whole");
   int shared_kib = shared_kib_knob();
 
   /// CPU: the pixels that are blended together, where a vector has that many `lanes` of float32.

@@ -1,5 +1,8 @@
 import gzip
+import itertools
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,6 +12,7 @@ import numpy as np
 import pytest
 from conftest import BIN, ROOT
 from kernel_files import rewrite
+from scipy import stats
 
 SMALL = ["--size", "96x80", "--dtype", "uint8", "--angle", 30, "--target", "baseline", "--threads", 2]
 # The search ends when the listed knobs run out, however slow the machine is.
@@ -22,6 +26,12 @@ def records(path, kind="trial"):
 def script(name, *arguments):
     command = [sys.executable, ROOT / "apps" / "explore" / name, *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def replace_code(path, statements):
+    source = f"#include <unistd.h>\nint specialized_general(void) {{ {statements} }}"
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", "bad.so"], input=source.encode(), check=True)
+    rewrite(path, lambda body: body[: body.index(b"\n\n") + 2] + Path("bad.so").read_bytes())
 
 
 @pytest.mark.parametrize(
@@ -78,6 +88,85 @@ def test_kernels_for_integers_and_whole_pixels_are_explored(halokit, problem, kn
     assert f"/{variant}/" in records("pack/log.jsonl")[0]["variant"]
 
 
+@pytest.mark.parametrize(
+    "problem", ["convolve --size 200x90 --kernel random:9x9 --dtype uint8", "fir --size 9000x2 --taps random:99"]
+)
+def test_the_fused_transforms_are_explored(halokit, problem):
+    if "avx" not in halokit("info").stdout:
+        pytest.skip("only AVX2 and AVX-512 have one for signals")
+    knobs = "--knob rows=32 --knob columns=32 --knob radix=4,8 --knob last_radix=4"
+    halokit("explore", *problem.split(), "--method", "fft", *knobs.split(), *EXHAUSTIVE, "--log", "log.jsonl")
+    assert records("log.jsonl", "header")[0]["algorithm"] == "fused_fft"
+    assert sorted((trial["status"], trial["knobs"]["radix"]) for trial in records("log.jsonl")[1:]) == [
+        ("ok", 4),
+        ("ok", 8),
+    ]
+
+
+@pytest.mark.parametrize(
+    "problem", ["convolve", "convolve --method fft", "gaussian", "rotate", "reconstruct", "fir", "track", "pipeline"]
+)
+def test_every_knob_is_listed_with_its_range_and_meaning(halokit, problem):
+    heading, *rows = halokit("explore", *problem.split(), "--list-knobs").stdout.splitlines()
+    assert heading.split() == ["knob", "default", "range", "meaning"]
+    assert len(rows) >= 5
+    for row in rows:
+        usual, least, most = map(int, re.fullmatch(r"\w+ +(\d+) +(\d+) to (\d+) +\S+ \S+.*", row).groups())
+        assert least <= usual <= most
+
+
+def test_the_verdict_follows_from_the_races_and_its_command_runs(halokit):
+    np.savetxt("it's mine.txt", np.eye(2))
+    problem = ["convolve", "--size", "64x64", "--kernel", "it's mine.txt", "--correlate", "--knob", "band=1,2"]
+    done = halokit("explore", *problem, *EXHAUSTIVE, "--log", "a log.jsonl")
+    assert re.search(r"\d+ s left", done.stderr)
+    shipped, *finalists = records("a log.jsonl", "final")[0]["results"]
+    leads = np.log(shipped["races"]) - np.log(min(finalists, key=lambda result: result["seconds"])["races"])
+    expected = np.exp(
+        [
+            leads.mean(),
+            *stats.t.interval(0.95, leads.size - 1, leads.mean(), leads.std(ddof=1) * np.sqrt(1 + 1 / leads.size)),
+        ]
+    )
+    verdict, *numbers = re.search(r"Verdict: (.*?)\. .* (\S+)x \((\S+) to (\S+)\)", done.stdout).groups()
+    np.testing.assert_allclose(list(map(float, numbers)), expected, rtol=0, atol=1e-3)
+    gains = expected[1] > 1 and expected[0] >= 1.02
+    assert verdict == ("a gain" if gains else "the shipped kernel is faster" if expected[2] < 1 else "within noise")
+
+    command = shlex.split(done.stdout.splitlines()[-1])
+    assert command[:2] == ["halokit", "specialize" if gains else "explore"]
+    assert {*problem[:6], "a log.jsonl"} <= {*command}
+    halokit(*command[1:], "--pack", "pack", "--candidates", 1, *([] if gains else ["--no-baselines"]))
+
+
+def test_a_hopeless_candidate_is_dropped_unchecked(halokit):
+    halokit("explore", "rotate", *SMALL, "--no-baselines", "--pack", "pack", "--candidates", 4)
+    last = json.loads(Path("pack/pack.json").read_text())["candidates"][-1]["knobs"]
+    for path in Path("pack").glob("*.candidate"):
+        path.write_bytes(gzip.decompress(path.read_bytes()))
+        if all(f" {name} {value}".encode() in path.read_bytes().split(b"\n\n")[0] for name, value in last.items()):
+            replace_code(path, "usleep(200000); return 0;")
+    halokit("explore", "--run", "pack")
+    assert [trial["status"] for trial in records("pack/log.jsonl")] == ["ok"] * 4 + ["slow"]
+
+
+def test_a_recorded_space_is_replayed(tmp_path):
+    """Times that fall steadily toward one corner, which a search finds sooner than chance does."""
+    space = {"depth": [2, 3, 4, 6, 8, 10, 12], "tile_width": [256, 512, 1024, 2048], "tile_height": [64, 128, 256, 512]}
+    problem = {"operation": "reconstruct", "size": [99, 99]}
+    log = [{"record": "header", "version": 1, "problem": problem, "target": "baseline"}]
+    for point in itertools.product(*map(enumerate, space.values())):
+        places, values = zip(*point, strict=True)
+        knobs = {"taps": 4, "group": 0, "rows": 8} | dict(zip(space, values, strict=True))
+        log.append({"record": "trial", "kind": "knobs", "status": "ok", "knobs": knobs, "seconds": 1.1 ** -sum(places)})
+    (tmp_path / "log").write_text("".join(json.dumps(record) + "\n" for record in log))
+    report = subprocess.check_output([BIN / "halokit-replay", tmp_path / "log"], text=True)
+    assert report.startswith("112 points, of which 1 ")
+    search, from_anywhere, chance = map(int, re.findall(r"(\d+) trials in the median", report))
+    assert max(search, from_anywhere) < chance
+    assert chance == pytest.approx(56, abs=12)
+
+
 def test_listed_knobs_are_searched_whole_and_a_killed_run_resumes(halokit):
     command = ["explore", "rotate", *SMALL, "--knob", "tile_width=32,64", "--knob", "strip=1,2", *EXHAUSTIVE]
     halokit(*command, "--log", "whole.jsonl")
@@ -101,9 +190,7 @@ def test_candidates_that_are_wrong_crash_or_hang_are_recorded_and_lose(halokit):
         path.write_bytes(gzip.decompress(path.read_bytes()))
         height = int(path.read_bytes().split(b"tile_height ")[1].split()[0])
         if height in bodies:
-            source = f"int specialized_general(void) {{ {bodies[height]} }}"
-            subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", "bad.so"], input=source.encode(), check=True)
-            rewrite(path, lambda body: body[: body.index(b"\n\n") + 2] + Path("bad.so").read_bytes())
+            replace_code(path, bodies[height])
     halokit("explore", "--run", "pack", "--log", "log.jsonl")
     statuses = {trial["knobs"]["tile_height"]: trial["status"] for trial in records("log.jsonl")[1:]}
     assert statuses == {8: "wrong", 16: "crashed", 24: "hung", 32: "failed", 40: "ok"}
@@ -123,8 +210,8 @@ def test_a_kernel_with_one_tap_slightly_off_is_rejected(halokit):
 
 
 def test_a_candidate_that_does_not_compile_is_recorded(halokit):
-    knobs = ["--knob", "strip=1,2"]
-    halokit("explore", "rotate", *SMALL[:-4], "--target", "no-such", *knobs, *EXHAUSTIVE, "--log", "log.jsonl")
+    problem = "gaussian --size 99x99 --sigma 1 --knob staged=0 --knob along_u=1 --knob tile_width=32,64"
+    halokit("explore", *problem.split(), *EXHAUSTIVE, "--log", "log.jsonl")
     assert [trial["status"] for trial in records("log.jsonl")] == ["ok", "uncompiled", "uncompiled"]
 
 

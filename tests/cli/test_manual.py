@@ -37,7 +37,7 @@ def make_inputs(camera):
         Path(folder).mkdir()
         for index, frame in enumerate(frames):
             Image.fromarray(frame).save(f"{folder}/{index}.png")
-    for name, pixels in [("a", frames[0]), ("b", frames[1]), ("stack", frames)]:
+    for name, pixels in [("a", frames[0]), ("b", frames[1]), ("stack", frames), ("psf", frames[:3, :5, :5])]:
         tifffile.imwrite(f"{name}.tif", pixels, photometric="minisblack")
     for name, array in [
         ("frames", frames),
@@ -64,7 +64,8 @@ def test_the_commands_of_a_page_run(page, halokit, camera):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_of_a_page_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = "".join(page.read_text().split("```")[::2])
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / name if name else page
         assert target.exists()
         if anchor:

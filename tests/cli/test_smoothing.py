@@ -34,7 +34,7 @@ def test_opacity_is_kept_unless_it_is_to_be_filtered(halokit, filters_alpha):
         ("gaussian", 2, "--sigma is required"),
         ("gaussian --sigma wide", 2, "--sigma"),
         ("gaussian --sigma=-1", 1, "sigma must be finite and at least 0, not -1"),
-        ("gaussian --sigma 1,2,3", 1, "sigma has 3 values"),
+        ("gaussian --sigma 1,2,3", 1, "this works on volumes"),
         ("box", 2, "--size is required"),
         ("box --size 0x3", 2, "'0x3' is not N or WxH"),
     ],

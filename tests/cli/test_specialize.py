@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import shutil
@@ -127,6 +128,17 @@ def test_each_algorithm_is_right_with_its_sizes_compiled_in(halokit, problem):
     # The launches had the very values that were compiled in, so the exact function ran.
     assert trial["bindings"] == trial["arguments"]["all" if "--coefficients" in problem else "sizes"]
     assert len(list(Path("cache").iterdir())) == 1
+
+
+def test_a_kernel_with_its_size_compiled_in_takes_no_other(halokit):
+    for width in 70, 71:
+        halokit("specialize", "rotate", "--size", f"{width}x50", "--angle", 30, "--pack", width, "--candidates", 1)
+    [own], [other] = (Path(folder).glob("*.candidate") for folder in ("70", "71"))
+    code = gzip.decompress(other.read_bytes()).split(b"\n\n", 1)[1]
+    own.write_bytes(gzip.decompress(own.read_bytes()))
+    rewrite(own, lambda body: body[: body.index(b"\n\n") + 2] + code)
+    halokit("explore", "--run", 70)
+    assert "kernel specialized failed" in json.loads(Path("70/log.jsonl").read_text().splitlines()[2])["message"]
 
 
 def test_a_tracker_specializes_once_and_finds_the_same_track(halokit):

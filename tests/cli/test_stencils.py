@@ -58,7 +58,7 @@ def test_stencil_equals_a_loop_over_scipy(halokit, border):
     np.savetxt("weights.txt", weights)
     options = ["--weights", "weights.txt", "--source", "source.npy", "--border", border]
     done = halokit("stencil", "in.npy", "out.npy", "--iterations", 13, "--timing", *options)
-    assert re.search(r"cell updates/s, effective bandwidth \S+ GB/s", done.stderr)
+    assert re.search(r"\d cell updates/s, effective bandwidth [\d.]+ GB/s", done.stderr)
     for _ in range(13):
         image = ndimage.correlate(image, weights, mode=border) + source
     np.testing.assert_allclose(np.load("out.npy"), image, rtol=1e-13)

@@ -8,8 +8,10 @@
 #include "generators/match/definition.h"
 #include "generators/piv/definition.h"
 #include "generators/pointwise/definition.h"
+#include "generators/rank/definition.h"
 #include "generators/signal/definition.h"
 #include "generators/stencil/definition.h"
+#include "generators/volume/definition.h"
 #include "generators/warp/definition.h"
 #include "support/places.h"
 #include "support/scenes.h"
@@ -130,6 +132,40 @@ Grid iterate(const Grid& image, abi::BorderCode border, const Grid& weights, con
 }
 
 }  // namespace
+
+TEST_CASE("every method of filtering volumes gives the definition's sums") {
+  Random random(1);
+  const Grid volume = random.grid({12, 35, 70}, f32);
+  Grid taps({3, 5, 3});
+  for (std::size_t i = 0; i < taps.values.size(); ++i)
+    taps.values[i] = std::ldexp(1.0, -static_cast<int>(i % 3 + i / 3 % 5 + 2 * (i / 15)));
+  const Halide::Var x, y, z;
+  const Func extended =
+      definitions::extend(image_of(volume), {{0, 35}, {0, 12}, {0, 70}}, abi::border_reflect);
+  const Func sums = definitions::correlate_volume(
+      extended, lambda(x, y, z, buffer_of(taps)(x + 2, y + 1, z + 1)), {{-2, 5}, {-1, 3}, {-1, 3}});
+  const Comparison comparison{volume, evaluate(sums, volume.shape), 64 * e32 * sum_of_magnitudes(taps)};
+  for (const auto method : {ConvolveMethod::direct, ConvolveMethod::separable, ConvolveMethod::fft}) {
+    comparison.check({}, [&](ConstView in, View out, const Execution& execution) {
+      nd::correlate(in, view_of(taps), out, {}, {.border = Border::reflect, .method = method}, execution);
+    });
+  }
+}
+
+TEST_CASE("networks and selections give the definition's ranks") {
+  const Grid image = Random(1).grid({40, 70}, f32);
+  const Func extended = definitions::extend(image_of(image), bounds_of(image), abi::border_reflect);
+  for (const abi::Rank rank : {abi::rank_median, abi::rank_maximum}) {
+    for (const int side : {3, 4}) {
+      const Func ranked = definitions::rank_filter(extended, rank, std::vector(side, std::vector(side, 1.0)),
+                                                   side / 2, side / 2);
+      Comparison{image, evaluate(ranked, image.shape), 0}.check(
+          {}, [&](ConstView in, View out, const Execution& execution) {
+            (rank == abi::rank_median ? nd::median : nd::maximum)(in, {side}, out, {0, 1}, {}, execution);
+          });
+    }
+  }
+}
 
 TEST_CASE("every method of filtering gives the definition's sums, at every border") {
   Random random(1);

@@ -402,7 +402,7 @@ TEST_CASE("bad axes and outputs of a batch are refused by name", "[batch]") {
   CHECK_THROWS_WITH(filter(out, {}), has_text("(5, 8, 8) would have 8 channels: name its axes"));
   CHECK_THROWS_WITH(filter(out, {1, 3}), has_text("no axis 3"));
   CHECK_THROWS_WITH(filter(out, {1, -2}), has_text("name an axis twice"));
-  CHECK_THROWS_WITH(filter(out, {0, 1, 2}), has_text("must name 1 to 2 axes"));
+  CHECK_THROWS_WITH(filter(out, {0, 1, 2}), has_text("the kernel has 2 axes, but axes names 3"));
   CHECK_THROWS_WITH(filter(out, {1}), has_text("it must be one row"));
   CHECK_THROWS_WITH(filter(nd::view(results.data(), {4, 8, 8}), {1, 2}), has_text("must have (5, 8, 8)"));
   CHECK_THROWS_WITH(filter({results.data(), DType::float32, {5, 8, 8}, {8, 8, 1}}, {1, 2}),

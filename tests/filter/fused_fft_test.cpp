@@ -16,7 +16,8 @@ namespace {
 template <class Body>
 void for_each_variant(const Place& place, bool signal, Body body) {
   for (const auto& variant : variants::fused_fft) {
-    if (variant.target != place.target || variant.knobs.signal != signal) continue;
+    if (variant.target != place.target || variant.knobs.signal != signal || variant.knobs.deconvolves)
+      continue;
     if (place.target == Target::cuda && variant.knobs.shared_kib * 1024 > cuda::default_gpu().shared_bytes)
       continue;
     overrides().variant = variant.name;

@@ -54,7 +54,8 @@ Grid share_of(Grid magnitudes) {
 template <class Body>
 void for_each_transform(const Place& place, bool signal, std::int64_t library_side, Body body) {
   for (const auto& variant : variants::fused_fft) {
-    if (variant.target != place.target || variant.knobs.signal != signal) continue;
+    if (variant.target != place.target || variant.knobs.signal != signal || variant.knobs.deconvolves)
+      continue;
     if (place.target == Target::cuda && variant.knobs.shared_kib * 1024 > cuda::default_gpu().shared_bytes)
       continue;
     INFO(describe(variant));

@@ -1,33 +1,19 @@
 """An outside project builds against an installation that has been moved."""
 
-import os
 import re
+import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.ndimage
+from conftest import BUILD, ROOT, install, run
 from PIL import Image
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("HALOKIT_BUILD", ROOT / "build"))
 CAMERA = ROOT / "apps" / "samples" / "camera.png"
 GRADIENT = "2.0 8.0 16.0 -8.0"
-# Kernels in the user's own cache would take the place of the shipped ones.
-os.environ["HALOKIT_CACHE"] = "off"
-
-
-def run(*command, status=0):
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    assert done.returncode == status, done.stdout
-    return done.stdout
-
-
-def install(folder, *components):
-    for component in components:
-        run("cmake", "--install", BUILD, "--prefix", folder / "first", "--component", component)
-    return (folder / "first").rename(folder / "moved here")
 
 
 def configure(prefix, folder, components, libraries, status=0):
@@ -44,7 +30,9 @@ def test_the_libraries_need_no_halide_and_no_cuda(plain, tmp_path):
     configure(plain, tmp_path, "io", "halokit;shared;io;io_shared")
     commands = run("cmake", "--build", tmp_path, "--verbose")
     used = commands.replace(str(tmp_path), "").replace(str(Path(__file__).parent), "")
-    assert not re.search(f"halide|cuda|{re.escape(str(BUILD))}|{re.escape(str(ROOT / 'runtime'))}", used, re.IGNORECASE)
+    assert not re.search(
+        f"halide|cuda|fmt|{re.escape(str(BUILD))}|{re.escape(str(ROOT / 'runtime'))}", used, re.IGNORECASE
+    )
     for program in "halokit", "shared":
         direct, fft, error = run(tmp_path / program).splitlines()
         assert (direct, fft) == (GRADIENT, GRADIENT)
@@ -53,6 +41,28 @@ def test_the_libraries_need_no_halide_and_no_cuda(plain, tmp_path):
         assert run(tmp_path / program, CAMERA).strip() == "{}x{}".format(*Image.open(CAMERA).size)
     assert "libhalokit.so" in run("readelf", "-d", tmp_path / "shared")
     assert "libhalokit" not in run("readelf", "-d", tmp_path / "io")
+
+
+def test_the_headers_are_cpp17_and_pkg_config_links_either_library(plain, tmp_path, monkeypatch):
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(next(plain.rglob("pkgconfig"))))
+    strict = ["c++", "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
+    for header in plain.glob("include/halokit/*.h"):
+        run(*strict, "-fsyntax-only", "-I", plain / "include", "-include", header, "-xc++", "/dev/null")
+    source, program = Path(__file__).parent / "outside" / "older.cpp", tmp_path / "older"
+    include, *libraries = shlex.split(run("pkg-config", "--cflags", "--libs", "--static", "halokit"))
+    for linking in "-Bstatic", "-Bdynamic":
+        folder = libraries[0].removeprefix("-L")
+        run(*strict, include, source, f"-Wl,{linking},-rpath,{folder}", *libraries, "-Wl,-Bdynamic", "-o", program)
+        assert run(program) == "7 5, 11 9\n"
+
+
+def test_nvcc_has_no_warning_about_the_headers(plain, tmp_path):
+    if not shutil.which("nvcc"):
+        pytest.skip("there is no nvcc")
+    source = Path(__file__).parent / "outside" / "older.cpp"
+    for standard in "c++17", "c++20":
+        options = ["-std", standard, "-x", "cu", "-I", plain / "include", "--pre-include", "halokit/io.h"]
+        assert not run("nvcc", *options, "-Xcompiler", "-Wall,-Wextra", "-c", source, "-o", tmp_path / "older.o")
 
 
 def test_the_shared_libraries_export_only_halokit(plain):
@@ -66,11 +76,6 @@ def test_without_its_component_exploring_is_refused(plain, tmp_path):
     assert "needs the components command and explore" in " ".join(configure(plain, tmp_path, "explore", "", 1).split())
     problem = ["convolve", "--size", "64x64", "--kernel", "edge"]
     assert "Install the component explore" in run(plain / "bin" / "halokit", "explore", *problem, status=1)
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("whole"), "library", "command", "explore", "generators")
 
 
 def build_example(name, prefix, folder, *settings):

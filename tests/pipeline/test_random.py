@@ -46,7 +46,9 @@ class Recipe:
         rng = self.rng
         options = {"border": str(rng.choice(self.borders)), "fill": float(rng.random()), "axes": self.axes}
         rows, columns = (int(side) for side in rng.integers(1, rng.choice([4, 4, 8, largest]), 2))
-        kind = rng.integers(5)
+        kind = rng.integers(6)
+        if kind == 5:
+            return partial(rng.choice([hk.minimum, hk.median, hk.maximum]), size=(rows, columns), **options)
         if kind == 0:
             return partial(
                 hk.gaussian, sigma=(rows / 4, columns / 4), order=(0, int(rng.integers(2)) * (columns > 2)), **options

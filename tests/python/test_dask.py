@@ -37,7 +37,7 @@ def shared_cluster():
 
 def assert_same(name, chunked, *arguments, tolerance=1e-11, **options):
     lazy = getattr(hk.dask, name)(chunked, *arguments, **options)
-    for own in "chunks", "steps_per_exchange":
+    for own in "chunks", "steps_per_exchange", "iterations_per_exchange":
         options.pop(own, None)
     expected = getattr(hk, name)(chunked.compute(scheduler="sync"), *arguments, **options)
     assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
@@ -169,3 +169,39 @@ def test_bad_input_is_refused_before_computing(call, message):
 def test_chunks_outside_a_rotated_image_with_opacity(angle, fill):
     colours = da.from_array(np.dstack([IMAGE, IMAGE[::-1]]), (20, 20, 2))
     assert_same("rotate", colours, angle, center=(-5, 9), fill=fill, has_alpha=True, tolerance=1e-5)
+
+
+VOLUME = np.random.default_rng(5).uniform(0.5, 1, (19, 21, 23))
+CHUNKED_VOLUME = da.from_array(VOLUME, ((1, 12, 6), (9, 12), (20, 3)))
+
+
+@pytest.mark.parametrize("border", ["constant", "mirror", "wrap"])
+def test_volumes(rng, border):
+    kernel = rng.random((3, 4, 2))
+    assert_same("convolve", CHUNKED_VOLUME, kernel, border=border, origin=(0, 1, -1))
+    assert_same("correlate", CHUNKED_VOLUME, kernel, "full", border, axes=(2, 0, 1))
+    assert_same("gaussian", CHUNKED_VOLUME, (1, 0.5, 0.7), border=border)
+    assert_same("median", CHUNKED_VOLUME, kernel > 0.4, border)
+    assert_same("maximum", CHUNKED_VOLUME, 5, border, axes=(0, 2))
+    assert_same("deconvolve", CHUNKED_VOLUME, kernel, 3, border, iterations_per_exchange=2)
+    weights = np.full((3, 3, 3), 1 / 27)
+    assert_same(
+        "stencil", CHUNKED_VOLUME, weights, 5, source=VOLUME, fixed=VOLUME > 0.9, border=border, steps_per_exchange=3
+    )
+
+
+def test_gaps_and_masked_chunks():
+    assert_same("gaussian", da.where(CHUNKED > 0.7, np.nan, CHUNKED), 1, nan="skip")
+    found = hk.dask.box(da.ma.masked_greater(CHUNKED, 0.9), 3, nan="skip").compute()
+    expected = hk.box(np.ma.masked_greater(IMAGE, 0.9), 3, nan="skip")
+    assert_array_equal(found.mask, expected.mask)
+    assert_allclose(found.data, expected.data)
+
+
+@pytest.mark.parametrize(("distance", "options"), [((1, 2, 1), {"threshold": 0.98}), (2, {"axes": (2, 1), "count": 4})])
+def test_peaks(distance, options):
+    found = hk.dask.find_peaks(CHUNKED_VOLUME, distance, **options).compute()
+    expected = hk.find_peaks(VOLUME, distance, **options)
+    assert len(expected) > 50
+    for name, field in vars(expected).items():
+        assert_allclose(getattr(found, name), field, rtol=0, atol=1e-12, strict=True)

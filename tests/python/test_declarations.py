@@ -25,7 +25,9 @@ def test_keywords_defaults_and_types(module, name):
         if module is hk.dask and option in NOT_IN_DASK:
             continue
         assert parameters[option].default == (1 if (module, option) == (hk.dask, "threads") else default), option
-        assert parameters[option].annotation == eval(annotation, {"Literal": Literal, "Sequence": Sequence}), option
+        assert parameters[option].annotation == eval(
+            annotation, {"Literal": Literal, "Sequence": Sequence, **vars(hk._types)}
+        ), option
     assert pickle.loads(pickle.dumps(function)) is function
 
 

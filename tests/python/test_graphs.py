@@ -61,6 +61,12 @@ CAPTURED = {
     "forced transform": lambda x, k, **on: hk.convolve(x, k[:20, :20], method="fft", **on),
     "too large to fuse": lambda x, k, **on: hk.convolve(x, k, **on),
     "converted": lambda x, k, **on: hk.convolve(x, k[:3, :3] * 1e6, dtype="uint8", device=on.get("device", "auto")),
+    "volume": lambda x, k, **on: hk.convolve(
+        x.reshape(20, 30, -1), k[:3, :9].reshape(3, 3, 3), device=on.get("device", "auto")
+    ),
+    "median": lambda x, k, **on: hk.median(x, k[:4, :5] >= np.median(k[:4, :5]), **on),
+    "maximum": lambda x, k, **on: hk.maximum(x, 31, **on),
+    "gaps": lambda x, k, **on: hk.convolve(x, abs(k[:5, :5]), nan="skip", **on),
     "rotate": lambda x, k, **on: hk.rotate(x, float(k[0, 0]) * 1e6, "cubic", **on),
     "scatter": lambda x, k, **on: hk.rotate(x, float(k[0, 0]) * 1e6, "scatter", **on),
     "short fir": lambda x, k, **on: hk.fir(x, k[0, :9], **on),

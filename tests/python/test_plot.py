@@ -57,3 +57,25 @@ def test_a_benchmark_has_a_panel_for_each_machine(tmp_path):
     newer = comparison(tmp_path / "newer.json", {"a": 1}, version=2)
     refused = subprocess.run([*command, newer, tmp_path / "chart.png"], capture_output=True, text=True, check=False)
     assert (refused.returncode, "format version 1" in refused.stderr) == (2, True)
+
+
+def test_an_exploration_is_drawn_with_the_times_of_its_final(tmp_path):
+    shipped, first, second = (
+        {"kind": "knobs" if knobs else "shipped", "knobs": knobs} for knobs in ({}, {"a": 1, "b": 1}, {"a": 2, "b": 1})
+    )
+    log = [
+        {"record": "header", "version": 1, "hardware": "any"},
+        *(
+            {"record": "trial", "status": "ok", "key": "", "seconds": seconds, **trial}
+            for trial, seconds in [(shipped, 2), (first, 1), (second, 3)]
+        ),
+        {
+            "record": "final",
+            "results": [{**shipped, "seconds": 4, "races": [2, 8]}, {**first, "seconds": 5, "races": [5, 5]}],
+        },
+    ]
+    (tmp_path / "log").write_text("".join(json.dumps(record) + "\n" for record in log))
+    heat_map, _, final = hk.plot.exploration(tmp_path / "log", "a", "b").axes
+    assert_array_equal(heat_map.images[0].get_array(), [[5000, 6000]])
+    assert [label.get_text() for label in final.get_yticklabels()] == ["shipped", "knobs"]
+    assert [list(line.get_xdata()) for line in final.lines] == [[2000, 8000], [4000], [5000, 5000], [5000]]

@@ -158,7 +158,7 @@ def test_over_chunks(rng):
         (
             lambda x: hk.gaussian(x, (1, 2, 3)),
             ValueError,
-            "sigma has 3 values, but must have one, or one for each of the two",
+            "a value for each of three, needs a volume",
         ),
         (
             lambda x: hk.gaussian(x, (1, 2), axes=0),

@@ -33,13 +33,20 @@ Grid step(const Grid& image, const Grid& weights, const Grid& source, Border bor
 }  // namespace
 
 Iterate reference_stencil(const Grid& image, const Grid& weights, const Grid& source, Border border,
-                          std::int64_t steps) {
+                          std::int64_t steps, const Grid* fixed) {
+  const auto next = [&](const Grid& values) {
+    Grid stepped = step(values, weights, source, border);
+    for (std::size_t i = 0; fixed != nullptr && i < stepped.values.size(); ++i) {
+      if (fixed->values[i] != 0) stepped.values[i] = image.values[i];
+    }
+    return stepped;
+  };
   Iterate result{image, std::max(largest_magnitude(image), largest_magnitude(source))};
   for (std::int64_t done = 0; done < steps; ++done) {
-    result.values = step(result.values, weights, source, border);
+    result.values = next(result.values);
     result.largest = std::max(result.largest, largest_magnitude(result.values));
   }
-  Grid change = step(result.values, weights, source, border);
+  Grid change = next(result.values);
   for (std::size_t i = 0; i < change.values.size(); ++i) change.values[i] -= result.values.values[i];
   result.change = norm(change);
   return result;

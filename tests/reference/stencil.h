@@ -11,9 +11,9 @@ struct Iterate {
   double change = 0;   ///< The 2-norm of what one more step would change.
 };
 
-/// The plain loop.
+/// The plain loop. The cells where `fixed` is not zero keep their values.
 Iterate reference_stencil(const Grid& image, const Grid& weights, const Grid& source, Border border,
-                          std::int64_t steps);
+                          std::int64_t steps, const Grid* fixed = nullptr);
 
 Grid reference_edges(const Grid& image);
 Iterate reference_jacobi(const Grid& edges, const Grid& start, std::int64_t steps);

@@ -42,6 +42,7 @@ struct StencilCase {
   DType in_dtype;
   DType out_dtype;
   int steps_per_pass = 0;
+  bool holds = false;
 
   Report check(Random& random, const Place& place) const {
     INFO(describe(shape) << ", " << taps << " taps, " << steps << " steps, border "
@@ -56,12 +57,16 @@ struct StencilCase {
     const Operand out(shape, out_dtype, place.memory, Layout::random(random));
     StencilOptions options{.border = border, .steps_per_pass = steps_per_pass};
     if (has_source) options.source = added.view();
+    Grid fixed(shape);
+    for (double& cell : fixed.values) cell = holds && random.one_in(9) ? 1 : 0;
+    const Operand held(fixed, DType::uint8, place.memory);
+    if (holds) options.fixed = held.view();
     Report report;
     Execution execution = place.execution;
     execution.report = &report;
     const Convergence outcome = stencil(in.view(), view_of(weights), out.view(), steps, options, execution);
 
-    const Iterate expected = reference_stencil(image, weights, source, border, steps);
+    const Iterate expected = reference_stencil(image, weights, source, border, steps, &fixed);
     const auto narrow = [](DType dtype) { return dtype == DType::uint8 || dtype == DType::float32; };
     const double step_error =
         12 * (narrow(in_dtype) && narrow(out_dtype) ? 0x1p-24 : 0x1p-53) * expected.largest;
@@ -112,7 +117,8 @@ TEST_CASE("every stencil variant is right for every border, across tiles and at 
       for (const Border border : borders) {
         for (const Shape shape : {smallest, wide, tall}) {
           const StencilCase drawn{shape,  variant.knobs.taps, std::int64_t{2} * depth,
-                                  border, variant.dtype,      variant.dtype};
+                                  border, variant.dtype,      variant.dtype,
+                                  0,      variant.knobs.holds};
           REQUIRE(drawn.check(random, place).variant == describe(variant));
         }
       }

@@ -39,21 +39,22 @@ def cpu_peers(edges: Any, steps: int) -> dict[str, Run]:
     return {"OpenCV filter2D and subtract": by_opencv}
 
 
-def gpu_peers(edges: Any, steps: int) -> dict[str, Run]:
+def launches_in_a_graph(source: str, edges: Any, steps: int, blocks: list[tuple[int, ...]]) -> dict[str, Run]:
+    """One peer for each shape of block. The kernel takes the array's sides with x first."""
     import cupy
 
-    kernel = cupy.RawKernel(ONE_STEP, "step")
+    kernel = cupy.RawKernel(source, "step")
     kernel.compile()
-    height, width = edges.shape
+    sides = edges.shape[::-1]
     buffers = cupy.empty_like(edges), cupy.empty_like(edges)
 
-    def in_a_graph(block: tuple[int, int]) -> Run:
-        grid = (-(-width // block[0]), -(-height // block[1]))
+    def in_a_graph(block: tuple[int, ...]) -> Run:
+        grid = tuple(-(-side // threads) for side, threads in zip(sides, block, strict=True))
         current = edges
         with cupy.cuda.Stream(non_blocking=True) as stream:
             stream.begin_capture()
             for step in range(steps):
-                kernel(grid, block, (current, edges, buffers[step % 2], np.int32(width), np.int32(height)))
+                kernel(grid, block, (current, edges, buffers[step % 2], *map(np.int32, sides)))
                 current = buffers[step % 2]
             graph = stream.end_capture()
 
@@ -63,14 +64,15 @@ def gpu_peers(edges: Any, steps: int) -> dict[str, Run]:
 
         return run
 
-    return {f"one kernel a step, {x}x{y} blocks": in_a_graph((x, y)) for x, y in [(32, 8), (128, 2), (128, 4)]}
+    return {f"one kernel a step, {'x'.join(map(str, block))} blocks": in_a_graph(block) for block in blocks}
 
 
 def prepare(machine: Machine, shape: tuple[int, int], steps: int, method: Literal["step", "spectral"]) -> Comparison:
     edges = machine.random(shape, "float32") - 0.5
     out = machine.xp.empty_like(edges)
     ours = partial(hk.reconstruct, edges, steps, method=method, out=out, device=machine.device)
-    peers = (gpu_peers if machine.on_gpu else cpu_peers)(edges, steps)
+    blocks: list[tuple[int, ...]] = [(32, 8), (128, 2), (128, 4)]
+    peers = launches_in_a_graph(ONE_STEP, edges, steps, blocks) if machine.on_gpu else cpu_peers(edges, steps)
     return Comparison(f"{shape[1]}x{shape[0]}, {steps} steps", ours, peers, 2 * edges.nbytes)
 
 

@@ -110,10 +110,10 @@ class Row:
 
 
 def median_seconds(machine: Machine, run: Run, to_beat: float = float("inf")) -> float:
-    """The median of warm runs. Short ones go in batches of 5 ms; a hopeless peer gets one warm run."""
+    """The median of warm runs. Short ones go in batches of 5 ms; a hopeless or slow one gets one warm run."""
     machine.seconds(run, 1)
     estimate = machine.seconds(run, 1)
-    if estimate > 3 * to_beat:
+    if estimate > min(3 * to_beat, 10):
         return estimate
     runs = max(1, int(5e-3 / estimate))
     batches = min(41, max(5, int(0.5 / (estimate * runs))))

@@ -1,7 +1,8 @@
 // The one program that links the generators, and so libHalide, at run time. `halokit` starts it.
 //
-//   halokit-compile ALGORITHM                     lists the knobs: name, default, least and most
-//   halokit-compile ALGORITHM NAME=VALUE...       writes `out`.o, and `out`.ptx for CUDA
+//   halokit-compile ALGORITHM                     lists the knobs: name, default, least, most and help
+//   halokit-compile target TEXT                   spells a target out, or prints nothing for one that cannot
+//   be used halokit-compile ALGORITHM NAME=VALUE...       writes `out`.o, and `out`.ptx for CUDA
 
 #include <dlfcn.h>
 
@@ -23,7 +24,8 @@ namespace {
 template <class Knobs>
 void list_knobs() {
   for (const auto& knob : schedules::knob_ranges<Knobs>()) {
-    std::cout << knob.name << ' ' << knob.usual << ' ' << knob.min << ' ' << knob.max << '\n';
+    std::cout << knob.name << ' ' << knob.usual << ' ' << knob.min << ' ' << knob.max << ' ' << knob.help
+              << '\n';
   }
 }
 
@@ -54,7 +56,8 @@ void leave_unscheduled(Halide::Func output, const Halide::Target& target) {
     output.reorder(output.args()[axis], thread_x, thread_y, x, y);
 }
 
-Scheduled library_kernel(const std::string& algorithm, Request& request, const Halide::Target& target) {
+Scheduled library_kernel(const std::string& algorithm, Request& request, const Halide::Target& target,
+                         Known known) {
   const bool shipped = request["schedule"].empty();
   const auto generator =
       Halide::Internal::GeneratorRegistry::create(algorithm, Halide::GeneratorContext(target));
@@ -70,7 +73,12 @@ Scheduled library_kernel(const std::string& algorithm, Request& request, const H
                               parse_words(signature, request["words"]), signature);
     if (request["schedule"] == "unscheduled") leave_unscheduled(pipeline.outputs().front(), target);
   } else if (!request["words"].empty()) {
-    bind(signature, parse_words(signature, request["words"]));
+    compile_in(signature, parse_words(signature, request["words"]), known);
+  }
+  for (const auto& [key, words] : request) {
+    if (!key.starts_with("bind.")) continue;
+    const Signature one{argument_named(signature, key.substr(key.find('.') + 1))};
+    compile_in(one, parse_words(one, words), known);
   }
 
   signature.pop_back();
@@ -83,37 +91,60 @@ Scheduled library_kernel(const std::string& algorithm, Request& request, const H
   return {pipeline, inputs};
 }
 
-void compile(const std::string& algorithm, Request request) {
+void compile(const std::string& algorithm, Request request, Known known) {
   const Halide::Target target(request["target"] + "-no_runtime-no_bounds_query-user_context");
-  const bool is_pass = algorithm == "pipeline";
-  auto [pipeline, inputs] =
-      is_pass ? pipeline_pass(request, target) : library_kernel(algorithm, request, target);
+  auto [pipeline, inputs] = algorithm == "pipeline" ? pipeline_pass(request, target)
+                                                    : library_kernel(algorithm, request, target, known);
   const std::string schedule = request["schedule"];
   if (!schedule.empty() && schedule != "unscheduled" && schedule != "check")
     autoschedule(pipeline, target, request);
   std::map<Halide::OutputFileType, std::string> files{
       {Halide::OutputFileType::object, request["out"] + ".o"}};
   if (target.has_gpu_feature()) files[Halide::OutputFileType::device_code] = request["out"] + ".ptx";
-  pipeline
-      .compile_to_module(inputs, request["function"], target,
-                         is_pass ? Halide::LinkageType::ExternalPlusArgv : Halide::LinkageType::External)
+  pipeline.compile_to_module(inputs, request["function"], target, Halide::LinkageType::ExternalPlusArgv)
       .compile(files);
 }
 
+// With some constants, Halide loses sight of a loop's fixed extent. A function that has fewer of them
+// compiled in gives the same results.
+void compile_with_most_known(const std::string& algorithm, const Request& request) {
+  const auto binds = [](const auto& word) {
+    return word.first.starts_with("bind.") || (word.first == "words" && !word.second.empty());
+  };
+  if (request.contains("schedule") || std::none_of(request.begin(), request.end(), binds))
+    return compile(algorithm, request, Known::all);
+  for (const Known known : {Known::all, Known::scalars}) {
+    try {
+      return compile(algorithm, request, known);
+    } catch (const Halide::Error&) {
+      continue;
+    }
+  }
+  compile(algorithm, request, Known::nothing);
+}
+
+void spell_target(const std::string& text) {
+  if (!Halide::Target::validate_target_string(text)) return;
+  const Halide::Target target(text);
+  if (!target.without_feature(Halide::Target::CUDA).has_gpu_feature())
+    std::cout << target.to_string() << '\n';
+}
+
 void run(const std::vector<std::string>& words) {
+  if (words.size() == 2 && words.front() == "target") return spell_target(words.back());
   if (words.size() > 1) {
     Request request;
     for (auto word = words.begin() + 1; word != words.end(); ++word) {
       request[word->substr(0, word->find('='))] = word->substr(word->find('=') + 1);
     }
-    return compile(words.front(), request);
+    return compile_with_most_known(words.front(), request);
   }
   using namespace schedules;
   const std::map<std::string, void (*)()> listers{
-      {"direct", list_knobs<FilterKnobs>},    {"separable", list_knobs<FilterKnobs>},
-      {"warp", list_knobs<WarpKnobs>},        {"stencil", list_knobs<StencilKnobs>},
-      {"fir", list_knobs<FirKnobs>},          {"corr2", list_knobs<Corr2Knobs>},
-      {"pipeline", list_knobs<PipelineKnobs>}};
+      {"direct", list_knobs<FilterKnobs>},     {"separable", list_knobs<FilterKnobs>},
+      {"warp", list_knobs<WarpKnobs>},         {"stencil", list_knobs<StencilKnobs>},
+      {"fir", list_knobs<FirKnobs>},           {"corr2", list_knobs<Corr2Knobs>},
+      {"pipeline", list_knobs<PipelineKnobs>}, {"fused_fft", list_knobs<FusedFftKnobs>}};
   if (words.empty() || !listers.contains(words.front()))
     throw std::invalid_argument("run `halokit explore` instead");
   listers.at(words.front())();

@@ -18,6 +18,15 @@ Signature signature_of(Halide::Internal::AbstractGenerator& generator) {
   return signature;
 }
 
+Halide::Parameter argument_named(const Signature& signature, const std::string& name) {
+  // The output's parameter has the name of whatever Func was assigned to it.
+  if (name == "out") return signature.back();
+  for (const Halide::Parameter& parameter : signature) {
+    if (parameter.name() == name) return parameter;
+  }
+  throw std::invalid_argument("there is no argument " + name);
+}
+
 std::vector<Words> parse_words(const Signature& signature, const std::string& text) {
   using Halide::Internal::make_const;
   std::istringstream items(text);
@@ -35,9 +44,10 @@ std::vector<Words> parse_words(const Signature& signature, const std::string& te
   return all;
 }
 
-void bind(const Signature& signature, const std::vector<Words>& words) {
+void compile_in(const Signature& signature, const std::vector<Words>& words, Known known) {
   for (std::size_t index = 0; index < signature.size(); ++index) {
     Halide::Parameter parameter = signature[index];
+    if (known < (parameter.is_buffer() ? Known::all : Known::scalars)) continue;
     for (int i = 0; i < std::ssize(words[index]); ++i) {
       const std::optional<Halide::Expr>& value = words[index][i];
       if (!value) continue;

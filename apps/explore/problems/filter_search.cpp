@@ -1,6 +1,7 @@
 #include "explore/problems/filter_search.h"
 
 #include "direct_variants.h"
+#include "ops/filter/integer_taps.h"
 #include "separable_variants.h"
 
 namespace halokit::explore {
@@ -12,8 +13,8 @@ bool is_staged(const VariantInfo& variant) { return variant.read_knobs<schedules
 
 std::vector<VariantInfo> FilterSearch::shipped(Target target) const {
   const auto suits = [&, problem = facts()](const auto& variant) { return variant.suits(problem); };
-  std::vector<VariantInfo> found =
-      separable_ ? suiting(variants::separable, target, suits) : suiting(variants::direct, target, suits);
+  std::vector<VariantInfo> found = separable_ ? suiting(variants::separable, target, kernel_dtype(), suits)
+                                              : suiting(variants::direct, target, kernel_dtype(), suits);
   // The knobs that a user fixes for floats are those of a staged variant, so the search starts from one.
   if (!integers_) std::stable_partition(found.begin(), found.end(), is_staged);
   return found;
@@ -51,13 +52,57 @@ bool FilterSearch::complete(Knobs& knobs, Target target) const {
   return knobs[knobs["along_u"] != 0 ? "tile_width" : "tile_height"] % knobs["accumulators"] == 0;
 }
 
-void FilterSearch::read_output_type(Border border, double fill) {
+std::string FilterSearch::plain_coefficients(const Knobs& knobs, Target target) const {
+  constexpr std::size_t most_unrolled = 17;
+  if (!separable_ || target == Target::cuda || knobs.at("staged") != 0) return {};
+  const std::vector<Setting> settings = settings_of(knobs);
+  const schedules::FilterKnobs tuning{schedules::KnobSet(settings)};
+  if (!tuning.can_take(facts())) return {};
+  const auto [column, row] = factors_for(tuning.sums, whole().factors.value());
+  // A NaN under a tap of 0 would no longer reach the output.
+  const bool drops_nan = is_float(dtype_) && std::ranges::count(column, 0) + std::ranges::count(row, 0) > 0;
+  if (drops_nan || std::max(column.size(), row.size()) > most_unrolled) return {};
+  return fmt::format("{};{};", fmt::join(column, ","), fmt::join(row, ","));
+}
+
+void FilterSearch::choose_stored_type(Border border, double fill, double weight) {
   border_ = border;
   fill_ = fill;
-  if (!description_.contains("out-dtype")) return;
-  integers_ = value_named<DType>(description_.at("out-dtype").get<std::string>(), "the output's type");
-  if (!FilterUse(job()).can_store_integers(0))
-    fail("no kernel stores {} from {}: leave out --out-dtype", name_of(*integers_), name_of(dtype_));
+  if (!description_.contains("converts") && FilterUse(job()).can_store_integers(weight))
+    integers_ = out_dtype();
+}
+
+std::string FilterSearch::launches(Library& library, const Json& candidate) const {
+  const Request& request = library.request;
+  const FilterCall call{whole(), border_, fill_, dtype_, out_dtype(), channels(), "", takes_arguments()};
+  const Function kernel = emitted_kernel(candidate);
+  std::string best = filter_launches(library, call, kernel);
+  // A second copy of a GPU's unrolled taps could double a megabyte.
+  if (!request.free_size && request.target != Target::cuda) {
+    best = fmt::format("if (is_dense(in, {}) && is_dense(out, {})) {{\n{}}} else {{\n{}}}\n", literal(shape_),
+                       literal(out_shape()),
+                       filter_launches(library, call, kernel, std::pair(shape_, out_shape())), best);
+  }
+  const bool needs_width = request.target != Target::cuda && kernel.knobs.at("staged") == 0;
+  const std::string statements = library.by_level(
+      best, [&] { return filter_launches(library, call, general_filter(call, Target::baseline)); },
+      needs_width ? fmt::format("std::min(in.shape.columns, out.shape.columns) * {} >= {}", channels(),
+                                kernel.knobs.at("tile_width"))
+                  : "");
+  const std::string filter = library.declare(
+      "void",
+      fmt::format("(Run& run, const View& in, const View& out, const double* taps) {{\n{}}}", statements));
+  // The limits are those of `FilterUse::can_store_integers`, and of the sums' type.
+  const double most_weight = integers_ ? 0x1p30 / (65535 + std::abs(FilterUse(job()).fill()))
+                             : kernel_dtype() == DType::float64 ? 0x1p1023
+                                                                : 0x1p127;
+  const Facts taps = facts();
+  return fmt::format("{}filter_in_chunks(run, input, output, {{{}, {}, {}}}, {}, {});",
+                     call.takes_taps ? fmt::format("check_taps(run, taps, {}, {});\n",
+                                                   taps.rows * taps.columns, literal(most_weight))
+                                     : "",
+                     -call.filter.anchor.y, taps.rows, border_ == Border::wrap,
+                     call.takes_taps ? "taps" : "nullptr", filter);
 }
 
 FilterSearch::Facts FilterSearch::facts_of(Shape taps) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explore/problem.h"
+#include "explore/emit/filter.h"
 #include "ops/filter/use.h"
 
 namespace halokit::explore {
@@ -15,14 +15,20 @@ class FilterSearch : public Problem {
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override;
   [[nodiscard]] Space space(Target target) const override;
   bool complete(Knobs& knobs, Target target) const override;
+  [[nodiscard]] std::string plain_coefficients(const Knobs& knobs, Target target) const override;
+  [[nodiscard]] bool stands_alone(const Knobs& /*knobs*/, Target /*target*/) const override { return true; }
+  std::string launches(Library& library, const Json& candidate) const override;
 
  protected:
   using Facts = schedules::FilterKnobs::Facts;
 
-  /// Throws if the description asks for integers that no kernel stores under this border.
-  void read_output_type(Border border, double fill);
+  /// Decides whether a kernel stores the output's integers, or sums that are then converted. `weight` is the
+  /// sum of the taps' magnitudes.
+  void choose_stored_type(Border border, double fill, double weight);
 
+  [[nodiscard]] bool reads_any_type() const override { return true; }
   [[nodiscard]] virtual Facts facts() const = 0;
+  [[nodiscard]] virtual pipelines::WholeFilter whole() const = 0;
   /// All but those that depend on the values of the taps.
   [[nodiscard]] Facts facts_of(Shape taps) const;
   [[nodiscard]] Job job() const;

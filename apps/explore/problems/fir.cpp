@@ -1,5 +1,7 @@
 #include "core/views.h"
+#include "explore/emit/signal.h"
 #include "explore/problem.h"
+#include "explore/problems/fused_search.h"
 #include "fir_variants.h"
 #include "ops/signal/arguments.h"
 #include "specialized/specialized.h"
@@ -12,23 +14,29 @@ class Filtering final : public Problem {
   explicit Filtering(const Json& description)
       : Problem(description), taps_(matrix("taps")), interleaved_(description.value("interleaved", false)) {
     assign(options_of(options_));
-    if (options_.method == FirMethod::fft) fail("the method fft has no knobs to search; use auto or direct");
+    if (options_.method == FirMethod::fft) {
+      if (taps_.shape().rows > 1 || options_.decimate > 1)
+        fail("only one row of taps without decimation has a transform to search");
+      fused_ = {taps_.shape(), true, kernel_dtype()};
+    }
     out_ = fir_shape(shape_, taps_.shape(), options_);
   }
 
-  [[nodiscard]] std::string algorithm() const override { return "fir"; }
+  [[nodiscard]] std::string algorithm() const override { return fused_ ? "fused_fft" : "fir"; }
   [[nodiscard]] std::string key_prefix() const override { return "fir"; }
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
+    if (fused_) return fused_->shipped(target);
     const bool aligned =
         !interleaved_ && options_.decimate == 1 && out_.columns % 4 == 0 && out_.rows <= 65535;
-    return suiting(variants::fir, target, [&](const auto& variant) {
+    return suiting(variants::fir, target, kernel_dtype(), [&](const auto& variant) {
       return variant.suits(
           {out_.rows, out_.columns, std::min(options_.decimate, length()), interleaved_, aligned});
     });
   }
 
   [[nodiscard]] Space space(Target target) const override {
+    if (fused_) return fused_->space(target);
     if (target == Target::cuda) {
       return {{"band", {8, 16, 32, 44, 64, 128}},
               {"accumulators", {4, 12, 20, 28}},
@@ -42,6 +50,7 @@ class Filtering final : public Problem {
   }
 
   bool complete(Knobs& knobs, Target target) const override {
+    if (fused_) return fused_->complete(knobs, target);
     if (target != Target::cuda) return knobs["accumulators"] <= (target == Target::avx512 ? 24 : 12);
     // Whole warps.
     const int unit = knobs["accumulators"] * std::max(32 / knobs["tile_channels"], 1);
@@ -50,6 +59,7 @@ class Filtering final : public Problem {
   }
 
   std::string take_coefficients(Knobs& knobs) const override {
+    if (fused_) fail("only the direct method compiles coefficients in");
     if (taps_.shape().rows > 1 || options_.decimate > 1 ||
         length() > std::min<std::int64_t>(shape_.columns, 4096)) {
       fail(
@@ -62,7 +72,7 @@ class Filtering final : public Problem {
 
   std::string make_plain(Knobs& knobs, bool /*autoscheduled*/) const override {
     knobs = {{"max_depth", static_cast<int>(length())}, {"max_phases", static_cast<int>(options_.decimate)}};
-    return algorithm();
+    return fused_ ? "" : "fir";
   }
 
   [[nodiscard]] Emission emission() const override {
@@ -70,16 +80,34 @@ class Filtering final : public Problem {
         fmt::format("{{FirMethod({}), {}, {}, {}}}", static_cast<int>(options_.method), options_.decimate,
                     options_.zero_phase, options_.bank);
     if (interleaved_) fail("an emitted function takes a row for each channel: leave out --interleaved");
-    return {
-        fmt::format("Filters each row, which is a channel, with {} fixed taps{}, and keeps one output in {}",
+    Emission emission = image_emission(
+        fmt::format("Filters each row, which is a channel, with {} taps{}, and keeps one output in {}",
                     length(), options_.zero_phase ? " without their delay" : "", options_.decimate),
-        fmt::format("fir_shape(in.shape, {{{}, {}}}, {})", taps_.shape().rows, length(), options),
-        declare("taps", taps_) + fmt::format("fir(in, taps, out, {}, execution);", options)};
+        "",
+        fmt::format("halokit::fir(input, view(taps, {}), output, {}, execution);", literal(taps_.shape()),
+                    options));
+    emission.shapes = fmt::format(
+        "const Shape shape{{height, width}}, out_shape = filtered_signals_shape(run, height, width, {}, "
+        "{});\n",
+        literal(taps_.shape()), options);
+    emission.setup.insert(0, "if (out_shape.columns == 0) return;\n");
+    add_coefficients(emission, "taps", taps_);
+    return emission;
+  }
+
+  [[nodiscard]] bool stands_alone(const Knobs& /*knobs*/, Target /*target*/) const override {
+    return !fused_;
+  }
+
+  std::string launches(Library& library, const Json& candidate) const override {
+    return fir_launches(library, {taps_.view(), takes_arguments(), options_, dtype_, out_dtype()},
+                        emitted_kernel(candidate));
   }
 
  private:
   [[nodiscard]] std::int64_t length() const { return taps_.shape().columns; }
   [[nodiscard]] Shape out_shape() const override { return out_; }
+  [[nodiscard]] bool reads_any_type() const override { return true; }
   [[nodiscard]] bool is_column_major() const override { return interleaved_; }
 
   void run(const ConstView& in, const View& out, const Execution& execution) const override {
@@ -90,6 +118,7 @@ class Filtering final : public Problem {
   bool interleaved_;
   FirOptions options_;
   Shape out_;
+  std::optional<FusedSearch> fused_;
 };
 
 }  // namespace

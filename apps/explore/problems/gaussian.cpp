@@ -12,7 +12,7 @@ class Gaussian final : public FilterSearch {
         sigma_(description.at("sigma")),
         side_(2 * gaussian_radius(sigma_, options_.truncate) + 1) {
     assign(options_of(options_));
-    read_output_type(options_.border, options_.fill);
+    choose_stored_type(options_.border, options_.fill, 1);
     separable_ = true;
   }
 
@@ -23,12 +23,12 @@ class Gaussian final : public FilterSearch {
   }
 
   [[nodiscard]] Emission emission() const override {
-    return {
+    return image_emission(
         fmt::format("Blurs with a Gaussian of sigma {}, with border {}", sigma_, name_of(options_.border)),
-        "in.shape",
-        fmt::format("nd::gaussian(in, {{{:.17e}}}, out, {{0, 1}}, {{.border = Border({}), .fill = "
-                    "{:.17e}}}, execution);",
-                    sigma_, static_cast<int>(options_.border), options_.fill)};
+        "shape",
+        fmt::format(
+            "nd::gaussian(input, {{{}}}, output, {{0, 1}}, {{.border = Border({}), .fill = {}}}, execution);",
+            literal(sigma_), static_cast<int>(options_.border), literal(options_.fill)));
   }
 
  private:
@@ -37,6 +37,11 @@ class Gaussian final : public FilterSearch {
     const Job like = job();
     found.fixed_point = FilterUse(like).has_bytes() && integers_ == DType::uint8;
     return found;
+  }
+
+  [[nodiscard]] pipelines::WholeFilter whole() const override {
+    const std::vector<double> taps = gaussian_taps(sigma_, 0, options_.truncate);
+    return {{}, Factors{taps, taps}, {side_ / 2, side_ / 2}};
   }
 
   void run(const ConstView& in, const View& out, const Execution& execution) const override {

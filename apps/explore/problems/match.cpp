@@ -2,6 +2,7 @@
 #include "core/views.h"
 
 #include "exec/executor.h"
+#include "explore/emit/library.h"
 #include "explore/problem.h"
 #include "ops/match/scorer.h"
 #include "ops/match/tiled_products.h"
@@ -27,7 +28,6 @@ class Matching final : public Problem {
   }
 
   [[nodiscard]] std::string algorithm() const override { return "corr2"; }
-  [[nodiscard]] DType out_dtype() const override { return DType::float32; }
   [[nodiscard]] std::string key_prefix() const override {
     return fmt::format("match {}", name_of(kernel_dtype()));
   }
@@ -35,7 +35,7 @@ class Matching final : public Problem {
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
     const TiledProblem problem{kernel_dtype(), pattern_, count_, positions_, bytes_};
-    return suiting(variants::corr2, target,
+    return suiting(variants::corr2, target, kernel_dtype(),
                    [&](const auto& variant) { return variant.suits(problem.facts(variant.knobs)); });
   }
 
@@ -91,25 +91,27 @@ class Matching final : public Problem {
   }
 
   [[nodiscard]] Emission emission() const override {
-    const auto [rows, columns, one] = pattern_;
-    return {fmt::format(
-                "Gives Pearson's correlation of each of {} templates of {} with every window that holds it. "
-                "`templates` has them one under the other, unpadded and on the host; so has the output their "
-                "maps",
-                count_, describe(pattern_)),
-            fmt::format("Shape{{{} * match_shape(in.shape, {{{}, {}}}).rows, in.shape.columns - {}}}", count_,
-                        rows, columns, columns - 1),
-            fmt::format("std::vector<ConstView> patterns;\nstd::vector<View> maps;\nconst std::int64_t rows "
-                        "= out.shape.rows / {0};\n"
-                        "for (std::int64_t t = 0; t < {0}; ++t) {{\n  patterns.push_back(view(templates + t "
-                        "* {1} * {2}, {{{1}, {2}}}));\n"
-                        "  maps.push_back(crop_rows(out, t * rows, rows));\n}}\nmatch(in, patterns, maps, "
-                        "{{}}, execution);",
-                        count_, rows, columns),
-            "templates"};
+    Emission emission =
+        image_emission(fmt::format("Gives Pearson's correlation of each of {} templates of {} with every "
+                                   "window that holds it.\n * `templates` has them one under the other, "
+                                   "unpadded and on the host; so has the output their maps",
+                                   count_, describe(pattern_)),
+                       fmt::format("Shape{{{} * match_shape(shape, {}).rows, shape.columns - {}}}", count_,
+                                   literal(pattern_), pattern_.columns - 1),
+                       fmt::format("std::vector<ConstView> patterns;\nstd::vector<View> maps;\nconst "
+                                   "std::int64_t rows = out_shape.rows / {0};\n"
+                                   "for (std::int64_t t = 0; t < {0}; ++t) {{\n  "
+                                   "patterns.push_back(view(templates + t * {1}, {2}));\n"
+                                   "  maps.push_back(crop_rows(output, t * rows, "
+                                   "rows));\n}}\nhalokit::match(input, patterns, maps, {{}}, execution);",
+                                   count_, pattern_.samples(), literal(pattern_)));
+    add_parameter(emission, {fmt::format("const {}*", c_type(dtype_)), "templates"});
+    emission.setup += "run.check_pointer(\"templates\", templates);\n";
+    return emission;
   }
 
  private:
+  [[nodiscard]] DType usual_out_dtype() const override { return DType::float32; }
   [[nodiscard]] Shape out_shape() const override { return {count_ * positions_.rows, positions_.columns}; }
 
   [[nodiscard]] PatternGroup group() const {

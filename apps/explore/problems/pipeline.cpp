@@ -1,11 +1,47 @@
-#include "explore/problems/pipeline.h"
-
+#include "explore/emit/pipeline.h"
 #include "bench/measure.h"
 #include "exec/executor.h"
+#include "explore/emit/pass.h"
 #include "ops/pipeline/check.h"
 #include "ops/pipeline/text/numbers.h"
 
 namespace halokit::explore {
+namespace {
+
+/// A user's pipeline. Nothing ships for it, so the kernel with the default knobs stands in for that.
+class PipelineProblem final : public Problem {
+ public:
+  explicit PipelineProblem(const Json& description);
+
+  [[nodiscard]] bool is_shipped() const override { return false; }
+  [[nodiscard]] std::string algorithm() const override { return "pipeline"; }
+  [[nodiscard]] std::string key_prefix() const override { return "pipeline"; }
+  [[nodiscard]] std::vector<VariantInfo> shipped(Target /*target*/) const override { return {{}}; }
+  [[nodiscard]] Space space(Target target) const override;
+  bool complete(Knobs& knobs, Target target) const override;
+  [[nodiscard]] std::vector<std::string> baselines(Target target) const override {
+    return target == Target::cuda ? std::vector<std::string>() : Problem::baselines(target);
+  }
+  std::string make_plain(Knobs& knobs, bool autoscheduled) const override;
+  [[nodiscard]] Workload prepare(Memory memory, bool in_float64) const override;
+  /// One for each pass, and another for its definition.
+  [[nodiscard]] std::vector<Function> functions(const Json& candidate, Target target,
+                                                bool with_general) const override;
+  [[nodiscard]] Emission emission() const override {
+    return pipeline_emission(pipeline_.program().graph, signature_, outputs());
+  }
+  [[nodiscard]] bool stands_alone(const Knobs& /*knobs*/, Target /*target*/) const override { return true; }
+  std::string launches(Library& library, const Json& candidate) const override;
+
+ private:
+  /// For the problem's inputs.
+  [[nodiscard]] std::vector<Pipeline::Port> outputs() const;
+  [[nodiscard]] pipelines::Plan plan(const Knobs& knobs, Target target) const;
+
+  Pipeline pipeline_;
+  pipelines::Signature signature_;
+  Pipeline::Parameters parameters_;
+};
 
 PipelineProblem::PipelineProblem(const Json& description)
     : Problem(description),
@@ -28,9 +64,7 @@ std::vector<Pipeline::Port> PipelineProblem::outputs() const {
 }
 
 pipelines::Plan PipelineProblem::plan(const Knobs& knobs, Target target) const {
-  std::vector<Setting> settings;
-  for (const auto& [name, value] : knobs) settings.push_back({name, value});
-  return pipeline_.program().plan(signature_, target, settings);
+  return pipeline_.program().plan(signature_, target, settings_of(knobs));
 }
 
 Space PipelineProblem::space(Target target) const {
@@ -87,6 +121,30 @@ Workload PipelineProblem::prepare(Memory memory, bool /*in_float64*/) const {
                      const Execution& execution) { pipeline_.run(inputs, results, parameters_, execution); },
           .check = check};
 }
+
+std::vector<Function> PipelineProblem::functions(const Json& candidate, Target target,
+                                                 bool /*with_general*/) const {
+  std::vector<Function> functions;
+  for (const abi::Pass& pass : plan(candidate.at("knobs"), target).passes) {
+    Function fused = pass_function(pass, candidate.at("knobs")), definition = fused;
+    fused.name = fmt::format("pass_{}", functions.size() / 2);
+    definition.name = fmt::format("definition_{}", functions.size() / 2);
+    definition.words = {"schedule=check"};
+    definition.for_baseline = true;
+    functions.insert(functions.end(), {fused, definition});
+  }
+  // The largest start first, so that all end together.
+  std::ranges::stable_sort(functions, std::greater(),
+                           [](const Function& function) { return function.pass.size(); });
+  return functions;
+}
+
+std::string PipelineProblem::launches(Library& library, const Json& candidate) const {
+  const Knobs knobs = candidate.at("knobs");
+  return plan_launches(library, pipeline_.program(), plan(knobs, library.request.target), knobs);
+}
+
+}  // namespace
 
 std::unique_ptr<Problem> pipeline_problem(const Json& description) {
   return std::make_unique<PipelineProblem>(description);

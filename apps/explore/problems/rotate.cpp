@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/views.h"
-#include "explore/problem.h"
+#include "explore/emit/warp.h"
 #include "ops/warp/geometry.h"
 #include "warp_variants.h"
 
@@ -18,9 +18,11 @@ class Rotation final : public Problem {
   }
 
   [[nodiscard]] std::string algorithm() const override { return "warp"; }
-  [[nodiscard]] DType kernel_dtype() const override { return dtype_; }
+  [[nodiscard]] DType kernel_dtype() const override {
+    return out_dtype() == dtype_ ? dtype_ : Problem::kernel_dtype();
+  }
   [[nodiscard]] std::string key_prefix() const override { return "rotate"; }
-  [[nodiscard]] double tolerance() const override { return dtype_ == DType::float64 ? 1e-12 : 1e-4; }
+  [[nodiscard]] double tolerance() const override { return is_wide() ? 1e-12 : 1e-4; }
 
   // Halfway between two pixels, either is the nearest.
   [[nodiscard]] Workload prepare(Memory memory, bool in_float64) const override {
@@ -47,9 +49,14 @@ class Rotation final : public Problem {
   }
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
-    return suiting(variants::warp, target, [&](const auto& variant) {
-      return variant.suits({taps_, {}, {}, channels(), out_shape().rows * out_shape().columns});
-    });
+    std::vector<VariantInfo> found =
+        suiting(variants::warp, target, kernel_dtype(), [&](const auto& variant) {
+          return variant.suits({taps_, {}, {}, channels(), out_shape().rows * out_shape().columns});
+        });
+    // Where there are kernels for whole pixels, no search starts from one that takes them apart.
+    const auto is_whole = [&](const VariantInfo& variant) { return stands_alone(knobs_of(variant), target); };
+    if (std::ranges::any_of(found, is_whole)) std::erase_if(found, std::not_fn(is_whole));
+    return found;
   }
 
   [[nodiscard]] Space space(Target target) const override {
@@ -88,16 +95,35 @@ class Rotation final : public Problem {
   }
 
   [[nodiscard]] Emission emission() const override {
-    const std::string options =
-        fmt::format("{{Interpolation({}), {}, {{}}, {:.17e}}}", static_cast<int>(options_.interpolation),
-                    options_.expand, options_.fill);
-    return {fmt::format("Rotates anticlockwise by {} degrees, with {} interpolation and a fill of {}", angle_,
-                        name_of(options_.interpolation), options_.fill),
-            fmt::format("rotate_shape(in.shape, {:.17e}, {})", angle_, options),
-            fmt::format("rotate(in, {:.17e}, out, {}, execution);", angle_, options)};
+    Emission emission = image_emission(
+        fmt::format("Rotates anticlockwise by {} degrees, with {} interpolation and a fill of {}",
+                    takes_arguments() ? "`angle`" : fmt::to_string(angle_), name_of(options_.interpolation),
+                    options_.fill),
+        fmt::format("rotated_shape(run, shape, {})", rotation_of(call())),
+        fmt::format("halokit::rotate(input, {}, output, {{Interpolation({}), {}, {{}}, {}}}, execution);",
+                    takes_arguments() ? "angle" : literal(angle_), static_cast<int>(options_.interpolation),
+                    options_.expand, literal(options_.fill)));
+    if (!takes_arguments()) return emission;
+    add_parameter(emission, {"double", "angle"});
+    emission.size_parameters.push_back({"double", "angle"});
+    emission.example = fmt::format("static const double angle = {:a};\n", angle_);
+    return emission;
+  }
+
+  // Without a kernel for whole pixels, a CPU takes the channels apart first.
+  [[nodiscard]] bool stands_alone(const Knobs& knobs, Target target) const override {
+    return target == Target::cuda || (knobs.contains("channels") ? knobs.at("channels") : 1) == channels();
+  }
+
+  std::string launches(Library& library, const Json& candidate) const override {
+    return warp_launches(library, call(), emitted_kernel(candidate));
   }
 
  private:
+  [[nodiscard]] WarpCall call() const {
+    return {takes_arguments() ? std::nullopt : std::optional(angle_), options_, shape_, dtype_, out_dtype()};
+  }
+  [[nodiscard]] DType usual_out_dtype() const override { return dtype_; }
   [[nodiscard]] Shape out_shape() const override { return rotate_shape(shape_, angle_, options_); }
 
   void run(const ConstView& in, const View& out, const Execution& execution) const override {

@@ -16,7 +16,7 @@ class Steps final : public Problem {
     if (weights_.shape() != Shape{3, 3}) fail("the weights must be 3x3");
     Recurrence recurrence;
     std::copy_n(static_cast<const double*>(weights_.data()), 9, recurrence.weights.begin());
-    taps_ = recurrence.taps();
+    taps_ = takes_arguments() ? 9 : recurrence.taps();
   }
 
   [[nodiscard]] std::string algorithm() const override { return "stencil"; }
@@ -26,7 +26,7 @@ class Steps final : public Problem {
   }
 
   [[nodiscard]] std::vector<VariantInfo> shipped(Target target) const override {
-    return suiting(variants::stencil, target, [&](const auto& variant) {
+    return suiting(variants::stencil, target, kernel_dtype(), [&](const auto& variant) {
       return variant.suits({shape_.rows * shape_.columns, taps_, variant.knobs.depth});
     });
   }
@@ -46,6 +46,7 @@ class Steps final : public Problem {
 
   bool complete(Knobs& knobs, Target target) const override {
     knobs["taps"] = taps_;
+    if (knobs.contains("holds") && knobs["holds"] != 0) return false;
     if (target != Target::cuda) return knobs["depth"] <= iterations_;
     if (knobs["group"] > 0) knobs["tile_width"] = 64;
     if (knobs["tile_height"] % knobs["rows"] != 0)
@@ -64,19 +65,22 @@ class Steps final : public Problem {
 
   [[nodiscard]] Emission emission() const override {
     if (weights_.data() == nullptr) {
-      return {fmt::format("Takes {} Jacobi steps from an edge image towards the image that it came from",
-                          iterations_),
-              "in.shape",
-              fmt::format(
-                  "reconstruct(in, out, {{.iterations = {}, .method = ReconstructMethod::step}}, execution);",
-                  iterations_)};
+      return image_emission(
+          fmt::format("Takes {} Jacobi steps from an edge image towards the image that it came from",
+                      iterations_),
+          "shape",
+          fmt::format("halokit::reconstruct(input, output, {{.iterations = {}, .method = "
+                      "ReconstructMethod::step}}, execution);",
+                      iterations_));
     }
-    return {fmt::format("Applies a fixed 3x3 stencil {} times, with border {}", iterations_,
-                        name_of(options_.border)),
-            "in.shape",
-            declare("weights", weights_) +
-                fmt::format("stencil(in, weights, out, {}, {{.border = Border({})}}, execution);",
-                            iterations_, static_cast<int>(options_.border))};
+    Emission emission = image_emission(
+        fmt::format("Applies a 3x3 stencil {} times, with border {}", iterations_, name_of(options_.border)),
+        "shape",
+        fmt::format("halokit::stencil(input, view(weights, {{3, 3}}), output, {}, {{.border = Border({})}}, "
+                    "execution);",
+                    iterations_, static_cast<int>(options_.border)));
+    add_coefficients(emission, "weights", weights_);
+    return emission;
   }
 
  private:

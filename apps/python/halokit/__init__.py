@@ -1,4 +1,4 @@
-"""Fast convolution, rotation, stencils, FIR filters, template matching, tracking and PIV, on CPUs and NVIDIA GPUs.
+"""Fast filters, deconvolution, rotation, stencils, template matching, tracking and PIV, on CPUs and NVIDIA GPUs.
 
 `pipeline` fuses a chain of your own into one kernel.
 
@@ -8,7 +8,9 @@ Positions are (x, y), with y down.
 `axes` names the rows and columns of the images, and `axis` the time of signals; every other axis is a batch. Without
 them an image is (rows, columns) or (..., rows, columns, channels), and signals are (..., channels, samples). A guess of
 over 4 channels gets a warning or a refusal, unless `channels_last=True` confirms it. `channels_last=False` is short for
-`axes=(-2, -1)`.
+`axes=(-2, -1)`. A kernel of three axes, or a value for each of three, means volumes along the last three axes.
+
+A masked array's masked samples count as NaN, which `nan="skip"` leaves out. A filter gives a masked array back.
 
 Samples are uint8, uint16, int16, float32 or float64. Bool is converted to uint8, int8 to int16, 16-bit floats to
 float32, and wider integers to float64. Integer results are rounded half to even and saturated.
@@ -36,8 +38,10 @@ from typing import TYPE_CHECKING, Any
 
 from . import _catalog, _native
 from ._convolution import convolve, correlate
+from ._deconvolution import deconvolve
 from ._fir import FirStream, fir
 from ._matching import Tracker, TrackResult, corr2, match
+from ._peaks import Peaks, find_peaks
 from ._pipelines import pipeline, repeat
 from ._piv import PivField, piv
 from ._process import release_memory, use_cached_kernels
@@ -49,12 +53,15 @@ __version__ = _native.version
 
 __all__ = [
     "FirStream",
+    "Peaks",
     "PivField",
     "TrackResult",
     "Tracker",
     "convolve",
     "corr2",
     "correlate",
+    "deconvolve",
+    "find_peaks",
     "fir",
     "match",
     "pipeline",

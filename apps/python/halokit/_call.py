@@ -40,8 +40,16 @@ class Call:
 
     __slots__ = ("array", "axes", "channels_last", "input", "library", "operation", "request", "stream")
 
-    def __init__(self, operation: str, array: Array, name: str, arguments: dict[str, Any], guess: bool = True) -> None:
-        """`arguments` and `guess` are as for `axes_of`."""
+    def __init__(
+        self,
+        operation: str,
+        array: Array,
+        name: str,
+        arguments: dict[str, Any],
+        guess: bool = True,
+        volumes: bool = False,
+    ) -> None:
+        """`arguments`, `guess` and `volumes` are as for `axes_of`."""
         self.operation = operation
         self.library: Library
         if _is_plain(array):
@@ -50,7 +58,7 @@ class Call:
             self.library = library_of(array.__class__)
             self.array, self.input = self._read(self.library, array, name, None)
             self.stream = self.library.stream(self.array)
-        self.axes, self.channels_last = axes_of(operation, self.array.shape, arguments, guess)
+        self.axes, self.channels_last = axes_of(operation, self.array.shape, arguments, guess, volumes)
         self.request = _native.Request(operation, arguments, self.stream, self.axes, self.channels_last)
 
     def _read(self, library: Library, array: Array, name: str, stream: int | None) -> tuple[Array, _native.Operand]:

@@ -4,16 +4,28 @@ from collections.abc import Callable, Sequence
 from inspect import Parameter
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _native, _types
+from ._axes import has_three_values, shape_of
 from ._call import Call, Placeholder
-from ._libraries import library_of
+from ._libraries import library_of, to_host
+from ._masks import filter_masked
 from ._types import Array
 
 ENTRIES = {entry.name: entry for entry in _native.catalog()}
 
+_PER_AXIS = {
+    entry.name: {
+        name: kind == "Footprint" for name, _, _, kind in entry.options() if "Sequence" in kind or kind == "Footprint"
+    }
+    for entry in ENTRIES.values()
+}
+
 _SOURCE = """
 def {name}(
-    image: Array, {options} dtype: DType = None, *, axes: Axes = None, channels_last: bool | None = None, {settings}
+    image: Array, {options} dtype: DType = None, *, axes: Axes = None, channels_last: bool | None = None,
+    {settings}
 ) -> Array:
     return _run(locals())
 """
@@ -29,20 +41,47 @@ def define(
     options = entry.options()
     names: dict[str, Any] = {**vars(_types), "Literal": Literal, "Sequence": Sequence, "__name__": module, "_run": run}
     names["_defaults"] = {name: default for name, _, default, _ in options}
-    parameters = "".join(
-        f"{name}: {annotation}{'' if default is Parameter.empty else f' = _defaults[{name!r}]'}, "
+    parameters = {
+        name: f"{name}: {annotation}{'' if default is Parameter.empty else f' = _defaults[{name!r}]'}, "
         for name, _, default, annotation in options
-    )
-    exec(_SOURCE.format(name=entry.name, options=parameters, settings=settings), names)
+    }
+    settings = parameters.pop("nan", "") + settings
+    exec(_SOURCE.format(name=entry.name, options="".join(parameters.values()), settings=settings), names)
     function: Callable[..., Array] = names[entry.name]
     return function
+
+
+def footprint_in(operation: str, size: Any) -> Array:
+    """As a dense array of bool on the host, or None if it gives sizes."""
+    shape = shape_of(size)
+    if len(shape) < 2 and not (shape and to_host(size).dtype == bool):
+        return None
+    kept = to_host(size)
+    if kept.dtype.kind not in "biuf" or not np.isin(kept, (0, 1)).all():
+        raise ValueError(f"{operation}: a footprint holds only true and false, or 1 and 0")
+    return np.ascontiguousarray(kept, bool)
+
+
+def settle_options(entry: _native.CatalogEntry, arguments: dict[str, Any]) -> bool:
+    """Brings a footprint into the form that the library reads. Returns whether the options ask for volumes."""
+    volumes = False
+    for name, takes_footprint in _PER_AXIS[entry.name].items():
+        if takes_footprint and (kept := footprint_in(entry.name, arguments[name])) is not None:
+            arguments[name] = kept
+            volumes |= kept.ndim == 3
+        else:
+            volumes |= has_three_values(arguments[name])
+    return volumes and entry.most_axes == 3
 
 
 def _run(operation: str, arguments: dict[str, Any]) -> Array:
     if isinstance(arguments["image"], Placeholder):
         return arguments["image"].stage(operation, arguments)
+    if isinstance(arguments["image"], np.ma.MaskedArray):
+        return filter_masked(_run, operation, arguments)
     entry = ENTRIES[operation]
-    call = Call(entry.name, arguments["image"], "image", arguments, entry.guesses_channels)
+    volumes = settle_options(entry, arguments)
+    call = Call(entry.name, arguments["image"], "image", arguments, entry.guesses_channels, volumes)
     natural = entry.result_type(call.request, call.input)
     result, target = call.output(arguments["out"], call.input.shape, arguments["dtype"], natural)
     entry.run(call.request, call.input, target)

@@ -29,6 +29,8 @@ class Library:
     has_writable_arrays = True
 
     def adopt(self, array: Any) -> Array:
+        if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
+            raise ValueError("it has masked samples, which cannot be left out here; give them a value with filled()")
         if hasattr(array, "__array__") or not hasattr(array, "__dlpack__"):
             return np.asarray(array)
         return np.from_dlpack(array)
@@ -70,7 +72,7 @@ class Library:
 
     def to_host(self, array: Array) -> Array:
         """A copy, as NumPy's."""
-        return np.array(array)
+        return np.array(self.adopt(array))
 
     def will_write(self, array: Array) -> None:
         """Tells the library that this array is about to change behind its back."""

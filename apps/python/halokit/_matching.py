@@ -7,20 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _native
-from ._axes import warn
+from ._axes import shape_of, warn
 from ._call import Call
-from ._types import Array, Axes, Device, DType, SumMethod
-
-
-def _rank_of(array: Array) -> int:
-    if isinstance(array, list | tuple):
-        return 1 + _rank_of(array[0]) if array else 1
-    return int(getattr(array, "ndim", 0))
+from ._masks import with_nans
+from ._types import Array, Axes, Device, DType, NanPolicy, SumMethod
 
 
 def _listed(templates: Array | Sequence[Array], operation: str) -> tuple[list[Array], bool]:
     """The templates, and whether several could have been given in that form."""
-    several = _rank_of(templates) > 2
+    several = len(shape_of(templates)) > 2
     if (several or isinstance(templates, list | tuple)) and len(templates) == 0:
         raise ValueError(f"{operation}: there are no templates")
     return list(templates) if several else [templates], several
@@ -30,6 +25,7 @@ def corr2(
     a: Array,
     b: Array,
     *,
+    nan: NanPolicy = "propagate",
     axes: Axes = None,
     channels_last: bool | None = None,
     device: Device = "auto",
@@ -38,13 +34,14 @@ def corr2(
     """Pearson's correlation of all the samples of two images of one shape, to within 1e-6.
 
     It is NaN if either is flat or not finite. The result is a float or, if `a` is a batch, an array of the batch's
-    shape; `b` is then a batch too, or one image. `axes` may name one, two or three.
+    shape; `b` is then a batch too, or one image. `axes` may name one, two or three. With `nan` "skip", each place where
+    either is NaN or masked is left out.
 
     >>> round(corr2([[1, 2, 3]], [[6, 4, 2]]), 6)
     -1.0
     """
-    call = Call("corr2", a, "first image", locals().copy())
-    scores = _native.corr2(call.request, call.input, call.operand(b, "second image", most_axes=None))
+    call = Call("corr2", with_nans(a), "first image", locals().copy())
+    scores = _native.corr2(call.request, call.input, call.operand(with_nans(b), "second image", most_axes=None))
     batch = call.batch_shape()
     return call.from_host(np.reshape(scores, batch)) if batch else scores[0]
 
@@ -72,6 +69,7 @@ def match(
     method: SumMethod = "auto",
     dtype: DType = None,
     *,
+    nan: NanPolicy = "propagate",
     axes: Axes = None,
     out: Array = None,
     device: Device = "auto",
@@ -84,14 +82,16 @@ def match(
     batch. Only the pixels of a template where `mask` is not zero count.
 
     Maps are float32, or float64 for float64 input. A flat window scores 0, and one that is not finite scores NaN.
+    With `nan` "skip", NaN and masked pixels of either side are left out, and only a window that keeps under a quarter
+    of the template's pixels scores NaN.
 
     >>> match([[0, 1, 2, 1, 0]], [[1, 2, 1]]).round(3)
     array([[0., 1., 0.]])
     """
-    call = Call("match", image, "image", locals().copy())
+    call = Call("match", with_nans(image), "image", locals().copy())
     _check_for_colour(call, templates, axes)
     listed, several = _listed(templates, "match")
-    patterns = [call.operand(template, "template") for template in listed]
+    patterns = [call.operand(with_nans(template), "template") for template in listed]
     outs = list(out) if several and out is not None else [out] * len(patterns)
     if len(outs) != len(patterns):
         raise ValueError(f"match: there are {len(patterns)} templates, but out has {len(outs)} maps")

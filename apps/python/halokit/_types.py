@@ -9,10 +9,14 @@ Array: TypeAlias = Any
 DType: TypeAlias = Any
 """A type of one of those libraries, or its name."""
 
+Footprint: TypeAlias = Any
+"""One size, one for each axis, or an array that is true for the samples that count."""
+
 Shape = tuple[int, ...]
 Axes = int | Sequence[int] | None
 Device = Literal["auto", "cpu", "cuda"]
 Border = Literal["constant", "nearest", "reflect", "mirror", "wrap"]
+NanPolicy = Literal["propagate", "skip"]
 Mode = Literal["same", "full", "valid"]
 ConvolveMethod = Literal["auto", "direct", "separable", "fft", "matrix"]
 SumMethod = Literal["auto", "direct", "fft"]

@@ -8,6 +8,8 @@ namespace halokit::python {
 void bind_convolution(nb::module_& module);
 void bind_rotation(nb::module_& module);
 void bind_stencils(nb::module_& module);
+void bind_deconvolution(nb::module_& module);
+void bind_peaks(nb::module_& module);
 void bind_fir(nb::module_& module);
 void bind_matching(nb::module_& module);
 void bind_piv(nb::module_& module);

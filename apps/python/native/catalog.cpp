@@ -13,7 +13,8 @@ std::unique_ptr<NeighbourhoodOperation> with_options(const CatalogEntry& entry, 
 
 void run_entry(const CatalogEntry& entry, const Request& request, const Operand& image, const Operand& out) {
   const auto operation = with_options(entry, request);
-  static_cast<void>(request.image_axes(image, entry.fewest_axes));  // An entry may count on that.
+  static_cast<void>(
+      request.image_axes(image, entry.fewest_axes, entry.most_axes));  // An entry may count on that.
   const Unlocked unlocked;
   operation->run(image.view(), out.view(), request.axes(), request.execution());
 }
@@ -26,12 +27,16 @@ void bind_catalog(nb::module_& module) {
       .def_ro("summary", &CatalogEntry::summary)
       .def_ro("documentation", &CatalogEntry::documentation)
       .def_ro("python_example", &CatalogEntry::python_example)
+      .def_ro("most_axes", &CatalogEntry::most_axes)
       .def_ro("guesses_channels", &CatalogEntry::guesses_channels)
       .def("options", [](const CatalogEntry& entry) { return describe_options(entry.make()->options()); })
       .def("halo",
            [](const CatalogEntry& entry, const Request& request) {
-             const Offset halo = with_options(entry, request)->halo();
-             return nb::make_tuple(halo.y, halo.x);
+             const auto operation = with_options(entry, request);
+             const auto axes = static_cast<int>(request.axes().along.size());
+             std::vector<std::int64_t> halos(axes);
+             for (int axis = 0; axis < axes; ++axis) halos[axis] = operation->halo(axis, axes);
+             return halos;
            })
       .def("result_type",
            [](const CatalogEntry& entry, const Request& request, const Operand& image) {

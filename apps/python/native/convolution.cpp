@@ -1,27 +1,22 @@
 #include "bindings.h"
 #include "ops/filter/folding.h"
+#include "ops/volume/convolve.h"
 
 namespace halokit::python {
 namespace {
 
 nb::tuple filtered_shape(const Request& request, const Operand& image, const Operand& kernel) {
-  const ItemAxes item = request.image_axes(image, 1);
-  const Shape taps = kernel.image().shape;
-  if (taps.channels > 1) {
-    fail("{}: bad kernel: its shape is ({}, {}, {}), but kernels of three axes are not supported",
-         request.operation(), taps.rows, taps.columns, taps.channels);
-  }
-  if (!item.rows && taps.rows > 1)
-    fail("{}: bad kernel: it has {} rows, but axes names only one axis", request.operation(), taps.rows);
   const Mode mode = request.options<ConvolveOptions>().mode;
-  return result_shape(image, item, [&](Shape shape) { return convolve_shape(shape, taps, mode); });
+  return image.python_shape(as_operation(request.operation(), [&] {
+    return convolved_shape(image.view(), kernel.view().shape, request.axes(), mode);
+  }));
 }
 
 void filter(const Request& request, const Operand& image, const Operand& kernel, const Operand& out,
             bool flip) {
   const auto options = request.options<ConvolveOptions>();
   const Unlocked unlocked;
-  (flip ? nd::convolve : nd::correlate)(image.view(), kernel.image(), out.view(), request.axes(), options,
+  (flip ? nd::convolve : nd::correlate)(image.view(), kernel.view(), out.view(), request.axes(), options,
                                         request.execution());
 }
 

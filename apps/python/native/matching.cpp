@@ -18,8 +18,10 @@ std::vector<double> run_corr2(const Request& request, const Operand& a, const Op
   nd::Axes axes = request.axes();
   if (std::exchange(axes.channels_last, false)) axes.along.push_back(-1);
   const ItemAxes item = as_operation("corr2", [&] { return item_axes(a.view().shape, axes, 1, 3); });
+  NanPolicy nan{};
+  request.assign({nan_option(nan)});
   const Unlocked unlocked;
-  return nd::corr2(a.view(), request.paired(b, "second image", a, item), axes, request.execution());
+  return nd::corr2(a.view(), request.paired(b, "second image", a, item), axes, request.execution(), nan);
 }
 
 void run_match(const Request& request, const Operand& image, const Operands& templates, const Operand* mask,

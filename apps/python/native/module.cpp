@@ -31,6 +31,8 @@ nb::dict declared_options() {
   options["rotate"] = declared<RotateOptions>();
   options["stencil"] = declared<StencilOptions>();
   options["reconstruct"] = declared<ReconstructOptions>();
+  options["deconvolve"] = declared<nd::DeconvolveOptions>();
+  options["find_peaks"] = declared<nd::PeakOptions>();
   options["fir"] = declared<FirOptions>();
   options["FirStream"] = declared<FirOptions>();
   options["match"] = declared<MatchOptions>();
@@ -76,8 +78,8 @@ void bind_all(nb::module_& module) {
       .def_prop_ro("shape", [](const Operand& array) { return array.python_shape(array.view().shape); })
       .def("allocate_beside", &Operand::allocate_beside);
 
-  for (const auto bind : {bind_convolution, bind_rotation, bind_stencils, bind_fir, bind_matching, bind_piv,
-                          bind_pipeline, bind_catalog, bind_repeat})
+  for (const auto bind : {bind_convolution, bind_rotation, bind_stencils, bind_deconvolution, bind_peaks,
+                          bind_fir, bind_matching, bind_piv, bind_pipeline, bind_catalog, bind_repeat})
     bind(module);
 }
 

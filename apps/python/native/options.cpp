@@ -24,9 +24,20 @@ struct OptionReader {
     *field = request.read<std::uint64_t>(name, "an integer from 0");
   }
   void operator()(double* field) const { *field = request.read<double>(name, "a number"); }
-  void operator()(Offset* field) const {
-    const auto [x, y] = request.read<std::array<std::int64_t, 2>>(name, "two integers (x, y)");
-    *field = {x, y};
+  void operator()(Origin origin) const {
+    using Tuple = std::variant<std::array<std::int64_t, 2>, std::array<std::int64_t, 3>>;
+    const auto assign = [&](const auto& at) {
+      *origin.field = {at[0], at[1]};
+      *origin.z = at.size() == 3 ? at.back() : 0;
+    };
+    std::visit(assign, request.read<Tuple>(name, "two integers (x, y), or three for a volume"));
+  }
+  /// The package has made a dense array of a footprint.
+  void operator()(nd::Footprint* field) const {
+    nb::ndarray<const bool, nb::c_contig, nb::device::cpu> kept;
+    if (!nb::try_cast(request.given(name), kept, false)) return (*this)(&field->size);
+    field->size.assign(kept.shape_ptr(), kept.shape_ptr() + kept.ndim());
+    field->kept.assign(kept.data(), kept.data() + kept.size());
   }
   void operator()(Point* field) const {
     const auto [x, y] = request.read<std::array<double, 2>>(name, "two numbers (x, y)");
@@ -69,8 +80,11 @@ struct OptionDescriber {
     return {nb::int_(*field), "int"};
   }
   Description operator()(const double* field) const { return {nb::float_(*field), "float"}; }
-  Description operator()(const Offset* field) const {
-    return {nb::make_tuple(field->x, field->y), "tuple[int, int]"};
+  Description operator()(Origin origin) const {
+    return {nb::make_tuple(origin.field->x, origin.field->y), "Sequence[int]"};
+  }
+  Description operator()(const nd::Footprint* field) const {
+    return {(*this)(&field->size).first, "Footprint"};
   }
   Description operator()(const Point* field) const {
     return {nb::make_tuple(field->x, field->y), "tuple[float, float]"};

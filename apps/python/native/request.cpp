@@ -29,8 +29,11 @@ nb::object Request::given(const char* name) const {
   return arguments_[key];
 }
 
-ItemAxes Request::image_axes(const Operand& input, int fewest) const {
-  return as_operation(operation_, [&] { return item_axes(input.view().shape, axes_, fewest); });
+ItemAxes Request::image_axes(const Operand& input, int fewest, int most) const {
+  nd::Axes axes = axes_;
+  // The channels of a volume are a batch.
+  if (axes.along.size() == 3) axes.channels_last = false;
+  return as_operation(operation_, [&] { return item_axes(input.view().shape, axes, fewest, most); });
 }
 
 nd::ConstView Request::repeated(const Operand& other, const char* name, const Operand& input,
@@ -62,6 +65,12 @@ nd::ConstView Request::paired(const Operand& other, const char* name, const Oper
                               const ItemAxes& item) const {
   if (other.view().shape == input.view().shape) return other.view();
   return repeated(other, name, input, item);
+}
+
+std::optional<nd::ConstView> Request::paired(const Operand* other, const char* name,
+                                             const Operand& input) const {
+  if (other == nullptr) return std::nullopt;
+  return paired(*other, name, input, image_axes(input, 2, 3));
 }
 
 }  // namespace halokit::python

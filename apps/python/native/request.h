@@ -26,8 +26,8 @@ class Request {
   [[nodiscard]] const Execution& execution() const { return execution_; }
   [[nodiscard]] const nd::Axes& axes() const { return axes_; }
 
-  /// The axes of one image of `input`. Throws unless `fewest` to two were named.
-  [[nodiscard]] ItemAxes image_axes(const Operand& input, int fewest = 2) const;
+  /// The axes of one image of `input`. Throws unless `fewest` to `most` were named.
+  [[nodiscard]] ItemAxes image_axes(const Operand& input, int fewest = 2, int most = 2) const;
 
   /// `other`, which is one item, repeated over the batch of `input`. `name` is for messages.
   [[nodiscard]] nd::ConstView repeated(const Operand& other, const char* name, const Operand& input,
@@ -35,6 +35,9 @@ class Request {
   /// The same, unless `other` has an item for each of the batch already.
   [[nodiscard]] nd::ConstView paired(const Operand& other, const char* name, const Operand& input,
                                      const ItemAxes& item) const;
+  /// The same for an optional array that goes with images or volumes.
+  [[nodiscard]] std::optional<nd::ConstView> paired(const Operand* other, const char* name,
+                                                    const Operand& input) const;
 
   void assign(const OptionList& options) const;
 

@@ -9,21 +9,20 @@ std::optional<double> shortfall_of(const Convergence& outcome) {
 }
 
 std::optional<double> run_stencil(const Request& request, const Operand& image, const Operand& weights,
-                                  const Operand* source, const Operand& out) {
+                                  const Operand* source, const Operand* fixed, const Operand& out) {
   const auto iterations = request.read<std::int64_t>("iterations", "an integer");
   const auto options = request.options<StencilOptions>();
-  std::optional<nd::ConstView> sources;
-  if (source != nullptr) sources = request.paired(*source, "source", image, request.image_axes(image));
+  const auto sources = request.paired(source, "source", image),
+             held = request.paired(fixed, "mask of fixed cells", image);
   const Unlocked unlocked;
-  return shortfall_of(nd::stencil(image.view(), weights.image(), out.view(), iterations, request.axes(),
-                                  options, request.execution(), sources));
+  return shortfall_of(nd::stencil(image.view(), weights.view(), out.view(), iterations, request.axes(),
+                                  options, request.execution(), sources, held));
 }
 
 std::optional<double> run_reconstruct(const Request& request, const Operand& edges, const Operand* start,
                                       const Operand& out) {
   const auto options = request.options<ReconstructOptions>();
-  std::optional<nd::ConstView> starts;
-  if (start != nullptr) starts = request.paired(*start, "start", edges, request.image_axes(edges));
+  const auto starts = request.paired(start, "start", edges);
   const Unlocked unlocked;
   return shortfall_of(
       nd::reconstruct(edges.view(), out.view(), request.axes(), options, request.execution(), starts));
@@ -32,7 +31,8 @@ std::optional<double> run_reconstruct(const Request& request, const Operand& edg
 }  // namespace
 
 void bind_stencils(nb::module_& module) {
-  module.def("stencil", run_stencil, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("stencil", run_stencil, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg());
   module.def("reconstruct", run_reconstruct, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
 }
 

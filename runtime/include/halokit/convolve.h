@@ -6,6 +6,7 @@
 
 #include "halokit/border.h"
 #include "halokit/execution.h"
+#include "halokit/nan_policy.h"
 #include "halokit/view.h"
 
 namespace halokit {
@@ -39,6 +40,8 @@ struct ConvolveOptions {
   /// Moves the kernel's anchor from tap (columns / 2, rows / 2), as `scipy.ndimage` does. The anchor must
   /// stay inside the kernel. Only for `Mode::same`.
   Offset origin = {};
+  std::int64_t origin_z = 0;  ///< Likewise, for a kernel of three axes.
+  NanPolicy nan = NanPolicy::propagate;
 };
 
 /// The shape of the output of `convolve` and `correlate`.
@@ -60,7 +63,10 @@ Shape convolve_shape(Shape image, Shape kernel, Mode mode = Mode::same);
 /// - automatic: as the method that it takes, but by `fft` no more than 2e-4 * sum(|kernel|) * max(|image|)
 ///   within 32 pixels of its window. A kernel and an image without negatives give none.
 ///
-/// A NaN or infinity reaches the outputs whose kernel rectangle covers it, and no others.
+/// A NaN or infinity reaches the outputs whose kernel rectangle covers it, and no others. With
+/// `NanPolicy::skip`, out = sum(kernel) * (the sum over the samples that are not NaN) / (the sum of their
+/// taps), and each of those two sums has the bound above. It is NaN where the second is under 2^-40 *
+/// sum(|kernel|). A kernel that sums to 0 is then an error.
 void convolve(ConstView image, ConstView kernel, View out, const ConvolveOptions& options = {},
               const Execution& execution = {});
 

@@ -16,3 +16,4 @@
 #include "halokit/rotate.h"
 #include "halokit/stencil.h"
 #include "halokit/track.h"
+#include "halokit/views.h"

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "halokit/execution.h"
+#include "halokit/nan_policy.h"
+#include "halokit/span.h"
 #include "halokit/view.h"
 
 namespace halokit {
@@ -26,6 +27,9 @@ struct MatchOptions {
   MatchMethod method = MatchMethod::automatic;
   /// Only the pixels where this is not zero count. It has the shape of every template.
   std::optional<ConstView> mask = {};
+  /// With `skip`, a pixel counts only where neither the template nor the image is NaN. A window that keeps
+  /// under a quarter of the template's pixels scores NaN, since a few would match anything.
+  NanPolicy nan = NanPolicy::propagate;
 };
 
 /// The shape of a map of `match`: one score for each place where the template lies wholly inside the image.
@@ -41,7 +45,7 @@ Shape match_shape(Shape image, Shape pattern);
 ///
 /// A flat window scores 0. In a float image, so may one whose standard deviation is under 1e-5 of the image's
 /// range. A NaN or infinity gives NaN for the windows that hold it, and for no others.
-void match(ConstView image, std::span<const ConstView> templates, std::span<const View> maps,
+void match(ConstView image, Span<const ConstView> templates, Span<const View> maps,
            const MatchOptions& options = {}, const Execution& execution = {});
 
 /// The same for one template.

@@ -29,8 +29,8 @@ struct BasicView {
       : data(first), dtype(type), shape(std::move(extents)), strides(std::move(steps)), memory(place) {}
 
   /// An image is (rows, columns, channels), or (rows, columns) if it has one channel.
-  template <class Other>
-  requires std::is_convertible_v<Other*, Void*> BasicView(const halokit::BasicView<Other>& image)
+  template <class Other, class = std::enable_if_t<std::is_convertible_v<Other*, Void*>>>
+  BasicView(const halokit::BasicView<Other>& image)
       : BasicView(image.data, image.dtype, {image.shape.rows, image.shape.columns, image.shape.channels},
                   {image.strides.row, image.strides.column, image.strides.channel}, image.memory) {
     if (image.shape.channels != 1) return;
@@ -39,8 +39,8 @@ struct BasicView {
   }
 
   /// A writable view can stand wherever a read-only one is wanted.
-  template <class Other>
-  requires std::is_convertible_v<Other*, Void*> BasicView(const BasicView<Other>& other)
+  template <class Other, class = std::enable_if_t<std::is_convertible_v<Other*, Void*>>>
+  BasicView(const BasicView<Other>& other)
       : BasicView(other.data, other.dtype, other.shape, other.strides, other.memory) {}
 
   Void* data = nullptr;
@@ -64,7 +64,8 @@ auto view(T* data, const Extents& shape, Memory memory = Memory::host) {
 /// Every other axis is a batch. Negative numbers count from the last axis.
 ///
 /// With none, an array is (columns), (rows, columns) or (..., rows, columns, channels). If that would make
-/// over 4 channels it is refused, unless `channels_last` is set.
+/// over 4 channels it is refused, unless `channels_last` is set. But a kernel of three axes, or three values
+/// of a size or a sigma, takes the last three axes, or with `channels_last` the three before the last.
 struct Axes {
   Axes() = default;
   Axes(std::initializer_list<int> axes) : along(axes) {}

@@ -36,6 +36,8 @@ struct StencilOptions {
   Border border = Border::constant;  ///< Applied anew at each step. The constant is zero.
   int steps_per_pass = 0;            ///< The most steps in one pass over memory; 0 leaves it open.
   Progress progress = {};
+  /// The cells where this is not zero keep the values that they start with, which sets boundary values.
+  std::optional<ConstView> fixed = {};
 };
 
 /// Repeats u[y, x] = source[y, x] + sum over (j, i) of weights[j, i] * u[y + j - 1, x + i - 1], from u =

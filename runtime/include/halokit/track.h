@@ -1,13 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "halokit/convolve.h"
 #include "halokit/execution.h"
 #include "halokit/rotate.h"
+#include "halokit/span.h"
 #include "halokit/view.h"
 
 namespace halokit {
@@ -57,8 +57,8 @@ class Tracker {
  public:
   /// The templates have one channel, and are copied. A device or a number of threads that `execution` names
   /// holds for every frame. Otherwise the first frame decides the device, as for a run of 1000 frames.
-  Tracker(std::span<const ConstView> templates, Point center, Offset search,
-          const TrackerOptions& options = {}, const Execution& execution = {});
+  Tracker(Span<const ConstView> templates, Point center, Offset search, const TrackerOptions& options = {},
+          const Execution& execution = {});
   ~Tracker();
   Tracker(Tracker&&) noexcept;
   Tracker& operator=(Tracker&&) noexcept;

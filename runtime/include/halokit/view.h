@@ -58,16 +58,23 @@ struct Shape {
   std::int64_t channels = 1;
 
   [[nodiscard]] constexpr std::int64_t samples() const { return rows * columns * channels; }
-  bool operator==(const Shape&) const = default;
+  constexpr bool operator==(const Shape& other) const {
+    return rows == other.rows && columns == other.columns && channels == other.channels;
+  }
+  constexpr bool operator!=(const Shape& other) const { return !(*this == other); }
 };
 
-/// Distances between neighbours, in samples, not bytes. A negative stride flips its axis.
+/// Distances between neighbours, in samples, not bytes. A negative stride flips its axis, and 0 repeats
+/// the first sample along it.
 struct Strides {
   std::int64_t row = 0;
   std::int64_t column = 0;
   std::int64_t channel = 0;
 
-  bool operator==(const Strides&) const = default;
+  constexpr bool operator==(const Strides& other) const {
+    return row == other.row && column == other.column && channel == other.channel;
+  }
+  constexpr bool operator!=(const Strides& other) const { return !(*this == other); }
 };
 
 /// The strides of a row-major array with interleaved channels and no padding.
@@ -79,11 +86,15 @@ struct BasicView {
   Void* data = nullptr;
   DType dtype = DType::float32;
   Shape shape;
-  Strides strides;
+  Strides strides = shape.samples() > 0 ? dense_strides(shape) : Strides();  ///< Dense, if left out.
   Memory memory = Memory::host;
 
   /// A writable view can stand wherever a read-only one is wanted.
-  operator BasicView<const void>() const { return {data, dtype, shape, strides, memory}; }
+  template <class Other,
+            class = std::enable_if_t<std::is_same_v<Other, const void> && !std::is_const_v<Void>>>
+  operator BasicView<Other>() const {
+    return {data, dtype, shape, strides, memory};
+  }
 };
 
 using View = BasicView<void>;

@@ -24,7 +24,7 @@ struct Choice {
   FftTiling tiling{};
   FusedTiling fused{};  ///< If it has a variant, it stands in for `tiling`.
 
-  [[nodiscard]] bool is_fused() const { return fused.variant != nullptr; }
+  [[nodiscard]] bool is_fused() const { return fused.variant.has_value(); }
 
   /// For the fft method. The arguments are those of `fft_filter`.
   [[nodiscard]] std::unique_ptr<Filter> transform_filter(const Call& call, const Taps& taps,

@@ -4,12 +4,13 @@
 #include "core/views.h"
 #include "exec/convert.h"
 #include "exec/executor.h"
-#include "halokit/nd.h"
+#include "ops/filter/arrays.h"
 #include "ops/filter/choice.h"
 #include "ops/filter/folding.h"
 #include "ops/filter/fused_spectrum.h"
 #include "ops/filter/geometry.h"
 #include "ops/filter/matrix.h"
+#include "ops/filter/skipping.h"
 #include "ops/names.h"
 
 namespace halokit {
@@ -32,23 +33,24 @@ class Prepared {
     check_input(image, "image");
     check_input(kernel, "kernel");
     check_output(out, filtered_shape(image.shape, kernel.shape, options.mode));
-    const DType sums = sum_type(image.dtype, out.dtype);
-    problem_ = {filter_job(image, kernel.shape, out, options, operation),
-                kernel.shape,
-                sums,
-                options.method,
-                false,
-                lasting};
+    job_ = filter_job(image, kernel.shape, out, options, operation);
+    skips_ = has_nan_to_skip(options.nan, job_);
+    const bool may_transform =
+        options.method == ConvolveMethod::fft ||
+        (options.method == ConvolveMethod::automatic && kernel.shape.samples() > max_summed_skipping_taps);
+    sums_only_ = skips_ && !may_transform;
+    const DType sums = skips_ && may_transform ? DType::float64 : sum_type(image.dtype, out.dtype);
     if (options.method == ConvolveMethod::matrix)
       check_matrix_size(out.shape, kernel.shape, 4 + size_of(sums));
     if (kernel.memory == Memory::cuda && image.memory == Memory::host)
       fail("the kernel is on the GPU, but the image is not");
 
     folded_ = folded_kernel(kernel, sums, image.shape, options);
-    if (!folded_) return;
-    kernel_ = folded_->view();
-    problem_.taps = kernel_.shape;
-    problem_.job = filter_job(image, kernel_.shape, out, options, operation);
+    if (folded_) {
+      kernel_ = folded_->view();
+      job_ = filter_job(image, kernel_.shape, out, options, operation);
+    }
+    problem_ = {skips_ ? inner_job(job_, sums) : job_, kernel_.shape, sums, options.method, false, lasting};
   }
 
   /// Chooses the device and the method, and then calls `use(executor, filter)`.
@@ -66,19 +68,21 @@ class Prepared {
         executor.check_beside_input(kernel_, "kernel");
         read_taps(executor.call());
       }
-      use(executor, make_filter(executor.call()));
+      std::unique_ptr<Kernel> filter = make_filter(executor.call());
+      if (skips_) filter = skipping_filter(std::move(filter), problem_.dtype, TapTotals::of(taps_->view()));
+      use(executor, std::move(filter));
     });
   }
 
-  [[nodiscard]] const Job& job() const { return problem_.job; }
+  [[nodiscard]] const Job& job() const { return job_; }
 
  private:
   void read_taps(const Call& call) {
     const ConvolveMethod method = problem_.method;
     const bool automatic = method == ConvolveMethod::automatic;
     const bool large = kernel_.shape.samples() > max_fetched_taps;
-    const bool may_stay =
-        !problem_.repeated && !call.captured && (method == ConvolveMethod::fft || (automatic && large));
+    const bool may_stay = !problem_.repeated && !call.captured && !skips_ &&
+                          (method == ConvolveMethod::fft || (automatic && large));
     taps_.emplace(call, kernel_, flip_, problem_.dtype, may_stay);
     if (automatic || method == ConvolveMethod::separable) factors_ = taps_->rank_one_factors();
     problem_.rank_one = factors_.has_value();
@@ -87,15 +91,20 @@ class Prepared {
       fail("the {} kernel is not separable: it is no product of a column and a row, to {} rounding",
            describe(kernel_.shape), name_of(problem_.dtype));
     }
+    if (sums_only_ && automatic)
+      problem_.method = factors_ ? ConvolveMethod::separable : ConvolveMethod::direct;
   }
 
   /// It refers to this object's taps.
   std::unique_ptr<Filter> make_filter(Call call) {
     call.lasting = problem_.repeated;
     const DType sums = problem_.dtype;
-    const Specialized* const specialized = call.find_specialized([&] { return key(); });
+    const Specialized* const specialized = skips_ ? nullptr : call.find_specialized([&] { return key(); });
     Choice choice{ConvolveMethod::direct, 0};
-    if (specialized == nullptr) {
+    if (const FusedTiling fused = specialized_fused_tiling(specialized, problem_.taps, false);
+        fused.variant) {
+      choice = {.method = ConvolveMethod::fft, .seconds = 0, .fused = fused};
+    } else if (specialized == nullptr || problem_.method == ConvolveMethod::fft) {
       choice = on_cpu_ && !call.on_gpu() ? *on_cpu_ : choose_method(call, problem_);
     } else if (specialized->algorithm == "separable") {
       choice.method = ConvolveMethod::separable;
@@ -105,7 +114,7 @@ class Prepared {
     if (choice.is_fused() && !can_fuse(taps_->view()))
       choice = choose_method_for(call, problem_, taps_->view());
 
-    FilterUse use(job());
+    FilterUse use(problem_.job);
     use.specialized = specialized;
     const bool forced = problem_.method != ConvolveMethod::automatic;
     std::unique_ptr<Filter> filter;
@@ -135,7 +144,10 @@ class Prepared {
   ConstView kernel_;
   bool flip_;
   Traffic traffic_;
-  FilterProblem problem_{};
+  Job job_;
+  bool skips_ = false;
+  bool sums_only_ = false;
+  FilterProblem problem_{};  ///< Its job is the inner one, if NaN is skipped.
   std::optional<Array> folded_;
   std::optional<Taps> taps_;
   std::optional<Factors> factors_;
@@ -146,29 +158,9 @@ void filter_once(const Batches& batches, const ConstView& kernel, const Convolve
                  const Execution& execution, Operation operation) {
   Prepared prepared(batches, kernel, options, operation, false);
   prepared.on_best_device(execution, Capture::allowed,
-                          [&](const Executor& executor, std::unique_ptr<Filter> filter) {
+                          [&](const Executor& executor, std::unique_ptr<Kernel> filter) {
                             executor.run(std::move(filter), batches, prepared.job());
                           });
-}
-
-void filter_array(const nd::ConstView& images, ConstView kernel, const nd::View& out, const nd::Axes& named,
-                  ConvolveOptions options, const Execution& execution, Operation operation) {
-  as_operation(name_of(operation), [&] {
-    ItemAxes axes = item_axes(images, "image", named, 1, 2);
-    if (named.along.size() == 1) {
-      if (kernel.shape.rows != 1)
-        fail("the kernel is {}, but along one axis it must be one row", describe(kernel.shape));
-      const int along = axes.columns;
-      axes = widened(axes, images);
-      if (axes.columns != along) {
-        kernel = transposed(kernel);
-        std::swap(options.origin.x, options.origin.y);
-      }
-    }
-    const Batches batches(images, out, axes,
-                          filtered_shape(axes.item_shape(images.shape), kernel.shape, options.mode), true);
-    if (batches.count() > 0) filter_once(batches, kernel, options, execution, operation);
-  });
 }
 
 void check_as_planned(const ConstView& view, const ConstView& planned, std::string_view what) {
@@ -181,6 +173,37 @@ void check_as_planned(const ConstView& view, const ConstView& planned, std::stri
 }
 
 }  // namespace
+
+bool is_volume_kernel(const nd::Extents& kernel, const nd::Axes& axes) {
+  const bool has_three = kernel.size() == 3 && (kernel[2] != 1 || axes.along.size() == 3);
+  if (axes.along.size() == 3 ? !has_three : has_three && !axes.along.empty())
+    fail("the kernel has {} axes, but axes names {}", kernel.size(), axes.along.size());
+  return has_three;
+}
+
+ItemAxes kernel_axes(const nd::Extents& kernel) {
+  if (kernel.size() > 3) fail("the kernel has {} axes, but can have at most 3", kernel.size());
+  return kernel.size() == 1 ? ItemAxes{{}, 0} : ItemAxes{0, 1};
+}
+
+void convolve_images(const nd::ConstView& images, ConstView kernel, const nd::View& out,
+                     const nd::Axes& named, ConvolveOptions options, const Execution& execution,
+                     Operation operation) {
+  ItemAxes axes = item_axes(images, "image", named, 1, 2);
+  if (named.along.size() == 1) {
+    if (kernel.shape.rows != 1)
+      fail("the kernel is {}, but along one axis it must be one row", describe(kernel.shape));
+    const int along = axes.columns;
+    axes = widened(axes, images);
+    if (axes.columns != along) {
+      kernel = transposed(kernel);
+      std::swap(options.origin.x, options.origin.y);
+    }
+  }
+  const Batches batches(images, out, axes,
+                        filtered_shape(axes.item_shape(images.shape), kernel.shape, options.mode), true);
+  if (batches.count() > 0) filter_once(batches, kernel, options, execution, operation);
+}
 
 Shape convolve_shape(Shape image, Shape kernel, Mode mode) {
   return as_operation("convolve", [&] { return filtered_shape(image, kernel, mode); });
@@ -200,19 +223,9 @@ void correlate(ConstView image, ConstView kernel, View out, const ConvolveOption
   });
 }
 
-void nd::convolve(const ConstView& images, halokit::ConstView kernel, const View& out, const Axes& axes,
-                  const ConvolveOptions& options, const Execution& execution) {
-  filter_array(images, kernel, out, axes, options, execution, Operation::convolve);
-}
-
-void nd::correlate(const ConstView& images, halokit::ConstView kernel, const View& out, const Axes& axes,
-                   const ConvolveOptions& options, const Execution& execution) {
-  filter_array(images, kernel, out, axes, options, execution, Operation::correlate);
-}
-
 struct ConvolvePlan::State {
   std::optional<Prepared> prepared;
-  std::unique_ptr<Filter> filter;
+  std::unique_ptr<Kernel> filter;
   Operation operation = Operation::convolve;
   Call call;
   /// Where a GPU was a free choice: all that the CPU needs to stand in for it.
@@ -229,7 +242,7 @@ ConvolvePlan::ConvolvePlan(ConstView image, ConstView kernel, View out, const Co
 
     Prepared& prepared = state->prepared.emplace(Batches(image, out), kernel, options, operation, true);
     prepared.on_best_device(execution, Capture::refused,
-                            [&](const Executor& executor, std::unique_ptr<Filter> filter) {
+                            [&](const Executor& executor, std::unique_ptr<Kernel> filter) {
                               executor.call().wait();
                               state->call = executor.call();
                               state->filter = std::move(filter);

@@ -9,11 +9,6 @@
 namespace halokit {
 namespace {
 
-/// Memory traffic and arithmetic overlap only in part.
-double overlapped(const Rates& rates, double memory, double arithmetic) {
-  return std::max(memory, arithmetic) + (rates.gpu ? 0.3 : 0.6) * std::min(memory, arithmetic);
-}
-
 /// Outputs, counted so that a job too small to occupy the device costs more for each.
 double effective_samples(const Rates& rates, Shape out, std::int64_t items) {
   const auto samples = static_cast<double>(items * round_up(out.rows, rates.gpu ? 32 : 6) *

@@ -6,11 +6,6 @@
 namespace halokit {
 namespace {
 
-Parts parts_across(const schedules::FilterKnobs& knobs, Shape taps, std::int64_t channels) {
-  return knobs.along_u ? Parts(taps.rows, knobs.max_reach + 1)
-                       : Parts(taps.columns, knobs.max_reach / channels + 1);
-}
-
 variants::direct_variant direct_variant_for(const Call& call, const ConstView& taps, const FilterUse& use) {
   schedules::FilterKnobs::Facts facts = use.facts(taps.shape);
   const double weight = weight_of(taps);

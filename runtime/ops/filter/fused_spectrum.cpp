@@ -70,7 +70,7 @@ std::shared_ptr<FusedSpectrum> FusedSpectrum::of(const Call& call, const FusedTi
 void FusedSpectrum::forget() { recent_spectra().clear(); }
 
 FusedSpectrum::FusedSpectrum(const Call& call, const FusedTiling& tiling, const ConstView& taps)
-    : variant_(tiling.variant),
+    : variant_(*tiling.variant),
       gpu_(call.queue.gpu),
       tile_(tiling.tile()),
       root_count_(2 * (tiling.is_for_signals() ? tile_.samples() : std::max(tile_.rows, tile_.columns))),
@@ -102,13 +102,14 @@ FusedSpectrum::FusedSpectrum(const Call& call, const FusedTiling& tiling, const 
   table.insert(table.end(), taps_.begin(), taps_.end());
 
   const Shape shape{1, std::ssize(table)};
-  table_ = Array(shape, variant_->dtype);
+  table_ = Array(shape, variant_.dtype);
   convert(call.on_host().serial(), view(table.data(), shape), table_.view());
 }
 
 bool FusedSpectrum::is_of(const Call& call, const FusedTiling& tiling, const ConstView& taps) const {
   const double* next = taps_.data();
-  return variant_ == tiling.variant && gpu_ == call.queue.gpu && taps_shape_ == taps.shape &&
+  return variant_.settings.data() == tiling.variant->settings.data() &&
+         variant_.dtype == tiling.variant->dtype && gpu_ == call.queue.gpu && taps_shape_ == taps.shape &&
          all_samples(taps, [&](double tap) { return tap == *next++; });
 }
 

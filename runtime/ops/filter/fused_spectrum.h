@@ -38,7 +38,7 @@ class FusedSpectrum {
  private:
   [[nodiscard]] bool is_of(const Call& call, const FusedTiling& tiling, const ConstView& taps) const;
 
-  const VariantInfo* variant_;
+  VariantInfo variant_;
   const cuda::Gpu* gpu_;
   Shape tile_;
   std::int64_t root_count_;

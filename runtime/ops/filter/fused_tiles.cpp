@@ -54,7 +54,7 @@ bool FusedTiles::run(const Call& call, const Job& job, const Check& check) const
                           job.fill,
                           job.left + x,
                           job.top + y};
-          transform(call, chunk);
+          transform(call, chunk, {abi::combine_sum, chunk.out});
           if (!check(chunk, probes_of(chunk))) return false;
           plane.deliver(call);
         }
@@ -72,7 +72,7 @@ ConstBatch FusedTiles::probes_of(const Job& job) const {
   return probes;
 }
 
-void FusedTiles::transform(const Call& call, const Job& job) const {
+void FusedTiles::transform(const Call& call, const Job& job, const Combination& finish) const {
   const TapSummary& summary = spectrum_->summary();
   const Shape step = tiling_.step;
   launch_on_batch(
@@ -80,7 +80,8 @@ void FusedTiles::transform(const Call& call, const Job& job) const {
       static_cast<int>(job.top), static_cast<int>(step.columns), static_cast<int>(step.rows),
       static_cast<int>(job.out.shape.columns), static_cast<int>(job.out.shape.rows), summary.peakedness,
       judges_ ? TapSummary::quietest_share(job.out.dtype) : 0.0, judges_ && summary.has_no_negatives,
-      spectrum_->roots(table_.view()), spectrum_->spectrum(table_.view()), Buffer::of(job.out));
+      spectrum_->roots(table_.view()), spectrum_->spectrum(table_.view()), int{finish.operation},
+      Buffer::of(finish.b), finish.first, Buffer::of(job.out));
 }
 
 }  // namespace halokit

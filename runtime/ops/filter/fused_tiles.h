@@ -6,6 +6,7 @@
 #include "exec/constants.h"
 #include "ops/filter/filter.h"
 #include "ops/filter/fused_spectrum.h"
+#include "ops/pointwise/combine.h"
 
 namespace halokit {
 
@@ -26,6 +27,10 @@ class FusedTiles {
   /// Gives up if any probe is not finite. To find that out, a call on the GPU waits for the stream.
   [[nodiscard]] bool run(const Call& call, const Job& job) const;
 
+  /// One launch, with no check, for a job of one channel. A variant that deconvolves puts each sum through
+  /// `finish`, whose `b` is shaped like the output.
+  void transform(const Call& call, const Job& job, const Combination& finish) const;
+
   [[nodiscard]] const FusedTiling& tiling() const { return tiling_; }
   [[nodiscard]] bool judges() const { return judges_; }
   /// The outputs of one transform.
@@ -35,7 +40,6 @@ class FusedTiles {
 
  private:
   [[nodiscard]] std::int64_t most_transforms(const Call& call, const Job& job) const;
-  void transform(const Call& call, const Job& job) const;
   [[nodiscard]] ConstBatch probes_of(const Job& job) const;
 
   FusedTiling tiling_;

@@ -10,11 +10,11 @@ namespace halokit {
 namespace {
 
 /// Has no outputs if the taps leave too few.
-Shape step_of(Shape tile, const FusedProblem& problem) {
-  const std::int64_t unit = problem.signal ? tile.columns : abi::fused_step_unit;
-  const std::int64_t length = problem.signal ? tile.samples() : tile.columns;
-  return {problem.signal ? 1 : std::max<std::int64_t>(tile.rows - problem.taps.rows + 1, 0),
-          std::max<std::int64_t>(length - problem.taps.columns + 1, 0) / unit * unit};
+Shape step_of(Shape tile, Shape taps, bool signal) {
+  const std::int64_t unit = signal ? tile.columns : abi::fused_step_unit;
+  const std::int64_t length = signal ? tile.samples() : tile.columns;
+  return {signal ? 1 : std::max<std::int64_t>(tile.rows - taps.rows + 1, 0),
+          std::max<std::int64_t>(length - taps.columns + 1, 0) / unit * unit};
 }
 
 }  // namespace
@@ -28,19 +28,28 @@ double FusedTiling::flops(Shape out) const {
   return static_cast<double>(grid(out).samples() * out.channels) * points * (10 * std::log2(points) + 6);
 }
 
+FusedTiling fused_tiling_with(const variants::fused_fft_variant& variant, Shape taps, bool signal) {
+  const Shape step = step_of({variant.knobs.rows, variant.knobs.columns}, taps, signal);
+  return step.samples() > 0 && variant.knobs.signal == signal ? FusedTiling{variant, step} : FusedTiling();
+}
+
+FusedTiling specialized_fused_tiling(const Specialized* kernel, Shape taps, bool signal) {
+  if (kernel == nullptr || kernel->algorithm != "fused_fft") return {};
+  return fused_tiling_with(kernel->as<variants::fused_fft_variant>(), taps, signal);
+}
+
 FusedTiling choose_fused_tiling(const Call& call, const Rates& rates, const FusedProblem& problem) {
   FusedTiling best;
   if (call.overrides->fft_side > 0) return best;
   for (const auto& variant : variants::fused_fft) {
-    FusedTiling tiling{&variant};
     // The table lists the highest CPU level first.
-    const bool lower = best.variant != nullptr && best.variant->target != variant.target;
-    if (lower || variant.dtype != rates.dtype || !call.can_run(variant) ||
-        tiling.is_for_signals() != problem.signal)
+    const bool lower = best.variant && best.variant->target != variant.target;
+    if (lower || variant.dtype != rates.dtype || variant.knobs.deconvolves != problem.deconvolves ||
+        !call.can_run(variant))
       continue;
-    tiling.step = step_of(tiling.tile(), problem);
-    if (tiling.step.samples() == 0) continue;
-    if (variant.name == call.overrides->variant) return {&variant, tiling.step, 0};
+    FusedTiling tiling = fused_tiling_with(variant, problem.taps, problem.signal);
+    if (!tiling.variant) continue;
+    if (variant.name == call.overrides->variant) return {variant, tiling.step, 0};
     tiling.seconds = fused_seconds(rates, tiling, problem);
     if (tiling.seconds < best.seconds) best = tiling;
   }

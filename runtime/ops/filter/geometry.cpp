@@ -3,9 +3,7 @@
 #include "core/views.h"
 
 namespace halokit {
-namespace {
 
-/// Where the window of the first output starts along an axis, for taps in correlation order.
 std::int64_t window_start(std::int64_t taps, std::int64_t origin, Mode mode, bool flipped) {
   if (mode != Mode::same) {
     if (origin != 0) fail("an origin applies only to mode same");
@@ -18,8 +16,6 @@ std::int64_t window_start(std::int64_t taps, std::int64_t origin, Mode mode, boo
   const std::int64_t anchor = taps / 2 + origin;
   return flipped ? anchor - (taps - 1) : -anchor;
 }
-
-}  // namespace
 
 Shape filtered_shape(Shape image, Shape kernel, Mode mode) {
   check_shape(image, "image");
@@ -53,6 +49,7 @@ ItemAxes widened(ItemAxes axes, const nd::ConstView& array) {
 
 Job filter_job(const ConstBatch& image, Shape kernel, const Batch& out, const ConvolveOptions& options,
                Operation operation) {
+  if (options.origin_z != 0) fail("an origin along z needs a kernel of three axes");
   const bool flip = operation == Operation::convolve;
   return {image,
           out,

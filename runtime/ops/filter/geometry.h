@@ -9,6 +9,10 @@ namespace halokit {
 /// Throws for shapes that are empty, too large or have no output.
 Shape filtered_shape(Shape image, Shape kernel, Mode mode);
 
+/// Where the window of the first output starts along an axis, for taps in correlation order. Throws for an
+/// origin that is not allowed.
+std::int64_t window_start(std::int64_t taps, std::int64_t origin, Mode mode, bool flipped);
+
 /// The job for taps in correlation order. Throws for an origin that is not allowed.
 Job filter_job(const ConstBatch& image, Shape kernel, const Batch& out, const ConvolveOptions& options,
                Operation operation);

@@ -54,4 +54,14 @@ std::optional<Factors> fixed_point_factors(const Factors& factors) {
   return Factors{std::move(*column), std::move(*row)};
 }
 
+Factors factors_for(abi::Sums sums, const Factors& factors) {
+  if (sums == abi::sums_float) return factors;
+  return (sums == abi::sums_whole ? whole_factors(factors) : fixed_point_factors(factors)).value();
+}
+
+double column_sum(const Factors& taken, abi::Sums sums) {
+  // In fixed point, a sum has 8 binary places and a tap 16.
+  return std::reduce(taken.column.begin(), taken.column.end()) / (sums == abi::sums_fixed_point ? 256 : 1);
+}
+
 }  // namespace halokit

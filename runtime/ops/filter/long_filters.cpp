@@ -58,25 +58,12 @@ ColumnJob first_pass(const Job& job) {
   return {job.in, 1, job.border, job.fill, static_cast<int>(job.top), job.out.shape.rows};
 }
 
-/// A dense batch of working space.
-class Planes {
- public:
-  Planes(const Call& call, Shape shape, std::int64_t items, DType dtype)
-      : memory_(call, {items, shape.samples()}, dtype),
-        batch_(dense_view(memory_.data(), shape, dtype, call.memory()), items, shape.samples()) {}
-
-  [[nodiscard]] const Batch& batch() const { return batch_; }
-
- private:
-  Scratch memory_;
-  Batch batch_;
-};
-
 /// What the kernels of a box read in place of most of its samples.
-class ChunkSums : public Planes {
+class ChunkSums : public ScratchBatch {
  public:
   ChunkSums(const Call& call, const ColumnJob& job, const Line& box, DType sums)
-      : Planes(call, {rows_for(job, box), job.in.shape.columns * job.in.shape.channels}, job.in.items, sums) {
+      : ScratchBatch(call, {rows_for(job, box), job.in.shape.columns * job.in.shape.channels}, job.in.items,
+                     sums) {
     if (!are_needed(box)) return;
     launch_on_batch(call, call.choose(variants::chunk_sums, sums), job.in, job.step,
                     static_cast<int>(job.border), job.fill, job.top, box.first, Buffer::of(batch()));
@@ -174,7 +161,7 @@ class TwoPasses : public LongFilter {
     const Shape in = job.in.shape;
     const std::int64_t rows = job.out.shape.rows;
     // Its rows start on a sector of memory.
-    const Planes padded(call, {in.columns * in.channels, round_up(rows, 8)}, job.in.items, dtype());
+    const ScratchBatch padded(call, {in.columns * in.channels, round_up(rows, 8)}, job.in.items, dtype());
     const Batch between = crop_columns(padded.batch(), 0, rows);
     run_pass(call, 0, first_pass(job), between);
     run_pass(call, 1,

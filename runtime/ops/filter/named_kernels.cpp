@@ -64,6 +64,14 @@ double parameter_of(std::string_view name, std::string_view form, double largest
 
 }  // namespace
 
+Array make_kernel(std::string_view name) {
+  std::optional<Array> kernel = named_kernel(name);
+  if (kernel) return std::move(*kernel);
+  std::string names;
+  for (const Fixed& fixed : fixed_kernels) names += fmt::format("{}, ", fixed.name);
+  fail("there is no kernel named {:?}, only identity, {}box:N, gaussian:SIGMA and disk:RADIUS", name, names);
+}
+
 std::optional<Array> named_kernel(std::string_view name) {
   return named_kernel_for(name, {}, {.mode = Mode::full});
 }

@@ -2,6 +2,7 @@
 
 #include "exec/constants.h"
 #include "exec/launch.h"
+#include "schedules/filter/knobs.h"
 
 namespace halokit {
 
@@ -15,6 +16,16 @@ struct Parts {
   std::int64_t total;
   std::int64_t count;
 };
+
+/// The parts of a row of taps that the passes of a variant take.
+inline Parts row_parts(const schedules::FilterKnobs& knobs, Shape taps, std::int64_t channels) {
+  return {taps.columns, knobs.max_reach / channels + 1};
+}
+
+/// For the direct method, those across its bands.
+inline Parts parts_across(const schedules::FilterKnobs& knobs, Shape taps, std::int64_t channels) {
+  return knobs.along_u ? Parts(taps.rows, knobs.max_reach + 1) : row_parts(knobs, taps, channels);
+}
 
 /// Taps in the call's memory, laid out for a variant's bands. Each row of the original is cut into parts that
 /// one pass can take.

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "ops/filter/cost_model.h"
 #include "ops/filter/integer_taps.h"
 #include "ops/filter/long_filters.h"
@@ -9,10 +7,6 @@
 
 namespace halokit {
 namespace {
-
-std::int64_t taps_across(const schedules::FilterKnobs& knobs, std::int64_t channels) {
-  return knobs.max_reach / channels + 1;
-}
 
 /// Both passes in one kernel. Factors too long for a staged variant are cut into parts, and each pair adds
 /// its share.
@@ -26,9 +20,7 @@ class SeparableFilter final : public Filter {
         column_(call, factors.column, tap_type(knobs().sums, sums), knobs().max_along, knobs().band),
         row_(call, factors.row, tap_type(knobs().sums, sums),
              knobs().staged ? static_cast<int>(taps().columns) : knobs().max_along, knobs().band),
-        // In fixed point, a sum has 8 binary places and a tap 16.
-        column_sum_(std::reduce(factors.column.begin(), factors.column.end()) /
-                    (knobs().sums == abi::sums_fixed_point ? 256 : 1)),
+        column_sum_(column_sum(factors, knobs().sums)),
         accumulate_(accumulate) {
     traits_.out.dtype = variant.dtype;
     if (!knobs().staged) traits_.in.layout = traits_.out.layout = Layout::adjacent;
@@ -40,7 +32,7 @@ class SeparableFilter final : public Filter {
     const std::int64_t channels = job.in.shape.channels;
     const double fill = job.border == Border::constant ? job.fill : 0;
     const Parts& down = column_.along();
-    const Parts across(taps().columns, taps_across(knobs(), channels));
+    const Parts across = row_parts(knobs(), taps(), channels);
     for (std::int64_t i = 0; i < down.count; ++i) {
       for (std::int64_t j = 0; j < across.count; ++j) {
         launch_on_batch(call, variant_, job.in, static_cast<int>(channels), static_cast<int>(job.border),
@@ -73,24 +65,17 @@ class SeparableFilter final : public Filter {
 std::unique_ptr<Filter> separable_filter(const Call& call, const Factors& factors, DType dtype,
                                          const FilterUse& use) {
   const bool is_short = std::max(factors.column.size(), factors.row.size()) <= max_integer_taps;
-  const auto whole = is_short && use.has_bytes() ? whole_factors(factors) : std::nullopt;
-  const auto fixed =
-      is_short && use.has_bytes() && use.within_one_count ? fixed_point_factors(factors) : std::nullopt;
   schedules::FilterKnobs::Facts facts = use.facts(factors.shape());
-  facts.whole = whole.has_value();
-  facts.fixed_point = fixed.has_value();
+  facts.whole = is_short && use.has_bytes() && whole_factors(factors);
+  facts.fixed_point = is_short && use.has_bytes() && use.within_one_count && fixed_point_factors(factors);
   const auto variant = use.choose(call, variants::separable, dtype, facts, factors.weight());
   if (variant.specialized == nullptr && variant.name != call.overrides->variant) {
     if (auto filter = factors.is_box() ? box_filter(call, factors, dtype, use) : nullptr) return filter;
     if (auto filter = variant.knobs.staged ? two_pass_filter(call, factors, dtype, use) : nullptr)
       return filter;
   }
-  const abi::Sums kind = variant.knobs.sums;
-  return std::make_unique<SeparableFilter>(call, variant,
-                                           kind == abi::sums_whole         ? *whole
-                                           : kind == abi::sums_fixed_point ? *fixed
-                                                                           : factors,
-                                           dtype, use.accumulate);
+  return std::make_unique<SeparableFilter>(call, variant, factors_for(variant.knobs.sums, factors), dtype,
+                                           use.accumulate);
 }
 
 double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps, bool is_box,
@@ -103,7 +88,7 @@ double separable_filter_seconds(const Call& call, const Rates& rates, Shape taps
   if (has_two_pass_filter(call, taps, rates.dtype, use))
     return two_passes_seconds(rates, out, job.out.items, taps);
   return separable_seconds(rates, out, job.out.items, taps, ceil_div(taps.rows, knobs.max_along),
-                           ceil_div(taps.columns, taps_across(knobs, out.channels)));
+                           row_parts(knobs, taps, out.channels).count);
 }
 
 }  // namespace halokit

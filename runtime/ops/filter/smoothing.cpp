@@ -3,10 +3,11 @@
 
 #include "core/dtypes.h"
 #include "exec/executor.h"
-#include "halokit/nd.h"
+#include "ops/filter/arrays.h"
 #include "ops/filter/factored.h"
 #include "ops/filter/folding.h"
 #include "ops/filter/geometry.h"
+#include "ops/filter/skipping.h"
 #include "ops/filter/smoothing.h"
 
 namespace halokit {
@@ -15,8 +16,10 @@ namespace {
 constexpr int max_order = 8;
 constexpr std::int64_t max_smoothing_radius = 1'000'000;
 
-/// Taps that reach far beyond the image are added to those that meet the same samples.
-std::vector<double> folded(std::vector<double> taps, std::int64_t image, const ConvolveOptions& options) {
+}  // namespace
+
+std::vector<double> folded_taps(std::vector<double> taps, std::int64_t image,
+                                const ConvolveOptions& options) {
   const FoldedAxis axis(std::ssize(taps), image, 0, options);
   // A box would no longer be one, and is cheaper as it is unless it is huge.
   const bool is_box = taps.front() == taps[taps.size() / 2];
@@ -26,18 +29,19 @@ std::vector<double> folded(std::vector<double> taps, std::int64_t image, const C
   return sums;
 }
 
-/// Correlates with `taps_for(axis, axes)` along each of the one or two axes.
-template <class TapsFor>
-void smooth(std::string_view name, const nd::ConstView& images, const nd::View& out, const nd::Axes& named,
-            const ConvolveOptions& options, const Execution& execution, const TapsFor& taps_for) {
-  ItemAxes axes = item_axes(images, "image", named, 1, 2);
-  Factors factors{{1}, {1}};
-  if (axes.rows) {
-    factors = {taps_for(0, 2), taps_for(1, 2)};
-  } else {
+void check_weight(double weight, DType sums) {
+  if (!(weight <= (sums == DType::float32 ? 0x1p127 : 0x1p1023)))
+    fail("the taps are too large for {}", name_of(sums));
+}
+
+void smooth_images(std::string_view name, const nd::ConstView& images, const nd::View& out, ItemAxes axes,
+                   const std::vector<std::vector<double>>& taps, const ConvolveOptions& options,
+                   const Execution& execution) {
+  Factors factors{taps.front(), taps.back()};
+  if (!axes.rows) {
     const int along = axes.columns;
     axes = widened(axes, images);
-    (axes.columns == along ? factors.row : factors.column) = taps_for(0, 1);
+    (axes.columns == along ? factors.column : factors.row) = {1};
   }
   const Batches batches(images, out, axes, axes.item_shape(images.shape), true);
   if (batches.count() == 0) return;
@@ -45,10 +49,10 @@ void smooth(std::string_view name, const nd::ConstView& images, const nd::View& 
   check_input(batches.in(), "image");
   check_output(batches.out(), shape);
   const DType sums = sum_type(images.dtype, out.dtype);
-  if (!(factors.weight() <= (sums == DType::float32 ? 0x1p127 : 0x1p1023)))
-    fail("the taps are too large for {}", name_of(sums));
-  factors = {folded(std::move(factors.column), shape.rows, options),
-             folded(std::move(factors.row), shape.columns, options)};
+  const TapTotals totals = TapTotals::of(factors.column) * TapTotals::of(factors.row);
+  check_weight(totals.weight, sums);
+  factors = {folded_taps(std::move(factors.column), shape.rows, options),
+             folded_taps(std::move(factors.row), shape.columns, options)};
 
   const Job job = filter_job(batches.in(), factors.shape(), batches.out(), options, Operation::correlate);
   FilterUse use(job);
@@ -59,17 +63,19 @@ void smooth(std::string_view name, const nd::ConstView& images, const nd::View& 
                                   name_of(use.can_store_integers(0) ? out.dtype : sums),
                                   name_of(options.border))};
   };
-  const auto cost = [&](const Call& cpu, bool on_gpu) {
-    return factored_cost(cpu, on_gpu ? Rates::cuda(nullptr, sums) : Rates::of(cpu, sums), factors, job);
+  const auto make_filter = [&](const Call& call) -> std::unique_ptr<Kernel> {
+    if (has_nan_to_skip(options.nan, job))
+      return skipping_filter(separable_filter(call, factors, sums, inner_job(job, sums)), sums, totals);
+    use.specialized = call.find_specialized(key);
+    return factored_filter(call, factors, sums, use);
   };
-  Executor::on_best_device(execution, job.in, Traffic::of(batches), cost, Capture::allowed,
-                           [&](const Executor& executor) {
-                             use.specialized = executor.call().find_specialized(key);
-                             executor.run(factored_filter(executor.call(), factors, sums, use), batches, job);
-                           });
+  const auto cost = [&](const Call& cpu, bool on_gpu) {
+    return factored_cost(cpu, Rates::expected(cpu, on_gpu, sums), factors, job);
+  };
+  Executor::on_best_device(
+      execution, job.in, Traffic::of(batches), cost, Capture::allowed,
+      [&](const Executor& executor) { executor.run(make_filter(executor.call()), batches, job); });
 }
-
-}  // namespace
 
 std::int64_t gaussian_radius(double sigma, double truncate) {
   if (!(sigma >= 0 && std::isfinite(sigma))) fail("sigma must be finite and at least 0, not {}", sigma);
@@ -115,25 +121,6 @@ std::int64_t box_length(std::int64_t size) {
 
 std::vector<double> box_taps(std::int64_t size) {
   return std::vector(box_length(size), 1 / static_cast<double>(size));
-}
-
-void nd::gaussian(const ConstView& images, const std::vector<double>& sigma, const View& out,
-                  const Axes& axes, const GaussianOptions& options, const Execution& execution) {
-  as_operation("gaussian", [&] {
-    smooth("gaussian", images, out, axes, {.border = options.border, .fill = options.fill}, execution,
-           [&](int axis, int count) {
-             return gaussian_taps(for_axis(sigma, "sigma", axis, count),
-                                  for_axis(options.order, "order", axis, count), options.truncate);
-           });
-  });
-}
-
-void nd::box(const ConstView& images, const Extents& size, const View& out, const Axes& axes,
-             const BoxOptions& options, const Execution& execution) {
-  as_operation("box", [&] {
-    smooth("box", images, out, axes, {.border = options.border, .fill = options.fill}, execution,
-           [&](int axis, int count) { return box_taps(for_axis(size, "size", axis, count)); });
-  });
 }
 
 }  // namespace halokit

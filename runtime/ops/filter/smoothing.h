@@ -3,19 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/fail.h"
+#include "core/axes.h"
+#include "halokit/convolve.h"
 
 namespace halokit {
-
-/// The value that an option has for one of `axes` axes.
-template <class Value>
-Value for_axis(const std::vector<Value>& values, std::string_view name, int axis, int axes) {
-  if (values.size() != 1 && std::ssize(values) != axes) {
-    fail("{} has {} values, but must have one{}", name, values.size(),
-         axes == 1 ? " for its one axis" : ", or one for each of the two axes");
-  }
-  return values[values.size() == 1 ? 0 : axis];
-}
 
 /// The taps of a Gaussian on either side of its middle. Throws for values that cannot be used.
 std::int64_t gaussian_radius(double sigma, double truncate);
@@ -26,5 +17,11 @@ std::vector<double> gaussian_taps(double sigma, int order, double truncate);
 /// `size`, if a box can have it.
 std::int64_t box_length(std::int64_t size);
 std::vector<double> box_taps(std::int64_t size);
+
+/// Taps that reach far beyond the image are added to those that meet the same samples.
+std::vector<double> folded_taps(std::vector<double> taps, std::int64_t image, const ConvolveOptions& options);
+
+/// Throws if taps whose magnitudes have that sum would overflow.
+void check_weight(double weight, DType sums);
 
 }  // namespace halokit

@@ -9,14 +9,16 @@ namespace {
 class GaussianOperation final : public NeighbourhoodOperation {
   OptionList options() override {
     OptionList all = options_of(options_);
-    all.insert(all.begin(),
-               {"sigma", "The standard deviation in pixels: one, or one for each axis with the rows first",
-                &sigma_});
+    all.insert(
+        all.begin(),
+        {"sigma", "The standard deviation in pixels: one, or one for each axis in their order", &sigma_});
     return all;
   }
-  [[nodiscard]] Offset halo() const override {
-    return {gaussian_radius(sigma_.back(), options_.truncate),
-            gaussian_radius(sigma_.front(), options_.truncate)};
+  [[nodiscard]] std::int64_t halo(int axis, int axes) const override {
+    return gaussian_radius(for_axis(sigma_, "sigma", axis, axes), options_.truncate);
+  }
+  [[nodiscard]] std::size_t values_for_axes() const override {
+    return std::max(sigma_.size(), options_.order.size());
   }
   [[nodiscard]] DType result_type(DType input) const override { return sum_type(input); }
   void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
@@ -32,9 +34,13 @@ class BoxOperation final : public NeighbourhoodOperation {
   OptionList options() override {
     return {{"size", "The side of the box in pixels: one, or one for each axis", AxisSizes{&size_}},
             border_option(options_.border),
-            fill_option(options_.fill)};
+            fill_option(options_.fill),
+            nan_option(options_.nan)};
   }
-  [[nodiscard]] Offset halo() const override { return {size_.back() / 2, size_.front() / 2}; }
+  [[nodiscard]] std::int64_t halo(int axis, int axes) const override {
+    return for_axis(size_, "size", axis, axes) / 2;
+  }
+  [[nodiscard]] std::size_t values_for_axes() const override { return size_.size(); }
   [[nodiscard]] DType result_type(DType input) const override { return sum_type(input); }
   void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
            const Execution& execution) const override {
@@ -52,7 +58,7 @@ CatalogEntry gaussian_entry() {
       .name = "gaussian",
       .summary = "Blur with a Gaussian, or take its derivatives",
       .documentation =
-          "As scipy.ndimage.gaussian_filter, along one or two axes. A sigma of 0 leaves its axis alone.\n"
+          "As scipy.ndimage.gaussian_filter, along one to three axes. A sigma of 0 leaves its axis alone.\n"
           "The result is float32, or float64 for float64, and has the error bound of convolve.\n"
           "From uint8 to uint8 it may be summed in fixed point, and is within one count of the exact value.",
       .make = make_operation<GaussianOperation>,
@@ -61,6 +67,7 @@ CatalogEntry gaussian_entry() {
           "array([[0.   , 0.106, 0.787, 0.106, 0.   ]])",
       .command_example = "photo.png blurred.png --sigma 2",
       .fewest_axes = 1,
+      .most_axes = 3,
       .keeps_alpha = true};
 }
 
@@ -69,7 +76,7 @@ CatalogEntry box_entry() {
       .name = "box",
       .summary = "Take the mean of a box around each pixel",
       .documentation =
-          "As scipy.ndimage.uniform_filter, along one or two axes. A large box costs no more than\n"
+          "As scipy.ndimage.uniform_filter, along one to three axes. A large box costs no more than\n"
           "a middling one, and a NaN reaches only the boxes that hold it.\n"
           "The result is float32, or float64 for float64, and has the error bound of convolve.\n"
           "From uint8 to uint8 it may be summed in fixed point, and is within one count of the exact value.",
@@ -77,6 +84,7 @@ CatalogEntry box_entry() {
       .python_example = ">>> box([[0.0, 0.0, 4.0, 0.0, 0.0]], (1, 2))\narray([[0., 0., 2., 2., 0.]])",
       .command_example = "photo.png mean.png --size 15x5",
       .fewest_axes = 1,
+      .most_axes = 3,
       .keeps_alpha = true};
 }
 

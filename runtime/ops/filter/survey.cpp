@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "exec/convert.h"
 #include "exec/kernel.h"
 #include "generators/filter/abi.h"
 #include "survey_variants.h"
@@ -58,6 +59,17 @@ Extremes::Found Extremes::get() const {
   const auto count = static_cast<std::size_t>(cells.shape.samples());
   return cells.dtype == DType::float32 ? extremes_of(std::span(static_cast<const float*>(on_host), count))
                                        : extremes_of(std::span(static_cast<const double*>(on_host), count));
+}
+
+std::vector<Extremes::Found> extremes_of_each(const Call& call, const ConstBatch& images) {
+  const Survey survey(call, images, images.dtype, images.shape.rows < abi::cell_side);
+  const Shape shape = survey.view().shape;
+  std::vector<double> cells(shape.samples());
+  convert(call, survey.view(), view(cells.data(), shape));
+  std::vector<Extremes::Found> found(images.items);
+  for (std::int64_t item = 0; item < images.items; ++item)
+    found[item] = extremes_of(std::span<const double>(&cells[item * shape.columns], shape.columns));
+  return found;
 }
 
 }  // namespace halokit

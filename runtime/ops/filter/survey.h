@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "exec/launch.h"
 #include "exec/readback.h"
@@ -40,5 +41,8 @@ class Extremes {
   Survey survey_;
   std::optional<Readback> readback_;
 };
+
+/// Those of each image of a batch with one channel. Waits for a GPU.
+std::vector<Extremes::Found> extremes_of_each(const Call& call, const ConstBatch& images);
 
 }  // namespace halokit

@@ -45,17 +45,19 @@ struct FilterUse {
   template <class Entry>
   [[nodiscard]] Entry choose(const Call& call, std::span<const Entry> table, DType sums,
                              schedules::FilterKnobs::Facts facts, double weight) const {
+    const auto own = [&](DType dtype) {
+      return specialized != nullptr && specialized->general.dtype == dtype ? specialized : nullptr;
+    };
     facts.integer_output = can_store_integers(weight);
-    if (specialized != nullptr) {
-      const auto variant = specialized->as<Entry>();
-      if (variant.dtype == (facts.integer_output ? job->out.dtype : sums) && variant.knobs.can_take(facts))
-        return variant;
-    }
     if (facts.integer_output) {
-      if (const Entry* const variant = call.find(table, job->out.dtype, facts)) return *variant;
+      if (own(job->out.dtype) != nullptr && specialized->as<Entry>().knobs.can_take(facts))
+        return specialized->as<Entry>();
+      // A kernel that was specialized for sums comes before a shipped one for integers.
+      const Entry* const variant = own(sums) == nullptr ? call.find(table, job->out.dtype, facts) : nullptr;
+      if (variant != nullptr) return *variant;
     }
     facts.integer_output = false;
-    return call.choose(table, sums, facts);
+    return call.choose(table, sums, facts, own(sums));
   }
 };
 

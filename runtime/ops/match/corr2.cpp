@@ -3,6 +3,7 @@
 #include <numeric>
 #include <vector>
 
+#include "core/dtypes.h"
 #include "exec/convert.h"
 #include "exec/executor.h"
 #include "halokit/match.h"
@@ -73,7 +74,7 @@ double correlation(const Call& call, const ConstView& a, const ConstView& b, boo
 
 /// Those of `count` items. `pair(index, length)` gives both batches of that length, which divides `run`.
 template <class Pair>
-std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pair& pair,
+std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pair& pair, NanPolicy nan,
                                  const Execution& execution) {
   const ConstView a = pair(0, 1).first, b = pair(0, 1).second;
   check_input(a, "first image");
@@ -88,6 +89,12 @@ std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pai
     std::ranges::transform(moments_of(call, first, second), &scores[index * run],
                            [&](const Moments& moments) { return moments.correlation(a.shape.samples()); });
   };
+  const auto score_skipping = [&](const Call& call, std::int64_t index) {
+    const auto [first, second] = pair(index * run, run);
+    std::ranges::transform(
+        moments_skipping_nan(call, first, second), &scores[index * run],
+        [](const Moments& moments) { return moments.correlation(std::llround(moments[abi::moment_pairs])); });
+  };
   const auto score_item = [&](const Call& call, std::int64_t index) {
     const Needs flat{.layout = Layout::flat_rows};
     const StagedInput first(call, pair(index, 1).first, flat), second(call, pair(index, 1).second, flat);
@@ -95,6 +102,8 @@ std::vector<double> correlations(std::int64_t count, std::int64_t run, const Pai
   };
   executor.timed([&] {
     const Call& call = executor.call();
+    if (nan == NanPolicy::skip && (is_float(a.dtype) || is_float(b.dtype)))
+      return for_each_task(call, count / run, run * bytes_of(a), score_skipping);
     if (has_moments_kernel(call, a, b)) return for_each_task(call, count / run, run * bytes_of(a), score_run);
     for_each_task(call, count, bytes_of(a), score_item);
   });
@@ -111,12 +120,12 @@ double corr2(ConstView a, ConstView b, const Execution& execution) {
   return as_operation("corr2", [&] {
     return correlations(
         1, 1, [&](std::int64_t, std::int64_t) { return std::pair<ConstBatch, ConstBatch>(a, b); },
-        execution)[0];
+        NanPolicy::propagate, execution)[0];
   });
 }
 
 std::vector<double> nd::corr2(const ConstView& a, const ConstView& b, const Axes& axes,
-                              const Execution& execution) {
+                              const Execution& execution, NanPolicy nan) {
   return as_operation("corr2", [&] {
     const ItemAxes item = item_axes(a, "first image", axes, 1, 3);
     check_array(b, "second image");
@@ -126,7 +135,7 @@ std::vector<double> nd::corr2(const ConstView& a, const ConstView& b, const Axes
     const auto pair = [&](std::int64_t index, std::int64_t length) {
       return std::pair(item.items(a, index, length), item.items(b, index, length));
     };
-    return correlations(item.count(a.shape), item.run_length(std::array{a, b}), pair, execution);
+    return correlations(item.count(a.shape), item.run_length(std::array{a, b}), pair, nan, execution);
   });
 }
 

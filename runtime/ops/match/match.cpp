@@ -10,6 +10,7 @@
 #include "exec/readback.h"
 #include "halokit/nd.h"
 
+#include "ops/match/overlaps.h"
 #include "ops/match/rescaled.h"
 #include "ops/match/scorer.h"
 
@@ -135,6 +136,24 @@ bool match_stacked(const Call& call, const Searched& searched, const PatternGrou
   return true;
 }
 
+bool has_gaps(const Call& call, const Searched& searched) {
+  for (std::int64_t item = 0; item < searched.axes.count(searched.images.shape); ++item) {
+    if (has_nan(call, searched.axes.item(searched.images, item))) return true;
+  }
+  return false;
+}
+
+/// `templates` are from `known_pixels_of`.
+void match_around_gaps(const Call& call, const Searched& searched, const std::vector<PatternGroup>& templates,
+                       MatchMethod method) {
+  for (std::int64_t item = 0; item < searched.axes.count(searched.images.shape); ++item) {
+    for (std::size_t t = 0; t < templates.size(); ++t)
+      match_overlaps(call.unreported(), searched.axes.item(searched.images, item), templates[t], method,
+                     searched.axes.item(searched.maps[t], item));
+  }
+  if (call.report != nullptr) call.report->method = "overlaps";
+}
+
 void match_items(const Searched& searched, std::span<const ConstView> templates, const MatchOptions& options,
                  const Execution& execution) {
   const ConstView image = searched.axes.item(searched.images);
@@ -151,8 +170,15 @@ void match_items(const Searched& searched, std::span<const ConstView> templates,
   }
   const std::optional<Samples> mask =
       options.mask ? std::optional(fetch_plane(*options.mask, "mask", execution)) : std::nullopt;
+  const Samples* const used = mask ? &*mask : nullptr;
+  const bool skips = options.nan == NanPolicy::skip;
+  const bool templates_have_gaps =
+      skips && std::ranges::any_of(samples, [](const Samples& one) { return has_nan(one); });
+  std::vector<PatternGroup> known;
+  for (std::size_t t = 0; skips && t < samples.size(); ++t)
+    known.push_back(known_pixels_of(samples[t], used));
   const std::vector<PatternGroup> groups =
-      group_templates(samples, mask ? &*mask : nullptr, image.dtype == DType::uint8);
+      templates_have_gaps ? known : group_templates(samples, used, image.dtype == DType::uint8);
   const auto search_of = [&](const PatternGroup& group) {
     return Search{positions_of(image.shape, group.shape, "template"), image.dtype, options.method};
   };
@@ -161,26 +187,33 @@ void match_items(const Searched& searched, std::span<const ConstView> templates,
     // On a GPU the launches count, and that transfers overlap with nothing.
     if (on_gpu) return Cost{2e-4 + transfer_seconds(traffic.bytes, cpu.threads) / 2, true};
     Cost cost;
-    for (const PatternGroup& group : groups) cost.seconds += Scorer::seconds(cpu, group, search_of(group));
+    for (const PatternGroup& group : groups) {
+      Search search = search_of(group);
+      // Gaps make a mask that does not limit the method.
+      if (skips) search.method = MatchMethod::automatic;
+      cost.seconds += Scorer::seconds(cpu, group, search);
+    }
     return cost;
+  };
+  const auto search = [&](const Call& call) {
+    if (templates_have_gaps || (skips && has_gaps(call.unreported(), searched)))
+      return match_around_gaps(call, searched, known, options.method);
+    for (const PatternGroup& group : groups) {
+      if (!match_stacked(call, searched, group, search_of(group)))
+        match_group(call, searched, group, search_of(group));
+    }
   };
   Executor::on_best_device(execution, image, traffic, cost_on, Capture::refused,
                            [&](const Executor& executor) {
                              for (const nd::View& map : searched.maps)
                                executor.check_beside_input(searched.axes.item(map), "map");
-                             executor.timed([&] {
-                               for (const PatternGroup& group : groups) {
-                                 if (!match_stacked(executor.call(), searched, group, search_of(group)))
-                                   match_group(executor.call(), searched, group, search_of(group));
-                               }
-                             });
+                             executor.timed([&] { search(executor.call()); });
                            });
 }
 
 /// Calls `check(map, positions)` for each template.
 template <class Map, class Check>
-void check_maps(Shape image, std::span<const ConstView> templates, std::span<const Map> maps,
-                const Check& check) {
+void check_maps(Shape image, std::span<const ConstView> templates, Span<const Map> maps, const Check& check) {
   if (maps.size() != templates.size())
     fail("there are {} templates, but {} maps", templates.size(), maps.size());
   for (std::size_t t = 0; t < templates.size(); ++t) {
@@ -200,7 +233,7 @@ Shape match_shape(Shape image, Shape pattern) {
   });
 }
 
-void match(ConstView image, std::span<const ConstView> templates, std::span<const View> maps,
+void match(ConstView image, Span<const ConstView> templates, Span<const View> maps,
            const MatchOptions& options, const Execution& execution) {
   as_operation("match", [&] {
     check_plane(image, "image");
@@ -210,9 +243,8 @@ void match(ConstView image, std::span<const ConstView> templates, std::span<cons
   });
 }
 
-void nd::match(const ConstView& images, std::span<const halokit::ConstView> templates,
-               std::span<const View> maps, const Axes& axes, const MatchOptions& options,
-               const Execution& execution) {
+void nd::match(const ConstView& images, Span<const halokit::ConstView> templates, Span<const View> maps,
+               const Axes& axes, const MatchOptions& options, const Execution& execution) {
   as_operation("match", [&] {
     const bool guesses = axes.along.empty() && !axes.channels_last && images.shape.size() > 1;
     const ItemAxes item = item_axes(images, "image", guesses ? Axes{-2, -1} : axes);

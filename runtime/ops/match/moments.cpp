@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/dtypes.h"
+#include "exec/constants.h"
 #include "exec/convert.h"
 #include "exec/kernel.h"
 #include "exec/launch.h"
@@ -20,9 +22,14 @@ ConstBatch flattened(ConstBatch batch, bool as_one_row) {
   return batch;
 }
 
-void add_moments(const Call& call, const ConstBatch& a, const ConstBatch& b, Moments* totals) {
+/// Given two `centres` for each item, it leaves out the places with a NaN.
+void add_moments(const Call& call, const ConstBatch& a, const ConstBatch& b, const double* centres,
+                 Moments* totals) {
+  const bool skips = centres != nullptr;
+  const DType dtype = skips ? sum_type(a.dtype, b.dtype) : a.dtype;
   const auto staged = [&](const ConstBatch& batch) {
-    return StagedInput(call, batch, {{}, Layout::adjacent, !is_indexable(batch, call.overrides->max_span)});
+    return StagedInput(call, batch,
+                       {dtype, Layout::adjacent, !is_indexable(batch, call.overrides->max_span)});
   };
   const StagedInput first = staged(a), second = staged(b);
   const bool as_one_row =
@@ -34,9 +41,12 @@ void add_moments(const Call& call, const ConstBatch& a, const ConstBatch& b, Mom
                      groups = ceil_div(shape.rows, group_rows);
   const std::int64_t parts = segments * groups;
   const Scratch sums(call, {a.items * parts, abi::moment_count}, DType::float64);
-  const auto& variant = call.choose(variants::moments, a.dtype);
+  const auto& variant = call.choose(variants::moments, dtype, {skips});
+  std::optional<Constants> uploaded;
+  const ConstView given = skips ? uploaded.emplace(call, view(centres, {a.items, 2})).view() : sums.view();
   launch(call, variant, Buffer::of(flattened(first.view(), as_one_row)),
-         Buffer::of(flattened(second.view(), as_one_row)), static_cast<int>(std::min(group_rows, shape.rows)),
+         Buffer::of(flattened(second.view(), as_one_row)), Buffer(given),
+         static_cast<int>(std::min(group_rows, shape.rows)),
          Buffer(sums.data(), DType::float64, call.memory(),
                 {{abi::moment_count, 1},
                  {segments, abi::moment_count},
@@ -49,6 +59,20 @@ void add_moments(const Call& call, const ConstBatch& a, const ConstBatch& b, Mom
       totals[part / parts].at(moment) += found[part].at(moment);
   }
   if (call.report != nullptr) call.report->variant = describe(variant);
+}
+
+std::vector<Moments> all_moments(const Call& call, const ConstBatch& a, const ConstBatch& b,
+                                 const std::vector<double>& centres) {
+  std::vector<Moments> totals(a.items, Moments{});
+  const std::int64_t together = std::clamp<std::int64_t>(
+      std::min(call.chunk_bytes(bytes_together) / size_of(a.dtype), call.overrides->max_span) /
+          a.shape.samples(),
+      1, max_grid_blocks);
+  for (std::int64_t first = 0; first < a.items; first += together) {
+    add_moments(call, crop_items(a, first, together), crop_items(b, first, together),
+                centres.empty() ? nullptr : &centres[2 * first], &totals[first]);
+  }
+  return totals;
 }
 
 }  // namespace
@@ -69,13 +93,30 @@ bool has_moments_kernel(const Call& call, const ConstView& a, const ConstView& b
 }
 
 std::vector<Moments> moments_of(const Call& call, const ConstBatch& a, const ConstBatch& b) {
-  std::vector<Moments> totals(a.items, Moments{});
-  const std::int64_t together = std::clamp<std::int64_t>(
-      std::min(call.chunk_bytes(bytes_together) / size_of(a.dtype), call.overrides->max_span) /
-          a.shape.samples(),
-      1, max_grid_blocks);
-  for (std::int64_t first = 0; first < a.items; first += together)
-    add_moments(call, crop_items(a, first, together), crop_items(b, first, together), &totals[first]);
+  return all_moments(call, a, b, {});
+}
+
+std::vector<Moments> moments_skipping_nan(const Call& call, const ConstBatch& a, const ConstBatch& b,
+                                          std::vector<double>* means) {
+  if (a.shape.samples() > max_extent)
+    fail("with nan=skip, an image has at most {} samples, not {}", max_extent, a.shape.samples());
+  std::vector<double> centres(2 * a.items);
+  std::vector<Moments> totals = all_moments(call, a, b, centres);
+  for (std::size_t index = 0; index < centres.size(); ++index) {
+    const Moments& sums = totals[index / 2];
+    const double mean = sums.at(index % 2 == 0 ? abi::moment_a : abi::moment_b) / sums[abi::moment_pairs];
+    centres[index] = std::isfinite(mean) ? mean : 0;
+    if (means != nullptr && index % 2 == 0) means->push_back(centres[index]);
+  }
+  totals = all_moments(call, a, b, centres);
+  for (Moments& sums : totals) {
+    // All that a flat image leaves is the rounding of its mean.
+    for (const auto& [sum, squares] :
+         {std::pair(abi::moment_a, abi::moment_aa), {abi::moment_b, abi::moment_bb}}) {
+      if (sums.at(sum) * sums.at(sum) / sums[abi::moment_pairs] > (1 - 1e-9) * sums.at(squares))
+        sums.at(sum) = sums.at(squares) = 0;
+    }
+  }
   return totals;
 }
 

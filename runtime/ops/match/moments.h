@@ -21,4 +21,10 @@ bool has_moments_kernel(const Call& call, const ConstView& a, const ConstView& b
 /// For each item, in one pass over both batches. They have one shape, and may lie anywhere.
 std::vector<Moments> moments_of(const Call& call, const ConstBatch& a, const ConstBatch& b);
 
+/// The same over the places where neither is NaN, with their count, in two passes. Each image is centred on
+/// its mean there, and a flat one has only zeros. They may have any types. `means` receives those of the
+/// first batch.
+std::vector<Moments> moments_skipping_nan(const Call& call, const ConstBatch& a, const ConstBatch& b,
+                                          std::vector<double>* means = nullptr);
+
 }  // namespace halokit

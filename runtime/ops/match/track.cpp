@@ -314,8 +314,8 @@ class Tracker::State {
   Ballot ballot_;
 };
 
-Tracker::Tracker(std::span<const ConstView> templates, Point center, Offset search,
-                 const TrackerOptions& options, const Execution& execution)
+Tracker::Tracker(Span<const ConstView> templates, Point center, Offset search, const TrackerOptions& options,
+                 const Execution& execution)
     : state_(as_operation(
           "track", [&] { return std::make_unique<State>(templates, center, search, options, execution); })) {}
 

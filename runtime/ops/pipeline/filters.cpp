@@ -7,6 +7,7 @@
 #include "ops/filter/geometry.h"
 #include "ops/filter/smoothing.h"
 #include "ops/filter/taps.h"
+#include "ops/rank/window.h"
 #include "ops/warp/shift.h"
 
 namespace halokit::pipelines {
@@ -17,6 +18,8 @@ using Rows = std::vector<std::vector<double>>;
 /// Past these, the library's own methods win, and the code would take long to compile.
 constexpr std::int64_t max_fused_taps = 121;
 constexpr std::int64_t max_fused_factor = 65;
+constexpr std::int64_t max_fused_rank_side = 15;
+constexpr std::int64_t max_fused_median = 25;
 /// Up to this many taps, factors save less than their stage costs.
 constexpr std::int64_t max_unfactored_taps = 9;
 /// Of all the kernels of a pipeline together.
@@ -65,12 +68,8 @@ void add_factors(FilterStage& stage, const Factors& factors, Offset anchor) {
   add_factor(stage, std::move(taps), {apart ? 0 : anchor.x, anchor.y});
 }
 
-Array kernel_of(const FilterCall& call) {
-  if (call.numbers.empty()) {
-    std::optional<Array> named = named_kernel(call.name);
-    if (!named) fail("there is no kernel named {:?}", call.name);
-    return std::move(*named);
-  }
+Array kernel_array(const FilterCall& call) {
+  if (call.numbers.empty()) return make_kernel(call.name);
   if (call.numbers.front().empty()) fail("the kernel is empty");
   Array kernel({std::ssize(call.numbers), std::ssize(call.numbers.front())}, DType::float64);
   auto* next = static_cast<double*>(kernel.data());
@@ -81,11 +80,16 @@ Array kernel_of(const FilterCall& call) {
   return kernel;
 }
 
-FilterStage kernel_stage(const FilterCall& call, bool wide, std::int64_t& taps_so_far) {
-  const auto kernel = std::make_shared<const Array>(kernel_of(call));
-  const Shape shape = kernel->shape();
-  if ((taps_so_far += shape.samples()) > max_kernel_taps)
+Array kernel_of(const FilterCall& call, std::int64_t& taps_so_far) {
+  Array kernel = kernel_array(call);
+  if ((taps_so_far += kernel.shape().samples()) > max_kernel_taps)
     fail("the kernels are over the limit of {} taps together", max_kernel_taps);
+  return kernel;
+}
+
+FilterStage kernel_stage(const FilterCall& call, bool wide, std::int64_t& taps_so_far) {
+  const auto kernel = std::make_shared<const Array>(kernel_of(call, taps_so_far));
+  const Shape shape = kernel->shape();
   const bool flips = call.kind == FilterCall::convolve;
   const ConvolveOptions options{.border = call.border, .origin = offset_of(call.origin, "the origin")};
   const Job job = filter_job({}, shape, {}, options, flips ? Operation::convolve : Operation::correlate);
@@ -97,16 +101,19 @@ FilterStage kernel_stage(const FilterCall& call, bool wide, std::int64_t& taps_s
     (flips ? nd::convolve : nd::correlate)(in, kernel->view(), out, plane_axes(), filled, execution);
   };
 
-  const Taps taps(Call::on_cpu({.threads = 1}), kernel->view(), flips, wide ? DType::float64 : DType::float32,
-                  false);
-  if (const auto factors = shape.samples() > max_unfactored_taps ? taps.rank_one_factors() : std::nullopt) {
-    add_factors(stage, *factors, anchor);
-  } else if (shape.samples() <= max_fused_taps) {
-    Rows rows(shape.rows);
-    for (std::int64_t y = 0; y < shape.rows; ++y)
-      rows[y] = fetch_samples(crop_rows(taps.view(), y, 1), {.threads = 1});
-    add_factor(stage, std::move(rows), anchor);
-  }
+  const auto whole = [=](std::int64_t most_taps) {
+    const Taps taps(Call::on_cpu({.threads = 1}), kernel->view(), flips,
+                    wide ? DType::float64 : DType::float32, false);
+    WholeFilter filter{
+        {}, shape.samples() > max_unfactored_taps ? taps.rank_one_factors() : std::nullopt, anchor};
+    for (std::int64_t y = 0; !filter.factors && shape.samples() <= most_taps && y < shape.rows; ++y)
+      filter.taps.push_back(fetch_samples(crop_rows(taps.view(), y, 1), {.threads = 1}));
+    return filter;
+  };
+  stage.whole = [=] { return whole(max_kernel_taps); };
+  WholeFilter fused = whole(max_fused_taps);
+  if (fused.factors) add_factors(stage, *fused.factors, anchor);
+  if (!fused.taps.empty()) add_factor(stage, std::move(fused.taps), anchor);
   return stage;
 }
 
@@ -118,15 +125,19 @@ FilterStage gaussian_stage(const FilterCall& call) {
     return gaussian_radius(for_axis(sigma, "sigma", axis, 2), call.truncate);
   };
   const Offset anchor{radius(1), radius(0)};
-  // Taps that are not fused are cut short here, where they serve only to check the order.
-  const auto taps = [&](int axis) {
-    return gaussian_taps(for_axis(sigma, "sigma", axis, 2), for_axis(options.order, "order", axis, 2),
-                         2 * radius(axis) < max_fused_factor ? call.truncate : 0);
+  const auto whole = [=](double truncate) {
+    const auto taps = [&](int axis) {
+      return gaussian_taps(for_axis(sigma, "sigma", axis, 2), for_axis(options.order, "order", axis, 2),
+                           truncate);
+    };
+    const Factors factors{taps(0), taps(1)};
+    return WholeFilter{{}, factors, {std::ssize(factors.row) / 2, std::ssize(factors.column) / 2}};
   };
-  const Factors factors{taps(0), taps(1)};
-  FilterStage stage{{}, call.border, anchor, {}};
-  if (2 * std::max(anchor.x, anchor.y) < max_fused_factor)
-    add_factors(stage, factors, {std::ssize(factors.row) / 2, std::ssize(factors.column) / 2});
+  FilterStage stage{{}, call.border, anchor, {}, [=] { return whole(options.truncate); }};
+  // Taps that are not fused are cut short here, where they serve only to check the order.
+  const bool fuses = 2 * std::max(anchor.x, anchor.y) < max_fused_factor;
+  const WholeFilter fused = whole(fuses ? call.truncate : 0);
+  if (fuses) add_factors(stage, *fused.factors, fused.anchor);
   stage.unfused = [=](const nd::ConstView& in, const nd::View& out, double fill, const Execution& execution) {
     nd::gaussian(in, sigma, out, plane_axes(), {options.order, options.border, options.truncate, fill},
                  execution);
@@ -139,8 +150,11 @@ FilterStage box_stage(const FilterCall& call) {
   const Shape shape{box_length(for_axis(size, "size", 0, 2)), box_length(for_axis(size, "size", 1, 2))};
   const Offset anchor{shape.columns / 2, shape.rows / 2};
   FilterStage stage = with_window(call, shape, anchor);
+  stage.whole = [=] {
+    return WholeFilter{{}, Factors{box_taps(shape.rows), box_taps(shape.columns)}, anchor};
+  };
   if (std::max(shape.rows, shape.columns) <= max_fused_factor)
-    add_factors(stage, {box_taps(shape.rows), box_taps(shape.columns)}, anchor);
+    add_factors(stage, *stage.whole().factors, anchor);
   stage.unfused = [size, border = call.border](const nd::ConstView& in, const nd::View& out, double fill,
                                                const Execution& execution) {
     nd::box(in, size, out, plane_axes(), {border, fill}, execution);
@@ -148,10 +162,47 @@ FilterStage box_stage(const FilterCall& call) {
   return stage;
 }
 
+nd::Footprint footprint_of(const FilterCall& call, std::int64_t& taps_so_far) {
+  if (!call.has_footprint) {
+    const nd::Extents size = whole_numbers(call.numbers.front(), "the size");
+    return nd::Extents{for_axis(size, "size", 0, 2), for_axis(size, "size", 1, 2)};
+  }
+  const Array samples = kernel_of(call, taps_so_far);
+  const auto* const first = static_cast<const double*>(samples.data());
+  return {{samples.shape().rows, samples.shape().columns},
+          std::vector<bool>(first, first + samples.shape().samples())};
+}
+
+FilterStage rank_stage(const FilterCall& call, std::int64_t& taps_so_far) {
+  const auto rank = static_cast<abi::Rank>(call.kind - FilterCall::minimum);
+  const nd::Footprint footprint = footprint_of(call, taps_so_far);
+  const RankWindow window =
+      RankWindow::of(footprint, {1, 0}).trimmed(rank, {max_extent, max_extent, 1}, call.border);
+  const Offset anchor{window.size.x / 2, window.size.y / 2};
+  FilterStage stage = with_window(call, {window.size.y, window.size.x}, anchor);
+  stage.unfused = [=](const nd::ConstView& in, const nd::View& out, double fill, const Execution& execution) {
+    std::array{nd::minimum, nd::median, nd::maximum}.at(rank)(in, footprint, out, plane_axes(),
+                                                              {call.border, fill, call.nan}, execution);
+  };
+  if (call.nan == NanPolicy::skip || std::max(window.size.x, window.size.y) > max_fused_rank_side)
+    return stage;
+
+  if (rank != abi::rank_median && window.kept.empty()) {
+    add_factors(stage, {std::vector(window.size.y, 1.0), std::vector(window.size.x, 1.0)}, anchor);
+  } else if (std::llround(window.count()) <= (rank == abi::rank_median ? max_fused_median : max_fused_taps)) {
+    Rows taps(window.size.y, std::vector<double>(window.size.x));
+    for (const Voxels& at : window.offsets()) taps[at.y][at.x] = 1;
+    add_factor(stage, std::move(taps), anchor);
+  }
+  for (abi::Correlation& factor : stage.factors) std::tie(factor.ranks, factor.rank) = std::pair(true, rank);
+  return stage;
+}
+
 FilterStage shift_stage(const FilterCall& call) {
   const Offset offset = offset_of(call.numbers.front(), "the offset");
   FilterStage stage{{}, call.border, {std::abs(offset.x), std::abs(offset.y)}, {}};
   add_factor(stage, {{1}}, offset);
+  stage.whole = [=] { return WholeFilter{{{1}}, {}, offset}; };
   stage.unfused = [offset, border = call.border](const nd::ConstView& in, const nd::View& out, double fill,
                                                  const Execution& execution) {
     shift_whole_pixels(in, offset, out, plane_axes(), border, fill, execution);
@@ -172,7 +223,9 @@ std::vector<FilterStage> filter_stages(const Graph& graph) {
         case FilterCall::gaussian: stages[node.index] = gaussian_stage(call); break;
         case FilterCall::box: stages[node.index] = box_stage(call); break;
         case FilterCall::shift: stages[node.index] = shift_stage(call); break;
-        default: stages[node.index] = kernel_stage(call, node.wide, taps);
+        case FilterCall::convolve:
+        case FilterCall::correlate: stages[node.index] = kernel_stage(call, node.wide, taps); break;
+        default: stages[node.index] = rank_stage(call, taps);
       }
     } catch (const Error& error) {
       fail_at(node.place, "{}", error.what());

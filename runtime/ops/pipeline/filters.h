@@ -3,11 +3,19 @@
 #include <functional>
 
 #include "halokit/nd_view.h"
+#include "ops/filter/taps.h"
 #include "ops/pipeline/text/graph.h"
 
 namespace halokit::pipelines {
 
-/// A filter of a pipeline, in the two ways that it can run.
+/// out(x, y) = sum over (i, j) of tap (i, j) * image(x - anchor.x + i, y - anchor.y + j)
+struct WholeFilter {
+  std::vector<std::vector<double>> taps;  ///< Row by row, unless it has factors.
+  std::optional<Factors> factors;
+  Offset anchor;
+};
+
+/// A filter of a pipeline, in the ways that it can run.
 struct FilterStage {
   /// One, or a row and then a column. There is none for a filter that is too large to fuse.
   std::vector<abi::Correlation> factors;
@@ -15,6 +23,8 @@ struct FilterStage {
   Offset reach;  ///< The most pixels that it reads to either side.
   /// By the library, on arrays of (items, rows, columns, channels).
   std::function<void(const nd::ConstView& in, const nd::View& out, double fill, const Execution&)> unfused;
+  /// For an emitted library, which has a kernel of its own in place of that. A rank filter has none.
+  std::function<WholeFilter()> whole = {};
 };
 
 /// One for each of the graph's filters. Throws for arguments that the library would refuse, with their place.

@@ -7,17 +7,8 @@
 namespace halokit::pipelines {
 
 Shape tile_for(const Call& call, const abi::Pass& pass, Shape image, std::int64_t items) {
-  if (call.on_gpu()) return {pass.tile_height, pass.tile_width};
-  const auto even_side = [](std::int64_t side, std::int64_t tiles, std::int64_t unit) {
-    return round_up(ceil_div(side, tiles), unit);
-  };
-  const std::int64_t across = ceil_div(image.columns, pass.tile_width);
-  // Lower tiles give every thread one, until their halo would be most of them.
-  const std::int64_t lowest =
-      std::clamp(pass.stages.empty() ? 0 : 2 * pass.stages.front().halo_y, 8, std::max(pass.tile_height, 8));
-  const std::int64_t down = std::max(ceil_div(image.rows, pass.tile_height),
-                                     std::min(ceil_div(call.threads, across * items), image.rows / lowest));
-  return {even_side(image.rows, down, 1), even_side(image.columns, across, abi::tile_width_unit)};
+  const Shape most{pass.tile_height, pass.tile_width};
+  return call.on_gpu() ? most : cpu_tile(most, first_halo_rows(pass), image, ceil_div(call.threads, items));
 }
 
 void launch_pass(const Call& call, const Variant<Specialized::Function>& kernel, const abi::Pass& pass,

@@ -3,16 +3,12 @@
 #include "core/views.h"
 #include "exec/call.h"
 #include "ops/pipeline/pass.h"
+#include "ops/pipeline/tiles.h"
 
 namespace halokit::pipelines {
 
 /// The tile that a pass runs with, on some images of that many rows and samples in each.
 Shape tile_for(const Call& call, const abi::Pass& pass, Shape image, std::int64_t items);
-
-/// For a pass with reductions: the shape of its outputs.
-inline Shape tiles_of(Shape image, Shape tile) {
-  return {ceil_div(image.rows, tile.rows), ceil_div(image.columns, tile.columns)};
-}
 
 struct PassCall {
   std::vector<ConstBatch> inputs = {};  ///< With adjacent samples, as are the outputs.

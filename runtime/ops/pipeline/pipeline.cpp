@@ -183,14 +183,14 @@ void run_groups(const Call& call, const Pipeline::Program& program,
   }
 }
 
-/// The numbers before any image is seen: a reduction has what leaves its first sample as it is.
+/// The numbers before any image is seen.
 std::vector<double> first_numbers(const pipelines::Graph& graph, std::span<const double> parameters,
                                   std::int64_t pixels) {
   using pipelines::Node;
   std::vector<double> known(graph.nodes.size());
   std::ranges::transform(graph.nodes, known.begin(), [&](const Node& node) -> double {
     if (node.kind == Node::samples) return static_cast<double>(pixels * node.part);
-    return node.op == abi::Op::min ? INFINITY : node.op == abi::Op::max ? -INFINITY : 0;
+    return pipelines::before_any_sample(node.op);
   });
   return evaluate(graph, parameters, known);
 }

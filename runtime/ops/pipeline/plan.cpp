@@ -80,7 +80,8 @@ class Planner {
   bool is_unfused(int index) {
     if (node(index).kind != Node::filter) return false;
     const FilterStage& filter = filters_[node(index).index];
-    return filter.factors.empty() || std::max(filter.reach.x, filter.reach.y) > max_halo_ ||
+    // What an emitted library could not run by itself stays fused.
+    return filter.factors.empty() || (filter.whole && std::max(filter.reach.x, filter.reach.y) > max_halo_) ||
            (filter.border == Border::wrap && !all_wrap_);
   }
 

@@ -27,7 +27,7 @@ std::string hash_of_graph(const pipelines::Graph& graph) {
         node.part);
   for (const pipelines::FilterCall& call : graph.filters)
     add(int{call.kind}, call.numbers, call.name, static_cast<int>(call.border), call.origin, call.order,
-        call.truncate);
+        call.truncate, call.has_footprint, static_cast<int>(call.nan));
   for (const pipelines::Loop& loop : graph.loops) add(loop.count, loop.starts, loop.nexts);
   for (const pipelines::Port& output : graph.outputs) add(output.nodes);
   return hash_of(all);

@@ -33,9 +33,11 @@ double work_of(const abi::Pass& pass, const abi::Value& value, bool gpu) {
   switch (value.op) {
     case Op::constant:
     case Op::scalar: return 0;
-    case Op::filter:
-      return static_cast<double>(pass.filters[value.index].taps.size() *
-                                 pass.filters[value.index].taps.front().size());
+    case Op::filter: {
+      const abi::Correlation& filter = pass.filters[value.index];
+      const double each = !filter.ranks ? 1 : filter.rank == abi::rank_median ? 10 : 3;
+      return each * static_cast<double>(filter.taps.size() * filter.taps.front().size());
+    }
     case Op::input:
     case Op::min:
     case Op::max:
@@ -43,7 +45,7 @@ double work_of(const abi::Pass& pass, const abi::Value& value, bool gpu) {
     case Op::divide:
     case Op::mod:
     case Op::sqrt: return 8;
-    case Op::exp: return gpu && !value.wide ? 4 : 18;
+    case Op::exp: return gpu && !value.wide ? 4 : 15;
     case Op::log: return 24;
     case Op::sin:
     case Op::cos:
@@ -160,7 +162,7 @@ class TileCost {
       const Staging::Summary& summary = staging.summaries[index];
       const int columns = width + 2 * stage.halo_x * pass.spacing, rows = height + 2 * stage.halo_y;
       const auto values = static_cast<int>(stage.held.size());
-      const int rows_held = gpu_ || stage.halo_y > 0 || !pass.reductions.empty() ? rows : 1;
+      const int rows_held = gpu_ || stage.halo_y > 0 || !pass.reductions.empty() ? rows : abi::cpu_strip;
       for (int k = 0; k < values; ++k)
         allocate(index, summary.last_reader, std::int64_t{columns | 1} * rows_held * sample_bytes);
       const double work =
@@ -215,9 +217,9 @@ class TileCost {
   /// A CPU's loads take longer if the rows under a filter, of the stage before, overflow its nearest cache.
   [[nodiscard]] double work_after(const Staging::Summary& stage, std::int64_t row_bytes) const {
     constexpr std::int64_t nearest_cache_bytes = 26 << 10;
-    const int rows = 2 * stage.reach.y + 1;
-    return stage.work +
-           (!gpu_ && rows * row_bytes > nearest_cache_bytes ? stage.work * std::min(0.04 * rows, 0.7) : 0);
+    const int rows = 2 * stage.reach.y + abi::cpu_strip;
+    const bool overflows = !gpu_ && rows * row_bytes > nearest_cache_bytes;
+    return stage.work * (overflows ? 1 + 0.04 * rows / abi::cpu_strip : 1);
   }
 
   /// With CUDA, a thread takes a `run` of the `along` samples, for each of the `across`.
@@ -254,11 +256,12 @@ double lay_out(abi::Pass& pass, const Machine& machine) {
   const Values widths = !machine.gpu ? Values{64, 128, 192, 256, 384, 512, 1024, 2048, 4096}
                         : pass.spacing > 1 || staging.summaries.front().halo.x == 0 ? Values{32, 64, 128}
                                                                                     : Values{32, 64};
+  const int asked_height = schedules::round_up(knobs.tile_height, machine.gpu ? 1 : abi::cpu_strip);
   double least = INFINITY;
   std::tuple<int, int, int> best;
   for (const int threads : machine.gpu ? choices(knobs.threads, {256, 128}) : Values{1}) {
     for (const int width : choices(schedules::round_up(knobs.tile_width, abi::tile_width_unit), widths)) {
-      for (const int height : choices(knobs.tile_height, {32, 48, 64, 24, 16, 8, machine.gpu ? 4 : 128})) {
+      for (const int height : choices(asked_height, {32, 48, 64, 24, 16, 8, machine.gpu ? 4 : 128})) {
         std::tie(pass.tile_width, pass.tile_height, pass.threads) = std::tuple(width, height, threads);
         const double cost = TileCost(pass, staging, machine).per_sample;
         if (cost >= least) continue;

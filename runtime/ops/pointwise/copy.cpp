@@ -10,7 +10,7 @@ namespace {
 void copy_batches(const Batches& batches, const Execution& execution) {
   const ConstView from = batches.in();
   const View to = batches.out();
-  check_input(from, "input");
+  check_view(from, "input");
   check_output(to, from.shape);
   const ConstView resident = from.memory == Memory::cuda ? from : ConstView(to);
   if (resident.memory == Memory::host && execution.device == Device::cuda) {

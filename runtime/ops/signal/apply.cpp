@@ -1,5 +1,6 @@
 #include "exec/executor.h"
 #include "ops/filter/fused_spectrum.h"
+#include "ops/names.h"
 #include "ops/signal/choice.h"
 #include "ops/signal/direct.h"
 #include "ops/signal/fft.h"
@@ -47,8 +48,7 @@ ProblemKey key_of(const FirJob& job, FirMethod method, const ConstView& host_tap
   return {
       fmt::format("fir {}{} {} by {} to {} {}, method {}", is_column_major(job.signals) ? "interleaved " : "",
                   describe(job.signals.shape), name_of(job.signals.dtype), describe(job.taps.shape),
-                  describe(job.out.shape), name_of(job.taps.dtype),
-                  method == FirMethod::direct ? "direct" : "auto"),
+                  describe(job.out.shape), name_of(job.taps.dtype), name_of(method)),
       job.taps.shape == Shape{1, host_taps.shape.columns} && job.step == 1 ? coefficients_of(host_taps) : ""};
 }
 
@@ -58,12 +58,14 @@ void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& 
                const FirChoice* on_cpu) {
   job = job.trimmed();
   const Specialized* const specialized =
-      method == FirMethod::fft ? nullptr
-                               : call.find_specialized([&] { return key_of(job, method, host_taps); });
+      call.find_specialized([&] { return key_of(job, method, host_taps); });
   FirChoice choice;
-  if (specialized == nullptr)
+  if (const FusedTiling fused = specialized_fused_tiling(specialized, job.taps.shape, true); fused.variant) {
+    choice = {fused.tile().samples(), 0, fused};
+  } else if (specialized == nullptr || method == FirMethod::fft) {
     choice = on_cpu != nullptr && !call.on_gpu() ? *on_cpu : choose_fir_method(call, job, method, true);
-  if (choice.fused.variant != nullptr && (host_taps.shape != job.taps.shape || !can_fuse(host_taps)))
+  }
+  if (choice.fused.variant && (host_taps.shape != job.taps.shape || !can_fuse(host_taps)))
     choice = choose_fir_method(call, job, method, false);
 
   const auto run = [&](const FirFilter& filter) {
@@ -71,7 +73,7 @@ void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& 
     execute(call, kernel, {.in = job.signals, .out = job.out, .left = job.first});
     report_work(call, kernel, job.out.shape);
   };
-  if (choice.fused.variant != nullptr) return run(FusedFir(call, choice.fused, host_taps, method));
+  if (choice.fused.variant) return run(FusedFir(call, choice.fused, host_taps, method));
   if (choice.transform > 0) {
     const bool judges = method == FirMethod::automatic;
     return run(

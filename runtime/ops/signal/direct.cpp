@@ -6,7 +6,6 @@
 #include "core/views.h"
 #include "exec/launch.h"
 #include "generators/signal/abi.h"
-#include "ops/filter/packed_taps.h"
 
 namespace halokit {
 namespace {
@@ -51,25 +50,13 @@ void DirectFir::run_passes(const Call& call, const FirJob& job) const {
   const ConstView signals = oriented(for_every_channel(job.signals, channels));
   const ConstView out = oriented(job.out);
 
-  // Tap q is at depth q / step of phase q % step. The deepest row of that table may be incomplete.
-  const Parts depths(ceil_div(length, job.step), variant_.knobs.max_depth);
-  const Parts phases(std::min(job.step, length), variant_.knobs.max_phases);
-  for (std::int64_t i = 0; i < depths.count; ++i) {
-    for (std::int64_t j = 0; j < phases.count; ++j) {
-      const std::int64_t first_tap = depths.first(i) * job.step + phases.first(j);
-      if (first_tap >= length) continue;
-      const std::int64_t in_last_row = std::clamp<std::int64_t>(
-          length - first_tap - (depths.length(i) - 1) * job.step, 0, phases.length(j));
-      const bool complete = in_last_row == phases.length(j);
-      launch_on_source(call, variant_, signals,
-                       Buffer(shifted(taps, -first_tap).data, taps.dtype, taps.memory,
-                              {{length - first_tap, -1}, {channels, taps.strides.row}}),
-                       static_cast<int>(job.first + first_tap), static_cast<int>(job.step),
-                       static_cast<int>(phases.length(j)),
-                       static_cast<int>(depths.length(i) - (complete ? 0 : 1)),
-                       static_cast<int>(complete ? 0 : in_last_row), i + j > 0, Buffer(out), Buffer(out));
-    }
-  }
+  for_each_pass(variant_.knobs, length, job.step, [&](const FirPass& pass) {
+    launch_on_source(call, variant_, signals,
+                     Buffer(shifted(taps, -pass.first_tap).data, taps.dtype, taps.memory,
+                            {{length - pass.first_tap, -1}, {channels, taps.strides.row}}),
+                     static_cast<int>(job.first + pass.first_tap), static_cast<int>(job.step), pass.phases,
+                     pass.depth, pass.long_phases, pass.accumulates, Buffer(out), Buffer(out));
+  });
 }
 
 Work DirectFir::describe(const FirJob& job) const {

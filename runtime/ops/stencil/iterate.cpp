@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/volumes.h"
 #include "exec/convert.h"
+#include "ops/pointwise/combine.h"
 #include "ops/stencil/norms.h"
 
 namespace halokit {
@@ -14,7 +16,7 @@ namespace {
 constexpr std::int64_t max_plane_samples = std::numeric_limits<std::int32_t>::max();
 
 /// For a batch whose layout is `planes`.
-Batch planes_of(const Batch& images) {
+Batch channel_planes(const Batch& images) {
   const std::int64_t channels = images.shape.channels;
   return {channel_of(images, 0), images.items * channels,
           channels > 1 ? images.strides.channel : images.item_stride};
@@ -35,9 +37,10 @@ ConstBatch images_of(ConstBatch planes, const ConstBatch& like) {
   const auto* const end = first + planes.items * planes.shape.samples();
   const auto* const bad = std::find_if(first, end, [](double value) { return !std::isfinite(value); });
   if (bad == end) fail("the {} is too large: the sum of its squares overflows", name);
-  const std::int64_t pixel = (bad - first) % planes.shape.samples();
-  fail("the {} is not finite: it holds {} at {},{}", name, *bad, pixel % planes.shape.columns,
-       pixel / planes.shape.columns);
+  const std::int64_t sample = (bad - first) % planes.shape.samples(), pixel = sample / planes.shape.channels;
+  fail("the {} is not finite: it holds {} at {}{},{}", name, *bad,
+       planes.shape.channels > 1 ? fmt::format("{},", sample % planes.shape.channels) : "",
+       pixel % planes.shape.columns, pixel / planes.shape.columns);
 }
 
 struct Outcome {
@@ -46,7 +49,7 @@ struct Outcome {
 };
 
 Outcome converge(const Iteration& job, const Workspace& space, Solver& solver) {
-  const Norms first = measure_norms(space.call, job.recurrence, space.start, space.source);
+  const Norms first = measure_norms(space, space.start, job.tolerance || job.iterations == 0, true);
   if (!std::isfinite(first.image)) refuse(space.call, space.start, job.names[0]);
   if (!std::isfinite(first.source)) refuse(space.call, space.source, job.names[1]);
   const double scale = first.source > 0 ? first.source : first.image > 0 ? first.image : 1;
@@ -68,7 +71,7 @@ Outcome converge(const Iteration& job, const Workspace& space, Solver& solver) {
     now.image = solver.advance(done, steps);
     done += steps;
     if (!job.wants_residual) continue;
-    const Norms norms = measure_norms(space.call, job.recurrence, now.image, space.source);
+    const Norms norms = measure_norms(space, now.image, true, false);
     if (!std::isfinite(norms.image))
       fail("the iteration diverged: it overflowed {} within {} steps", name_of(job.dtype()), done);
     residual = norms.change / scale;
@@ -79,19 +82,31 @@ using MakeSolver = std::function<std::unique_ptr<Solver>(const Workspace&)>;
 
 /// Iterates some images together.
 Convergence solve(const Call& call, const Iteration& job, const ConstBatch& start, const ConstBatch& source,
-                  const Batch& out, const MakeSolver& make_solver) {
+                  const ConstBatch& fixed, const Batch& out, const MakeSolver& make_solver) {
   const Call inner = call.unreported();
-  Needs needs{job.dtype(), Layout::planes};
-  std::optional<StagedInput> staged_start, staged_source;
+  const bool of_volumes = job.recurrence.in_volume.has_value();
+  const auto needs = [&](const ConstBatch& batch, bool own_copy = false) {
+    return Needs{job.dtype(), of_volumes ? Layout::adjacent : Layout::planes,
+                 own_copy || (of_volumes && !is_dense(batch))};
+  };
+  const auto items_of = [&](const Staged& staged) {
+    return of_volumes ? staged.view() : channel_planes(staged.view());
+  };
+  std::optional<StagedInput> staged_start, staged_source, marked;
   call.timed(&Report::copy_in_seconds, [&] {
-    staged_start.emplace(inner, start, needs);
-    if (!same_samples(start, source)) staged_source.emplace(inner, source, needs);
+    staged_start.emplace(inner, start, needs(start));
+    if (!same_samples(start, source)) staged_source.emplace(inner, source, needs(source));
+    if (job.has_fixed_cells) marked.emplace(inner, fixed, needs(fixed, true));
   });
-  const Batch& own_source = staged_source ? staged_source->view() : staged_start->view();
-  needs.own_copy = overlap(out, staged_start->view()) || overlap(out, own_source);
-  const Staged target(inner, out, needs);
-  const Workspace space{inner, job.recurrence, planes_of(staged_start->view()), planes_of(own_source),
-                        planes_of(target.view())};
+  const Staged& own_source = staged_source ? *staged_source : *staged_start;
+  const Staged target(inner, out,
+                      needs(out, overlap(out, staged_start->view()) || overlap(out, own_source.view())));
+  Workspace space{inner, job.recurrence, items_of(*staged_start), items_of(own_source), items_of(target)};
+  if (marked) {
+    space.marked = items_of(*marked);
+    combine(inner, space.source, {abi::combine_mark, *space.marked, job.recurrence.source_scale},
+            items_of(*marked));
+  }
 
   const std::unique_ptr<Solver> solver = make_solver(space);
   Outcome outcome;
@@ -99,7 +114,7 @@ Convergence solve(const Call& call, const Iteration& job, const ConstBatch& star
   call.timed(&Report::copy_out_seconds, [&] {
     if (same_samples(outcome.image, space.target) && !target.is_copy()) return;
     // After no steps the result is the start, which may overlap the output.
-    const ConstBatch result = images_of(outcome.image, out);
+    const ConstBatch result = of_volumes ? outcome.image : images_of(outcome.image, out);
     convert(inner, StagedInput(inner, result, {.own_copy = overlap(result, out)}).view(), out);
   });
   if (call.report != nullptr) solver->describe(*call.report);
@@ -110,8 +125,18 @@ Convergence solve(const Call& call, const Iteration& job, const ConstBatch& star
 
 void Iteration::validate() const {
   const ConstView start = arrays.in(), source = arrays.in(0, 1);
-  check_input(start, names[0]);
-  check_input(source, names[1]);
+  const auto check = recurrence.in_volume ? check_volume : check_input;
+  check(start, names[0]);
+  check(source, names[1]);
+  if (has_fixed_cells) {
+    check(arrays.in(0, 2), "mask of fixed cells");
+    if (arrays.in(0, 2).shape != start.shape)
+      fail("the {} is {}, but the mask of fixed cells is {}", names[0], describe(start.shape),
+           describe(arrays.in(0, 2).shape));
+  }
+  if (recurrence.in_volume && start.shape.samples() > max_plane_samples)
+    fail("the {} is {}, but the limit is {} samples", names[0], describe(voxels_of(start.shape)),
+         max_plane_samples);
   if (start.shape != source.shape)
     fail("the {} is {}, but the {} is {}", names[0], describe(start.shape), names[1], describe(source.shape));
   check_output(arrays.out(), start.shape);
@@ -132,6 +157,7 @@ DType Iteration::dtype() const {
 
 Shape Iteration::shape() const {
   Shape all = arrays.out().shape;
+  if (recurrence.in_volume) all.columns *= std::exchange(all.channels, 1);
   all.channels *= arrays.items();
   return all;
 }
@@ -158,9 +184,17 @@ nd::ConstView second_input(const nd::ConstView& images, const ItemAxes& axes,
   return repeated;
 }
 
+ItemAxes iterated_axes(const nd::ConstView& images, std::string_view what, const nd::Axes& axes,
+                       bool of_volumes) {
+  if (!of_volumes) return item_axes(images, what, axes);
+  check_array(images, what);
+  return VolumeAxes(images, axes_along(images.shape, axes, 3)).item;
+}
+
 Convergence iterate(const Executor& executor, const Iteration& job, const MakeSolver& make_solver) {
   const Batches& arrays = job.arrays;
   for (const int input : {0, 1}) executor.check_beside_input(arrays.in(0, input), job.names.at(input));
+  if (job.has_fixed_cells) executor.check_beside_input(arrays.in(0, 2), "mask of fixed cells");
   executor.check_beside_input(arrays.out(), "output");
   const Call& call = executor.call();
 
@@ -168,13 +202,14 @@ Convergence iterate(const Executor& executor, const Iteration& job, const MakeSo
   const std::int64_t fitting =
       call.chunk_bytes(call.on_gpu() ? 256 << 20 : 16 << 20) / dense_bytes(arrays.out().shape, job.dtype());
   const std::int64_t together = job.tolerance ? 1 : std::max<std::int64_t>(fitting, 1);
-  const Snapshot starts(call, arrays, 0), sources(call, arrays, 1);
+  const Snapshot starts(call, arrays, 0), sources(call, arrays, 1), fixed(call, arrays, 2);
   std::optional<Convergence> worst;
   for (std::int64_t index = 0; index < arrays.count(); ++index) {
     for (std::int64_t first = 0; first < arrays.out().items; first += together) {
-      const Convergence result = solve(call, job, crop_items(starts[index], first, together),
-                                       crop_items(sources[index], first, together),
-                                       crop_items(arrays.out(index), first, together), make_solver);
+      const Convergence result =
+          solve(call, job, crop_items(starts[index], first, together),
+                crop_items(sources[index], first, together), crop_items(fixed[index], first, together),
+                crop_items(arrays.out(index), first, together), make_solver);
       if (!worst ||
           std::pair(!result.converged, result.residual) > std::pair(!worst->converged, worst->residual))
         worst = result;

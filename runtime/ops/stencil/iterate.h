@@ -11,7 +11,7 @@ namespace halokit {
 /// The arguments of a public call.
 struct Iteration {
   /// The first input is the start. The second is the source, or the start again if the recurrence scales it
-  /// by zero.
+  /// by zero. The third says which cells are fixed, if any are.
   Batches arrays;
   std::array<std::string_view, 2> names;  ///< Of the inputs, for messages.
   Recurrence recurrence;
@@ -22,13 +22,15 @@ struct Iteration {
   bool stops_early = true;  ///< At the tolerance.
   bool wants_residual = true;
   bool needs_float64 = false;  ///< Whatever the types of the images.
+  bool has_fixed_cells = false;
 
   /// Throws for what can be seen without reading samples.
   void validate() const;
 
   /// The type of the arithmetic.
   [[nodiscard]] DType dtype() const;
-  /// Of one image, with a channel for each plane of all the images.
+  /// Of one image, with a channel for each plane of all the images. A volume has a row for each of its
+  /// planes.
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] Traffic traffic() const {
     return {.bytes = 2 * dense_bytes(shape(), dtype()), .in_place = arrays.overwrites_input()};
@@ -40,6 +42,10 @@ struct Iteration {
 nd::ConstView second_input(const nd::ConstView& images, const ItemAxes& axes,
                            const std::optional<nd::ConstView>& for_each,
                            const std::optional<ConstView>& for_all, std::string_view what);
+
+/// The axes of an item. With `of_volumes` they are three, and the channels are a batch.
+ItemAxes iterated_axes(const nd::ConstView& images, std::string_view what, const nd::Axes& axes,
+                       bool of_volumes);
 
 /// Runs a valid job to its end, and fills in the call's report.
 Convergence iterate(const Executor& executor, const Iteration& job,

@@ -4,14 +4,15 @@
 #include <cmath>
 #include <vector>
 
-#include "core/views.h"
+#include "core/volumes.h"
 #include "exec/convert.h"
 #include "residual_variants.h"
 
 namespace halokit {
+namespace {
 
-Norms measure_norms(const Call& call, const Recurrence& recurrence, const ConstBatch& image,
-                    const ConstBatch& source) {
+Norms norms_of_planes(const Call& call, const Recurrence& recurrence, const ConstBatch& image,
+                      const ConstBatch& source) {
   const auto [rows, columns, channels] = image.shape;
   const auto& variant = call.choose(variants::residual, image.dtype, {columns});
   const std::int64_t together = planes_per_launch(call, {image, source});
@@ -38,6 +39,26 @@ Norms measure_norms(const Call& call, const Recurrence& recurrence, const ConstB
   for (std::size_t i = 0; i < sums.size(); i += 3)
     total = {total[0] + sums[i], total[1] + sums[i + 1], total[2] + sums[i + 2]};
   return {std::sqrt(total[0]), std::sqrt(total[1]), std::sqrt(total[2])};
+}
+
+}  // namespace
+
+Norms measure_norms(const Workspace& space, const ConstBatch& image, bool with_change, bool with_source) {
+  const bool of_volumes = space.recurrence.in_volume.has_value();
+  if (!of_volumes && !space.marked) return norms_of_planes(space.call, space.recurrence, image, space.source);
+
+  // A step with no weights leads to its source, so its change is their difference.
+  const auto beside = [&](const ConstBatch& other, double scale) {
+    const auto planes = [&](const ConstBatch& batch) { return of_volumes ? all_planes_of(batch) : batch; };
+    return norms_of_planes(space.call, {.source_scale = scale}, planes(image), planes(other));
+  };
+  Norms norms = with_source ? beside(space.source, space.recurrence.source_scale) : Norms{};
+  if (!with_change) return {0, norms.image, norms.source};
+  const ScratchBatch next(space.call, image.shape, image.items, image.dtype);
+  step_solver({space.call, space.recurrence, image, space.source, next.batch(), space.marked}, 1)
+      ->advance(0, 1);
+  const Norms stepped = beside(next.batch(), 1);
+  return {stepped.change, stepped.image, norms.source};
 }
 
 }  // namespace halokit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/stencil/recurrence.h"
+#include "ops/stencil/solver.h"
 
 namespace halokit {
 
@@ -11,8 +11,8 @@ struct Norms {
   double source = 0;  ///< Scaled.
 };
 
-/// Waits for the GPU.
-Norms measure_norms(const Call& call, const Recurrence& recurrence, const ConstBatch& image,
-                    const ConstBatch& source);
+/// The norms of an iterate. Where the change takes a step of its own, it is measured only `with_change`, and
+/// the source only `with_source`. Waits for the GPU.
+Norms measure_norms(const Workspace& space, const ConstBatch& image, bool with_change, bool with_source);
 
 }  // namespace halokit

@@ -11,6 +11,7 @@ namespace {
 using Method = ReconstructMethod;
 
 constexpr Recurrence jacobi{{0, 0.25, 0, 0.25, 0, 0.25, 0, 0.25, 0}, Border::constant, -0.25};
+constexpr Recurrence jacobi_in_volume{{}, Border::constant, -1.0 / 6, cross_weights(1.0 / 6, 0)};
 
 /// The transform's rounding errors grow faster than the shorter side. At this one, float32 is off by 0.06
 /// grey levels on 8-bit noise.
@@ -45,7 +46,7 @@ Plan plan_for(const Iteration& job, Method method, int threads) {
   const auto startup = [&](bool with_cufft) {
     return threads == 0 && job.arrays.out().memory == Memory::host ? startup_seconds(with_cufft) : 0;
   };
-  const Plan by_steps{Method::step, step_seconds(shape, job.dtype(), jacobi.taps(), steps, threads)};
+  const Plan by_steps{Method::step, step_seconds(shape, job.dtype(), job.recurrence.taps(), steps, threads)};
   const Plan by_transform{
       method == Method::exact ? method : Method::spectral,
       transforms * spectral_seconds(shape, outgrows_float32(shape) ? DType::float64 : job.dtype(), threads)};
@@ -53,11 +54,11 @@ Plan plan_for(const Iteration& job, Method method, int threads) {
   return startup(false) + by_steps.seconds < startup(true) + by_transform.seconds ? by_steps : by_transform;
 }
 
-Convergence reconstruct_batches(const Batches& arrays, bool has_start, const ReconstructOptions& options,
-                                const Execution& execution) {
+Convergence reconstruct_batches(const Batches& arrays, bool of_volumes, bool has_start,
+                                const ReconstructOptions& options, const Execution& execution) {
   Iteration job{arrays,
                 {has_start ? "start" : "edge image", "edge image"},
-                jacobi,
+                of_volumes ? jacobi_in_volume : jacobi,
                 options.iterations,
                 options.tolerance,
                 options.steps_per_pass,
@@ -97,7 +98,7 @@ Convergence reconstruct_batches(const Batches& arrays, bool has_start, const Rec
 Convergence reconstruct(ConstView edges, View out, const ReconstructOptions& options,
                         const Execution& execution) {
   return as_operation("reconstruct", [&] {
-    return reconstruct_batches({options.start.value_or(edges), out, edges}, options.start.has_value(),
+    return reconstruct_batches({options.start.value_or(edges), out, edges}, false, options.start.has_value(),
                                options, execution);
   });
 }
@@ -106,11 +107,13 @@ Convergence nd::reconstruct(const ConstView& edges, const View& out, const Axes&
                             const ReconstructOptions& options, const Execution& execution,
                             const std::optional<ConstView>& starts) {
   return as_operation("reconstruct", [&] {
-    const ItemAxes item = item_axes(edges, "edge image", axes);
+    const bool of_volumes = axes.along.size() == 3;
+    const ItemAxes item = iterated_axes(edges, "edge image", axes, of_volumes);
+    if (of_volumes && options.start) fail("volumes take `starts`, which has their shape");
     const Batches arrays(second_input(edges, item, starts, options.start, "start"), out, item,
                          item.item_shape(edges.shape), false, &edges);
     if (arrays.count() == 0) return Convergence{.converged = true};
-    return reconstruct_batches(arrays, starts || options.start, options, execution);
+    return reconstruct_batches(arrays, of_volumes, starts || options.start, options, execution);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <tuple>
 
 #include "exec/kernel.h"
@@ -14,14 +15,37 @@ struct Recurrence {
   std::array<double, 9> weights{};
   Border border = Border::constant;
   double source_scale = 0;
+  std::optional<std::array<double, 27>> in_volume = {};  ///< For volumes, in place of `weights`.
+
+  /// Whether a volume's weights are the same when it is reflected along any axis.
+  [[nodiscard]] bool is_symmetric() const {
+    for (int tap = 0; tap < 27; ++tap) {
+      for (const int step : {1, 3, 9}) {
+        if (tap / step % 3 == 0 && in_volume->at(tap) != in_volume->at(tap + 2 * step)) return false;
+      }
+    }
+    return true;
+  }
 
   /// The fewest taps that a variant must have for these weights.
   [[nodiscard]] int taps() const {
+    if (in_volume) {
+      const auto is_unused = [&](int tap) { return in_volume->at(tap) == 0; };
+      return is_symmetric() && std::ranges::all_of(std::array{0, 1, 3, 9}, is_unused) ? 7 : 27;
+    }
     const double side = weights[1];
     if (weights != std::array{0.0, side, 0.0, side, weights[4], side, 0.0, side, 0.0}) return 9;
     return weights[4] == 0 ? 4 : 5;
   }
 };
+
+/// Weights for the six neighbours in a volume and for the centre.
+constexpr std::array<double, 27> cross_weights(double neighbour, double centre) {
+  std::array<double, 27> weights{};
+  for (const int step : {1, 3, 9}) weights.at(13 - step) = weights.at(13 + step) = neighbour;
+  weights[13] = centre;
+  return weights;
+}
 
 /// The most planes that one launch should take: enough to fill the device, and few enough to stay in its
 /// cache from pass to pass.

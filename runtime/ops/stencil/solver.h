@@ -7,14 +7,16 @@
 
 namespace halokit {
 
-/// Batches of planes, one for each channel of each image, of one shape and type in the memory of `call`. The
-/// target is apart from the others.
+/// Batches of planes, one for each channel of each image, or of dense volumes. They have one shape and type,
+/// in the memory of `call`. The target is apart from the others.
 struct Workspace {
   Call call;
   Recurrence recurrence;
   ConstBatch start;
   ConstBatch source;
   Batch target;
+  /// If some cells are fixed: the scaled source, with `abi::fixed_mark` in those.
+  std::optional<ConstBatch> marked = {};
 };
 
 /// A way to the iterates of a recurrence.
@@ -38,6 +40,9 @@ class Solver {
 
 /// `steps_per_pass` is a limit, or 0.
 std::unique_ptr<Solver> step_solver(const Workspace& space, int steps_per_pass);
+
+/// The same for volumes.
+std::unique_ptr<Solver> volume_solver(const Workspace& space, int steps_per_pass);
 
 /// Only for Jacobi's recurrence. With `to_limit`, any step goes all the way.
 std::unique_ptr<Solver> spectral_solver(const Workspace& space, bool to_limit);

@@ -15,17 +15,26 @@ namespace halokit {
 namespace {
 
 /// A step shrinks a frequency by the sum of the rates of its column and its row. Those of the columns come
-/// first.
-std::vector<double> decay_rates(Shape plane) {
+/// first. The rows of a volume are those of all its planes.
+std::vector<double> decay_rates(const std::vector<std::int64_t>& sides) {
+  const auto along = [&](std::int64_t size, std::int64_t k) {
+    const double sine =
+        std::sin(std::numbers::pi / 2 * static_cast<double>(k + 1) / static_cast<double>(size + 1));
+    return sine * sine * 2 / static_cast<double>(sides.size());
+  };
   std::vector<double> rates;
-  for (const std::int64_t size : {plane.columns, plane.rows}) {
-    for (std::int64_t k = 1; k <= size; ++k) {
-      const double sine =
-          std::sin(std::numbers::pi / 2 * static_cast<double>(k) / static_cast<double>(size + 1));
-      rates.push_back(sine * sine);
-    }
-  }
+  for (std::int64_t x = 0; x < sides.back(); ++x) rates.push_back(along(sides.back(), x));
+  const bool is_volume = sides.size() == 3;
+  const std::int64_t height = sides[sides.size() - 2];
+  for (std::int64_t row = 0; row < (is_volume ? sides[0] : 1) * height; ++row)
+    rates.push_back(along(height, row % height) + (is_volume ? along(sides[0], row / height) : 0));
   return rates;
+}
+
+/// Outermost first.
+std::vector<std::int64_t> sides_of(const Workspace& space) {
+  const auto [rows, columns, channels] = space.start.shape;
+  return space.recurrence.in_volume ? std::vector{rows, columns, channels} : std::vector{rows, columns};
 }
 
 double transform_flops(Shape plane) {
@@ -38,25 +47,27 @@ class SpectralSolver final : public Solver {
   SpectralSolver(const Workspace& space, bool to_limit)
       : space_(space),
         to_limit_(to_limit),
-        plane_(space.start.shape),
+        sides_(sides_of(space)),
+        plane_{space.start.shape.samples() / sides_.back(), sides_.back()},
         variant_(space.call.choose(variants::gain, space.start.dtype)),
-        transform_(space.call, plane_, space.start.dtype),
+        transform_(space.call, sides_, space.start.dtype),
         rates_(space.call, {1, plane_.columns + plane_.rows}, DType::float64) {
     if (!to_limit && !same_samples(space.start, space.source))
-      start_transform_.emplace(space.call, plane_, space.start.dtype);
+      start_transform_.emplace(space.call, sides_, space.start.dtype);
   }
 
   ConstBatch advance(std::int64_t done, std::int64_t steps) override {
     const Call& call = space_.call;
-    const double scale = 4 / (static_cast<double>(plane_.rows + 1) * static_cast<double>(plane_.columns + 1));
+    double scale = 1;
+    for (const std::int64_t side : sides_) scale *= 2 / static_cast<double>(side + 1);
     for (std::int64_t c = 0; c < space_.start.items; ++c) {
-      const ConstView source = transform_.run(call, crop_items(space_.source, c, 1));
+      const ConstView source = transform_.run(call, rows_of(space_.source, c));
       const ConstView start =
-          start_transform_ ? start_transform_->run(call, crop_items(space_.start, c, 1)) : source;
+          start_transform_ ? start_transform_->run(call, rows_of(space_.start, c)) : source;
       // Only now, so that a GPU has something to do meanwhile.
       if (done == 0 && c == 0)
-        convert(call, view(decay_rates(plane_).data(), rates_.view().shape), rates_.view());
-      const View target = crop_items(space_.target, c, 1);
+        convert(call, view(decay_rates(sides_).data(), rates_.view().shape), rates_.view());
+      const View target = writable(rows_of(space_.target, c));
       launch(call, variant_, Buffer(start), Buffer(source), Buffer(rates_.view()),
              to_limit_ ? -1 : done + steps, scale, scale * space_.recurrence.source_scale, Buffer(target));
       convert(call, transform_.run(call, target), target);
@@ -76,8 +87,15 @@ class SpectralSolver final : public Solver {
   }
 
  private:
+  [[nodiscard]] ConstBatch rows_of(const ConstBatch& batch, std::int64_t item) const {
+    const ConstBatch one = crop_items(batch, item, 1);
+    return sides_.size() == 2 ? one
+                              : ConstBatch(dense_view(writable(one).data, plane_, one.dtype, one.memory));
+  }
+
   Workspace space_;
   bool to_limit_;
+  std::vector<std::int64_t> sides_;
   Shape plane_;
   const variants::gain_variant& variant_;
   fft::SineTransform transform_;

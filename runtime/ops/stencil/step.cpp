@@ -42,6 +42,10 @@ class StepSolver final : public Solver {
         current_(space.start),
         next_(space.target),
         after_next_(space.target) {
+    if (space.marked) {
+      space_.source = *space.marked;
+      space_.recurrence.source_scale = 1;
+    }
     // A pass reflects the image only once.
     max_depth_ = std::max<std::int64_t>(std::min(shape_.rows, shape_.columns) - 1, 1);
     if (steps_per_pass > 0) max_depth_ = std::min<std::int64_t>(max_depth_, steps_per_pass);
@@ -97,9 +101,10 @@ class StepSolver final : public Solver {
  private:
   /// The table lists the fastest first.
   [[nodiscard]] variants::stencil_variant choose(std::int64_t steps) const {
-    return space_.call.choose(
-        variants::stencil, space_.start.dtype,
-        {shape_.rows * shape_.columns, space_.recurrence.taps(), std::min(steps, max_depth_)}, specialized_);
+    return space_.call.choose(variants::stencil, space_.start.dtype,
+                              {shape_.rows * shape_.columns, space_.recurrence.taps(),
+                               std::min(steps, max_depth_), space_.marked.has_value()},
+                              specialized_);
   }
 
   void run(const Stretch& stretch) {
@@ -137,9 +142,9 @@ class StepSolver final : public Solver {
     const auto add = [&](const auto&... values) {
       (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
     };
-    const auto& [weights, border, source_scale] = space_.recurrence;
+    const Recurrence& recurrence = space_.recurrence;
     add(stretch.variant.function, static_cast<const void*>(stretch.variant.specialized), stretch.passes,
-        shape_, weights, border, source_scale);
+        shape_, recurrence.weights, recurrence.border, recurrence.source_scale);
     for (const ConstBatch& planes : {current_, space_.source, ConstBatch(next_), ConstBatch(after_next_)})
       add(planes.data, planes.strides, planes.item_stride);
     return key;
@@ -161,12 +166,13 @@ class StepSolver final : public Solver {
 }  // namespace
 
 std::unique_ptr<Solver> step_solver(const Workspace& space, int steps_per_pass) {
+  if (space.recurrence.in_volume) return volume_solver(space, steps_per_pass);
   return std::make_unique<StepSolver>(space, steps_per_pass);
 }
 
 double step_seconds(Shape shape, DType dtype, int taps, std::int64_t steps, int threads) {
   const auto cells = static_cast<double>(shape.rows * shape.columns);
-  const double weight = (dtype == DType::float64 ? 2 : 1) * (taps == 9 ? 2 : 1);
+  const double weight = (dtype == DType::float64 ? 2 : 1) * (taps == 27 ? 5 : taps >= 7 ? 2 : 1);
   const double step =
       threads == 0 ? weight * (0.45e-6 + cells / 1.2e12)
                    : 0.2e-6 + weight * cells / (3.2e9 * parallel_gain(useful_threads(8 * cells, threads)));

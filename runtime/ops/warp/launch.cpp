@@ -1,55 +1,10 @@
 #include "ops/warp/launch.h"
 
-#include <cmath>
-#include <limits>
-
-#include "core/dtypes.h"
 #include "exec/constants.h"
 #include "exec/cost_model.h"
-#include "generators/warp/abi.h"
 #include "ops/names.h"
 
 namespace halokit {
-namespace {
-
-using FixedMap = std::array<std::int64_t, abi::map_fields>;
-
-schedules::WarpKnobs::Slope slope_of(const Affine::value_type& source) { return {source[0], source[1]}; }
-
-/// From an output to its first tap, in an image of that many rows.
-FixedMap fixed_map(Affine to_source, const WarpVariant& variant, std::int64_t rows, Shape out) {
-  FixedMap map{};
-  // The CUDA schedule avoids bank conflicts only for output rows that run down and right, or up and left.
-  auto& y = to_source[1];
-  if (variant.target == Target::cuda && variant.knobs.patch_side > 0 && to_source[0][0] * y[0] < 0) {
-    y = counted_from_end(y, rows);
-    map[abi::map_upside_down] = 1;
-  }
-  const int taps = variant.knobs.taps;
-  const auto fixed = [](double value) {
-    return std::llrint(value * static_cast<double>(std::int64_t{1} << abi::position_places));
-  };
-  for (const int axis : {0, 1}) {
-    std::int64_t* const fields = &map.at(axis == 0 ? abi::map_x : abi::map_y);
-    // A step that is never taken may be too large for fixed point.
-    fields[0] = out.columns > 1 ? fixed(to_source[axis][0]) : 0;
-    fields[1] = out.rows > 1 ? fixed(to_source[axis][1]) : 0;
-    fields[2] = fixed(to_source[axis][2] + (taps == 1 ? 0.5 : taps == 2 ? 0 : -1));
-  }
-  return map;
-}
-
-/// `value` as a sample of `dtype` holds it.
-double as_sample(double value, DType dtype) {
-  return visit_dtype(dtype, [&]<class Sample>(Sample) -> double {
-    using Limits = std::numeric_limits<Sample>;
-    if (!Limits::is_integer) return value;
-    return std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
-  });
-}
-
-}  // namespace
-
 schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,
                                        const ConstView& out) {
   return {taps, slope_of(to_source[0]), slope_of(to_source[1]),
@@ -76,11 +31,11 @@ Work warp_work(const WarpVariant& variant, Interpolation interpolation, Shape ou
 void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image, std::span<const Affine> maps,
                  double fill, const Batch& out) {
   std::vector<FixedMap> table(maps.size());
-  std::array<double, 2> patch{};
+  std::array<int, 2> patch{};
   for (std::size_t item = 0; item < maps.size(); ++item) {
-    table[item] = fixed_map(maps[item], variant, image.shape.rows, out.shape);
+    table[item] = fixed_map(maps[item], variant.knobs, call.on_gpu(), image.shape.rows, out.shape);
     for (const int axis : {0, 1})
-      patch.at(axis) = std::max(patch.at(axis), variant.knobs.patch_extent(slope_of(maps[item][axis])));
+      patch.at(axis) = std::max(patch.at(axis), patch_side(variant.knobs, maps[item][axis]));
   }
   const FixedMap& first = table.front();
   const bool reads_table = call.on_gpu() && variant.knobs.patch_side > 0 && out.items > 1;
@@ -101,8 +56,7 @@ void launch_warp(const Call& call, const WarpVariant& variant, ConstBatch image,
     return batch_buffer(variant.knobs.channels > 1 ? as_one_channel(batch) : batch);
   };
   launch(call, variant, buffer(image), as_sample(fill, image.dtype), x[0], x[1], x[2], y[0], y[1], y[2],
-         static_cast<int>(std::min(patch[0], 256.0)), static_cast<int>(std::min(patch[1], 256.0)),
-         static_cast<int>(out.shape.columns),
+         patch[0], patch[1], static_cast<int>(out.shape.columns),
          Buffer(fields, DType::float64, call.memory(),
                 {{abi::map_fields, 1}, {out.items, maps.size() > 1 ? abi::map_fields : 0}}),
          buffer(out));

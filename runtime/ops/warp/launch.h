@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "ops/warp/maps.h"
 #include "ops/warp/methods.h"
 #include "warp_variants.h"
 
@@ -12,11 +13,6 @@ using WarpVariant = variants::warp_variant;
 /// Along each axis.
 inline int taps_of(Interpolation interpolation) {
   return std::array{1, 2, 4}.at(static_cast<std::size_t>(interpolation));
-}
-
-/// The same source coordinate, along an axis of that extent that has been reversed.
-inline Affine::value_type counted_from_end(const Affine::value_type& source, std::int64_t extent) {
-  return {-source[0], -source[1], static_cast<double>(extent - 1) - source[2]};
 }
 
 /// What a tuned table may ask of a map between such arrays.

@@ -126,7 +126,7 @@ void nd::rotate(const ConstView& images, double degrees, const View& out, const 
   });
 }
 
-Shape nd::rotate_each_shape(Shape image, std::span<const double> degrees, const RotateOptions& options) {
+Shape nd::rotate_each_shape(Shape image, Span<const double> degrees, const RotateOptions& options) {
   return as_operation("rotate", [&] {
     if (options.interpolation == Interpolation::scatter) fail("scatter takes only one angle");
     Shape canvas = degrees.empty() ? image : Shape{0, 0, image.channels};
@@ -138,8 +138,8 @@ Shape nd::rotate_each_shape(Shape image, std::span<const double> degrees, const 
   });
 }
 
-void nd::rotate_each(const ConstView& images, std::span<const double> degrees, const View& out,
-                     const Axes& axes, const RotateOptions& options, const Execution& execution) {
+void nd::rotate_each(const ConstView& images, Span<const double> degrees, const View& out, const Axes& axes,
+                     const RotateOptions& options, const Execution& execution) {
   as_operation("rotate", [&] {
     const ItemAxes item = warp_axes(images, axes, options.has_alpha);
     const Shape image = item.item_shape(images.shape), canvas = rotate_each_shape(image, degrees, options);

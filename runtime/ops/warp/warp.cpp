@@ -10,8 +10,6 @@
 namespace halokit {
 namespace {
 
-using Coordinate = Affine::value_type;
-
 /// What one launch may span, since positions have `abi::position_places` of their 64 bits.
 constexpr double max_source_side = 1 << 17;
 constexpr std::int64_t max_output_side = 1 << 16;
@@ -43,45 +41,8 @@ void orient_source(WarpJob& job) {
 WarpJob part_of(WarpJob job, std::int64_t left, std::int64_t top, std::int64_t columns, std::int64_t rows) {
   job.out = crop_columns(crop_rows(job.out, top, std::min(rows, job.out.shape.rows - top)), left,
                          std::min(columns, job.out.shape.columns - left));
-  for (Coordinate& source : job.to_source) {
-    source[2] += source[0] * static_cast<double>(left) + source[1] * static_cast<double>(top);
-  }
+  job.to_source = from_corner(job.to_source, left, top);
   return job;
-}
-
-/// The source pixels that an output may touch along one axis, whether or not the image has them.
-struct Reach {
-  double first;
-  double end;
-
-  Reach(const Coordinate& source, Shape out) {
-    const double across = source[0] * static_cast<double>(out.columns - 1);
-    const double down = source[1] * static_cast<double>(out.rows - 1);
-    first = std::floor(source[2] + std::min(across, 0.0) + std::min(down, 0.0)) - 2;
-    end = std::floor(source[2] + std::max(across, 0.0) + std::max(down, 0.0)) + 4;
-  }
-};
-
-/// Crops the source to what the output touches, and `spare` more rows and columns. Returns the longest side
-/// of what it touches, outside parts included.
-double crop_source(WarpJob& job, double spare = 0) {
-  double longest = 0;
-  for (int axis = 0; axis < 2; ++axis) {
-    const Reach reach(job.to_source[1], job.out.shape);
-    const double first = std::max(reach.first, 0.0);
-    const double end = std::min(reach.end + spare, static_cast<double>(job.image.shape.rows));
-    if (first >= end) {
-      job.image.shape.rows = job.image.shape.columns = 1;
-      job.to_source = {{{0, 0, -8}, {0, 0, -8}}};
-      return 0;
-    }
-    job.image =
-        crop_rows(job.image, static_cast<std::int64_t>(first), static_cast<std::int64_t>(end - first));
-    job.to_source[1][2] -= first;
-    longest = std::max(longest, reach.end - reach.first);
-    transpose_source(job);
-  }
-  return longest;
 }
 
 void launch_job(const Call& call, const WarpVariant& variant, const WarpJob& job) {
@@ -102,7 +63,7 @@ void warp_through_blocks(const Call& call, const WarpVariant& variant, const War
     block.out = crop_items(block.out, index / blocks, 1);
     std::optional<Staged> source;
     if (variant.knobs.patch_side > 0 && block.image.strides.column != 1) {
-      crop_source(block, variant.knobs.copy_columns);
+      crop_source(block.image, block.to_source, block.out.shape, variant.knobs.copy_columns);
       if (source.emplace(task, block.image, planar).is_copy())
         change_layout(task, block.image, source->view());
       block.image = source->view();
@@ -116,7 +77,7 @@ void warp_through_blocks(const Call& call, const WarpVariant& variant, const War
 }
 
 void warp_in_chunks(const Call& call, const WarpVariant& variant, WarpJob job) {
-  const double source_side = crop_source(job);
+  const double source_side = crop_source(job.image, job.to_source, job.out.shape);
   const Shape shape = job.out.shape;
   const std::int64_t max_span = call.overrides->max_span;
   if (source_side <= max_source_side && std::max(shape.rows, shape.columns) <= max_output_side &&

@@ -125,8 +125,8 @@ def pipeline(function: Callable[..., Any]) -> Pipeline:
     """Makes a function of images run as one fused kernel. It gives what it gave before, to rounding.
 
     The function may use operators, NumPy's pointwise functions, `where`, `clip`, `astype`, channels, a final sum, mean,
-    min or max, and halokit's `convolve`, `correlate`, `gaussian`, `box`, `shift` and `repeat`. Anything else, such as
-    an `if` on pixels, raises TypeError.
+    min or max, and halokit's `convolve`, `correlate`, `gaussian`, `box`, `median`, `minimum`, `maximum`, `shift` and
+    `repeat`. Anything else, such as an `if` on pixels, raises TypeError.
 
     Arguments of two axes or more are its images. They have one size, and any batch; a last axis of up to 4 holds
     channels. Numbers are parameters of the kernel, unless Python needs their value, as for a sigma or an `if`. Those,

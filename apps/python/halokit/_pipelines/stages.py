@@ -3,20 +3,24 @@
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
 from .._axes import axes_of
 from .._call import READ_AS, SAMPLE_TYPES
+from .._catalog import footprint_in
 from .._convolution import kernel_array
 from .._libraries import to_host, type_name
 from .._shift import whole_offset
-from .._types import Border
+from .._types import Border, NanPolicy
 from .traced import RULES, Traced, UntraceableError, is_wide, joined, number_text
 from .ufuncs import astype
 
 Arguments = dict[str, Any]
+
+RANK_FILTERS = ("minimum", "median", "maximum")
+KEEP_TYPE = ("shift", *RANK_FILTERS)
 
 
 def _list(values: Any) -> str:
@@ -55,6 +59,16 @@ def _box(arguments: Arguments, places: list[int]) -> str:
     return _per_axis("size", arguments, places, 1, operator.index)
 
 
+def _window(arguments: Arguments, places: list[int]) -> str:
+    size = arguments["size"]
+    kept = None if isinstance(size, Traced) else footprint_in("a rank filter", size)
+    if kept is not None and kept.ndim != len(places):
+        raise ValueError(f"a footprint of {kept.shape} does not suit {len(places)} axes")
+    if kept is None:
+        return f"{_box(arguments, places)}, nan={arguments['nan']}"
+    return f"{_list(np.atleast_2d(kept).T if places[-1] == 0 else np.atleast_2d(kept))}, nan={arguments['nan']}"
+
+
 def _shift(arguments: Arguments, places: list[int]) -> str:
     if len(places) != 2:
         raise ValueError("shift works along two axes")
@@ -64,6 +78,8 @@ def _shift(arguments: Arguments, places: list[int]) -> str:
 
 def _kernel(arguments: Arguments, places: list[int]) -> str:
     kernel, origin = arguments["kernel"], [operator.index(one) for one in arguments["origin"]]
+    if len(origin) != 2:
+        raise UntraceableError("a pipeline filters along two axes, so its origin is (x, y)")
     if arguments["mode"] != "same":
         raise UntraceableError(f"all images of a pipeline have one size, so its mode is same, not {arguments['mode']}")
     if isinstance(kernel, Traced):
@@ -80,30 +96,57 @@ def _kernel(arguments: Arguments, places: list[int]) -> str:
     return f"{text}, origin={_list(origin[::-1] if is_turned else origin)}"
 
 
-def _stage(
-    operation: str, describe: Callable[[Arguments, list[int]], str], image: Traced, arguments: Arguments
-) -> Traced:
+def _filtered(operation: str, image: Traced, arguments: Arguments, fill: Any) -> Traced:
+    border, places = arguments["border"], _places(operation, image, arguments)
+    text = f"{operation}({{}}, {DESCRIPTIONS[operation](arguments, places)}, border={border}"
+    for default in (", origin=[0, 0]", ", order=[0, 0]", ", nan=propagate", ", truncate=4,"):
+        text = text.replace(default, "," if default.endswith(",") else "")
+    operands = [image]
+    if border == "constant":
+        operands.append(image.lift(fill))
+        text += ", fill={}"
+    return joined(text + ")", operands, np.dtype("float64" if is_wide(image.dtype) else "float32"))
+
+
+def _skipping(operation: str, image: Traced, arguments: Arguments) -> Traced:
+    """The filtered samples over the filtered weights of those that are there, which may be tiny: so in float64."""
+    taps = to_host(kernel_array(arguments["kernel"])) if "kernel" in arguments else np.ones(1)
+    total, weight = float(taps.sum(dtype=float)), float(np.abs(taps.astype(float)).sum())
+    if abs(total) <= 1e-6 * weight or np.any(arguments.get("order", 0)):
+        raise ValueError(f"{operation}: nan=skip takes a weighted mean, so the taps must not sum to 0")
+    samples: Any = astype(image, "float64")
+    fill: Any = image.lift(arguments["fill"])
+    known: Any = np.where(np.isnan(samples), 0, samples)
+    present = astype(~np.isnan(samples), "float64")
+    sums: Any = _filtered(operation, known, arguments, np.where(np.isnan(fill), 0, fill))
+    weights: Any = _filtered(operation, present, arguments, np.where(np.isnan(fill), 0, 1))
+    return cast(Traced, np.where(abs(weights) > 2**-40 * weight, total * sums / weights, np.nan))
+
+
+def _stage(operation: str, image: Traced, arguments: Arguments) -> Traced:
     if image.ndim < 2 or arguments["out"] is not None:
         raise UntraceableError(f"{operation} takes an image, and in a pipeline no out")
-    border = arguments["border"]
-    if border not in get_args(Border):
-        raise ValueError(f"border must be one of {', '.join(get_args(Border))}, not {border!r}")
+    for name, choices in ("border", Border), ("nan", NanPolicy):
+        if name in arguments and arguments[name] not in get_args(choices):
+            raise ValueError(f"{name} must be one of {', '.join(get_args(choices))}, not {arguments[name]!r}")
     given = READ_AS[image.dtype.name]
-    natural = given if operation == "shift" or given == "float64" else "float32"
+    natural = given if operation in KEEP_TYPE or given == "float64" else "float32"
     dtype = natural if arguments["dtype"] is None else type_name(arguments["dtype"])
     if dtype not in SAMPLE_TYPES:
         raise TypeError(f"dtype must be one of {', '.join(SAMPLE_TYPES)}, not {dtype}")
 
-    text = f"{operation}({{}}, {describe(arguments, _places(operation, image, arguments))}, border={border}"
-    for default in (", origin=[0, 0]", ", order=[0, 0]", ", truncate=4,"):
-        text = text.replace(default, "," if default.endswith(",") else "")
-    operands = [astype(image, "float64") if dtype == "float64" else image]
-    if border == "constant":
-        operands.append(image.lift(arguments["fill"]))
-        text += ", fill={}"
-    result = joined(text + ")", operands, np.dtype("float64" if is_wide(operands[0].dtype) else "float32"))
-    return result if dtype == result.dtype else result.derive(f"{dtype}({{}})", np.dtype(dtype))
+    if arguments.get("nan") == "skip" and operation not in RANK_FILTERS:
+        result = _skipping(operation, image, arguments)
+    else:
+        result = _filtered(
+            operation, astype(image, "float64") if dtype == "float64" else image, arguments, arguments["fill"]
+        )
+    # A rank filter's fill is of the image's type.
+    for kind in (given, dtype) if operation in RANK_FILTERS else (dtype,):
+        result = result if kind == result.dtype else result.derive(f"{kind}({{}})", np.dtype(kind))
+    return result
 
 
 DESCRIPTIONS = {"convolve": _kernel, "correlate": _kernel, "gaussian": _gaussian, "box": _box, "shift": _shift}
-RULES.update({name: partial(_stage, name, describe) for name, describe in DESCRIPTIONS.items()})
+DESCRIPTIONS |= dict.fromkeys(RANK_FILTERS, _window)
+RULES.update({name: partial(_stage, name) for name in DESCRIPTIONS})

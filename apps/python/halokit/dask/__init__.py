@@ -14,12 +14,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import _catalog
+from ._deconvolution import deconvolve
 from ._filters import convolve, correlate, fir, stencil
+from ._peaks import find_peaks
 from ._pipeline import pipeline
 from ._piv import piv
 from ._rotate import rotate
 
-__all__ = ["convolve", "correlate", "fir", "pipeline", "piv", "rotate", "stencil"]
+__all__ = ["convolve", "correlate", "deconvolve", "find_peaks", "fir", "pipeline", "piv", "rotate", "stencil"]
 
 globals().update(_catalog.FUNCTIONS)
 __all__ += _catalog.FUNCTIONS

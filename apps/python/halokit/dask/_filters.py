@@ -1,7 +1,7 @@
 """Convolution, stencils and FIR filters over chunks."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,25 +9,35 @@ import dask.array as da
 import numpy as np
 
 from .. import _convolution, _fir, _stencils
-from .._axes import axes_of
+from .._axes import axes_of, has_three_axes
 from .._libraries import to_host
-from .._types import Array, Axes, Border, ConvolveMethod, Device, DType, Mode, SumMethod
+from .._types import Array, Axes, Border, ConvolveMethod, Device, DType, Mode, NanPolicy, SumMethod
 from ._halos import filter_and_cut, with_halos
-from ._windows import Window, as_chunked, bounds, map_windows, name_axes, one_pixel, options_in, sizes_between
+from ._windows import (
+    Window,
+    as_chunked,
+    bounds,
+    chunked_like,
+    map_windows,
+    name_axes,
+    one_pixel,
+    options_in,
+    sizes_between,
+)
 
 
 def _filter(function: Callable[..., Array], image: Array, kernel: Array | str, options: dict[str, Any]) -> Array:
     operation, mode = function.__name__, options["mode"]
     image = as_chunked(image, operation, 2 if options["axes"] is None else 1)
-    axes = name_axes(operation, image, options)
     kernel = np.atleast_2d(to_host(_convolution.kernel_array(kernel)))
+    axes = name_axes(operation, image, options, volumes=has_three_axes(kernel))
     # The kernel's columns go with the last of the axes.
-    sides = dict(zip(axes[::-1], kernel.shape[1::-1], strict=False))
+    sides = dict(zip(axes[::-1], kernel.shape[max(len(axes), 2) - 1 :: -1], strict=False))
     trial = [sides.get(axis, 1) if mode == "valid" else 1 for axis in range(-image.ndim, 0)]
     dtype = function(np.zeros(trial, image.dtype), kernel, **{**options, "device": "cpu"}).dtype
 
     chunks, halos = list(image.chunks), {}
-    for (axis, taps), shift in zip(sides.items(), options["origin"], strict=False):
+    for (axis, taps), shift in zip(sides.items(), (*options["origin"], 0), strict=False):
         side = image.shape[axis] + {"same": 0, "full": taps - 1, "valid": 1 - taps}[mode]
         if side < 1:
             raise ValueError(f"{operation}: mode valid has no output: {kernel.shape} does not fit in {image.shape}")
@@ -48,7 +58,8 @@ def convolve(
     method: ConvolveMethod = "auto",
     dtype: DType = None,
     *,
-    origin: tuple[int, int] = (0, 0),
+    origin: Sequence[int] = (0, 0),
+    nan: NanPolicy = "propagate",
     axes: Axes = None,
     channels_last: bool | None = None,
     device: Device = "auto",
@@ -67,7 +78,8 @@ def correlate(
     method: ConvolveMethod = "auto",
     dtype: DType = None,
     *,
-    origin: tuple[int, int] = (0, 0),
+    origin: Sequence[int] = (0, 0),
+    nan: NanPolicy = "propagate",
     axes: Axes = None,
     channels_last: bool | None = None,
     device: Device = "auto",
@@ -77,8 +89,8 @@ def correlate(
     return _filter(_convolution.correlate, image, kernel, options_in(locals(), "image", "kernel"))
 
 
-def _take_steps(options: dict[str, Any], image: Array, source: Array = None) -> Array:
-    return _stencils.stencil(image, source=source, **options)
+def _take_steps(options: dict[str, Any], names: list[str], image: Array, *others: Array) -> Array:
+    return _stencils.stencil(image, **dict(zip(names, others, strict=True)), **options)
 
 
 def stencil(
@@ -87,6 +99,7 @@ def stencil(
     iterations: int,
     *,
     source: Array = None,
+    fixed: Array = None,
     border: Border = "constant",
     dtype: DType = None,
     steps_per_exchange: int | None = None,
@@ -100,12 +113,10 @@ def stencil(
     By default a round is a 16th of the shorter side of a chunk, or 16 steps. Each adds its tasks to the graph.
     """
     image = as_chunked(image, "stencil", 2)
-    added = [] if source is None else [as_chunked(source, "stencil", 2)]
-    if any(array.shape != image.shape for array in added):
-        raise ValueError(f"stencil: the image is {image.shape}, but the source is {added[0].shape}")
-    added = [array.rechunk(image.chunks) for array in added]
+    given = {name: array for name, array in {"source": source, "fixed": fixed}.items() if array is not None}
+    names, added = list(given), [chunked_like(array, image, "stencil", name) for name, array in given.items()]
     options: dict[str, Any] = {"axes": axes, "channels_last": channels_last, "border": border, "threads": threads}
-    plane = name_axes("stencil", image, options)
+    plane = name_axes("stencil", image, options, volumes=has_three_axes(weights))
     if steps_per_exchange is None:
         steps_per_exchange = max(min(image.chunksize[axis] for axis in plane) // 16, 16)
     if operator.index(steps_per_exchange) < 1 or operator.index(iterations) < 0:
@@ -113,17 +124,19 @@ def stencil(
 
     options["weights"] = to_host(_convolution.kernel_array(weights))
     pixels = [one_pixel(array) for array in (image, *added)]
-    final = _take_steps({**options, "iterations": 0, "dtype": dtype}, *pixels).dtype
+    final = _take_steps({**options, "iterations": 0, "dtype": dtype}, names, *pixels).dtype
     # Between rounds the image keeps the type of the arithmetic, which depends on the result's type too.
     arithmetic = np.result_type(
-        _take_steps({**options, "iterations": 0}, *pixels), _stencils.arithmetic_type(final.name)
+        _take_steps({**options, "iterations": 0}, names, *pixels), _stencils.arithmetic_type(final.name)
     )
     for done in range(0, max(iterations, 1), steps_per_exchange):
         steps = min(steps_per_exchange, iterations - done)
         kind = final if done + steps == iterations else arithmetic
         settings = {**options, "iterations": steps, "dtype": kind, "device": device}
-        plan = partial(with_halos, partial(_take_steps, settings), dict.fromkeys(plane, (steps, steps)), image, border)
-        image = map_windows("stencil", [image, *added], image.chunks, kind, plan, settings)
+        plan = partial(
+            with_halos, partial(_take_steps, settings, names), dict.fromkeys(plane, (steps, steps)), image, border
+        )
+        image = map_windows("stencil", [image, *added], image.chunks, kind, plan, (settings, names))
     return image
 
 

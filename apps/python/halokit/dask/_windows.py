@@ -31,9 +31,18 @@ def as_chunked(array: Array, operation: str, least_axes: int) -> Array:
     return chunked.rechunk([tuple(filter(None, sizes)) for sizes in chunked.chunks])
 
 
-def name_axes(operation: str, image: Array, options: dict[str, Any], guess: bool = True) -> Shape:
+def chunked_like(array: Array, image: Array, operation: str, name: str) -> Array:
+    chunked = as_chunked(array, operation, 2)
+    if chunked.shape != image.shape:
+        raise ValueError(f"{operation}: the image is {image.shape}, but the {name} is {chunked.shape}")
+    return chunked.rechunk(image.chunks)
+
+
+def name_axes(
+    operation: str, image: Array, options: dict[str, Any], guess: bool = True, volumes: bool = False
+) -> Shape:
     """The axes to work along. They go into `options`, so that no task guesses from the shape of its chunk."""
-    axes, options["channels_last"] = axes_of(operation, image.shape, options, guess)
+    axes, options["channels_last"] = axes_of(operation, image.shape, options, guess, volumes)
     options["axes"] = axes
     return axes
 

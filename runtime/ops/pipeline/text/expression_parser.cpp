@@ -33,8 +33,10 @@ constexpr std::array<Operator, 14> operators{{{"or", 0, Op::logical_or},
                                               {"**", 6, Op::power}}};
 
 /// In the order of `FilterCall::Kind`.
-constexpr auto filter_names = name_list("convolve", "correlate", "gaussian", "box", "shift");
-constexpr auto filter_arguments = name_list("kernel", "kernel", "sigma", "size", "offset");
+constexpr auto filter_names =
+    name_list("convolve", "correlate", "shift", "gaussian", "box", "minimum", "median", "maximum");
+constexpr auto filter_arguments =
+    name_list("kernel", "kernel", "offset", "sigma", "size", "size", "size", "size");
 
 }  // namespace
 
@@ -124,8 +126,7 @@ std::vector<double> ExpressionParser::numbers(std::string_view what) {
 }
 
 int ExpressionParser::filter(FilterCall::Kind kind, Place place) {
-  const bool smooths = kind == FilterCall::gaussian || kind == FilterCall::box;
-  FilterCall call{.kind = kind, .border = smooths ? Border::reflect : Border::constant};
+  FilterCall call{.kind = kind, .border = kind >= FilterCall::gaussian ? Border::reflect : Border::constant};
   const std::string what = fmt::format("the {}", filter_arguments.at(kind));
   const int image = expression();
   if (!tokens_.take_if(",")) tokens_.fail_expecting("',' and " + what);
@@ -136,7 +137,8 @@ int ExpressionParser::filter(FilterCall::Kind kind, Place place) {
   const bool has_kernel = kind == FilterCall::convolve || kind == FilterCall::correlate;
   if (has_kernel && tokens_.peek().kind == Token::string) {
     call.name = tokens_.take().text;
-  } else if (has_kernel && tokens_.sees("[", 1) && tokens_.take_if("[")) {
+  } else if ((has_kernel || kind >= FilterCall::minimum) && tokens_.sees("[", 1) && tokens_.take_if("[")) {
+    call.has_footprint = !has_kernel;
     list("]", [&] { call.numbers.push_back(numbers(what)); });
   } else {
     call.numbers = {numbers(what)};
@@ -147,6 +149,15 @@ int ExpressionParser::filter(FilterCall::Kind kind, Place place) {
   return Expressions(graph_, place).filter(call, image, fill);
 }
 
+template <class Enum>
+Enum ExpressionParser::choice() {
+  const auto* const found = std::ranges::find(names_of<Enum>, tokens_.peek().text);
+  if (found == names_of<Enum>.end())
+    tokens_.fail_expecting(fmt::format("one of {}", fmt::join(names_of<Enum>, ", ")));
+  tokens_.take();
+  return static_cast<Enum>(found - names_of<Enum>.begin());
+}
+
 void ExpressionParser::option(FilterCall& call, int& fill) {
   const Token& name = tokens_.expect(Token::name, "an option, such as border=reflect");
   tokens_.expect("=");
@@ -154,11 +165,9 @@ void ExpressionParser::option(FilterCall& call, int& fill) {
   if (name.text == "fill") {
     fill = expression();
   } else if (name.text == "border") {
-    const auto* const border = std::ranges::find(names_of<Border>, tokens_.peek().text);
-    if (border == names_of<Border>.end())
-      tokens_.fail_expecting(fmt::format("one of {}", fmt::join(names_of<Border>, ", ")));
-    tokens_.take();
-    call.border = static_cast<Border>(border - names_of<Border>.begin());
+    call.border = choice<Border>();
+  } else if (name.text == "nan" && call.kind >= FilterCall::minimum) {
+    call.nan = choice<NanPolicy>();
   } else if (name.text == "order" && is_gaussian) {
     call.order = numbers("the order");
   } else if (name.text == "truncate" && is_gaussian) {

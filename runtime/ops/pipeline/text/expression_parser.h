@@ -26,6 +26,8 @@ class ExpressionParser {
   int operand();
   int primary();
   int filter(FilterCall::Kind kind, Place place);
+  template <class Enum>
+  Enum choice();
   void option(FilterCall& call, int& fill);
   /// A number, or a list of them.
   std::vector<double> numbers(std::string_view what);

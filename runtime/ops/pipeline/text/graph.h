@@ -35,7 +35,7 @@ template <class... Args>
 
 /// A call of a filter, with all but its image and its fill.
 struct FilterCall {
-  enum Kind { convolve, correlate, gaussian, box, shift };
+  enum Kind { convolve, correlate, shift, gaussian, box, minimum, median, maximum };
 
   Kind kind = convolve;
   std::vector<std::vector<double>> numbers = {};  ///< The kernel; or one row with the sigma, size or offset.
@@ -44,6 +44,8 @@ struct FilterCall {
   std::vector<double> origin = {0, 0};
   std::vector<double> order = {0};
   double truncate = 4;
+  bool has_footprint = false;  ///< Its numbers are that of a rank filter, not a size.
+  NanPolicy nan = NanPolicy::propagate;
 
   bool operator==(const FilterCall&) const = default;
 };
