@@ -28,8 +28,7 @@ void AxesOption::add_to(CLI::App& parser) {
   parser
       .add_option("--axes", letters,
                   "A letter for each axis of an NPY file or a TIFF stack, such as tyx: y for rows, x for "
-                  "columns, z for "
-                  "the depth of a volume, c for channels, any other for a batch")
+                  "columns, z for the depth of a volume, c for channels, any other for a batch")
       ->type_name("LETTERS")
       ->each([](const std::string& text) {
         try {

@@ -17,8 +17,7 @@ class Convolve : public ImageCommand {
     parser_
         .add_option("--kernel", kernel_name_,
                     "A text, NPY or image file, with three axes for a volume, or: identity, edge, laplacian, "
-                    "sobel-x, sobel-y, sharpen, emboss, "
-                    "box:N, gaussian:SIGMA, disk:RADIUS")
+                    "sobel-x, sobel-y, sharpen, emboss, box:N, gaussian:SIGMA, disk:RADIUS")
         ->required();
     parser_.add_flag("--correlate", correlate_, "Do not flip the kernel");
     add_options(options_of(options_));

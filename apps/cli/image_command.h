@@ -47,7 +47,6 @@ class ImageCommand : public Command {
   }
   /// Those of that array to work along.
   [[nodiscard]] nd::Axes item_axes(const Array& image) const;
-  [[nodiscard]] std::int64_t depth() const { return depth_; }
 
   /// Reads a file beside the inputs, and keeps outputs from replacing it.
   [[nodiscard]] KernelFile read_kernel(const std::filesystem::path& path);

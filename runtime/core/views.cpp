@@ -85,6 +85,11 @@ bool samples_lie_apart(std::span<Axis> axes) {
   return true;
 }
 
+void check_sample_count(Shape item, std::string_view what) {
+  if (item.samples() > max_indexed_samples)
+    fail("the {} has {} samples, but the limit is {}", what, item.samples(), max_indexed_samples);
+}
+
 void check_output(const View& view, Shape expected) {
   if (view.shape != expected)
     fail("the output is {}, but must be {}", describe(view.shape), describe(expected));

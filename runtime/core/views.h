@@ -13,6 +13,8 @@ namespace halokit {
 
 /// The most rows, or samples in a row, that a view may have. Coordinates inside kernels are 32 bits wide.
 constexpr std::int64_t max_extent = (std::int64_t{1} << 30) - 1;
+/// Kernels index with 32 bits.
+constexpr std::int64_t max_indexed_samples = (std::int64_t{1} << 31) - 1;
 
 constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {
   return (value + divisor - 1) / divisor;
@@ -55,6 +57,8 @@ void check_view(const ConstView& view, std::string_view what);
 /// The same, with a warning if the strides seem forgotten.
 void check_input(const ConstView& view, std::string_view what);
 void check_output(const View& view, Shape expected);
+/// For an operation that cannot cut an item: throws past `max_indexed_samples`.
+void check_sample_count(Shape item, std::string_view what);
 /// `check_input`, for an image that must have one channel.
 void check_plane(const ConstView& view, std::string_view what);
 

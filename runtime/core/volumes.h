@@ -16,11 +16,23 @@ struct Voxels {
   [[nodiscard]] std::int64_t operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   [[nodiscard]] std::int64_t samples() const { return x * y * z; }
   [[nodiscard]] Shape shape() const { return {z, y, x}; }
+  /// The place of that sample in a volume of this size, or in one of several that follow each other.
+  [[nodiscard]] Voxels place_of(std::int64_t index) const {
+    return {index % x, index / x % y, index / x / y % z};
+  }
+  /// Where a window of this size starts, from the output that it is centred on.
+  [[nodiscard]] Voxels centred_start() const { return {-(x / 2), -(y / 2), -(z / 2)}; }
   bool operator==(const Voxels&) const = default;
 
   friend Voxels operator+(Voxels a, Voxels b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
   friend Voxels operator-(Voxels a, Voxels b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+  friend Voxels operator*(Voxels a, Voxels b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 };
+
+/// How many such tiles cover that size.
+inline Voxels tiles_in(Voxels size, Voxels tile) {
+  return {ceil_div(size.x, tile.x), ceil_div(size.y, tile.y), ceil_div(size.z, tile.z)};
+}
 
 inline Voxels voxels_of(Shape volume) { return {volume.channels, volume.columns, volume.rows}; }
 

@@ -49,9 +49,8 @@ class VolumeKernel : public Kernel {
                 .max_items = max_extent}),
         left_(like.start.x),
         channels_(like.channels) {
-    if (window.z >
-            std::numeric_limits<std::int32_t>::max() / (like.in.shape.columns * like.in.shape.channels) &&
-        !is_indexable(crop_items(like.in, 0, 1), std::numeric_limits<std::int32_t>::max()))
+    if (window.z > max_indexed_samples / (like.in.shape.columns * like.in.shape.channels) &&
+        !is_indexable(crop_items(like.in, 0, 1), max_indexed_samples))
       fail("the {} planes under the window have 2^31 samples or more, which is the limit", window.z);
   }
 

@@ -14,15 +14,16 @@ CatalogEntry edges_entry();
 
 std::span<const CatalogEntry> catalog() {
   return process_wide([] {
+    // clang-format off
     return std::array{
-        box_entry(), gaussian_entry(),
-        // clang-format off
+        box_entry(),
+        gaussian_entry(),
         median_entry(),
         minimum_entry(),
         maximum_entry(),
         edges_entry(),
-        // clang-format on
     };
+    // clang-format on
   });
 }
 

@@ -12,8 +12,6 @@ from ._types import Shape
 _MOST_AXES = 64
 """NumPy's limit, which also ends a list that holds itself."""
 
-_PLANAR = ("rotate", "shift")
-
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Points at the line that called into the package."""
@@ -54,12 +52,12 @@ def has_three_axes(kernel: Any) -> bool:
 
 
 def axes_of(
-    operation: str, shape: Shape, arguments: dict[str, Any], guess: bool = True, volumes: bool = False
+    operation: str, shape: Shape, arguments: dict[str, Any], guess: bool = True, volumes: bool | None = None
 ) -> tuple[Shape, bool]:
     """The axes to work along, counted from the end, and whether the last axis holds channels.
 
     `arguments` may have `axis`, or `axes` and `channels_last`. Without `guess`, a doubtful last axis is refused. With
-    `volumes`, the default is the last three axes before any channels.
+    `volumes`, the default is the last three axes before any channels. None says that the operation takes no volumes.
     """
     if "axis" in arguments:
         axis = arguments["axis"]
@@ -83,7 +81,7 @@ def axes_of(
         message = (
             f"{operation}: an array of {tuple(shape)} {'is taken to' if guess else 'would'} have {shape[-1]} channels;"
             " pass axes=(-2, -1) for a stack of images, or channels_last=True if they are channels"
-            f"{', or axes=(-3, -2, -1) for a volume' if operation not in _PLANAR else ''}"
+            f"{'' if volumes is None else ', or axes=(-3, -2, -1) for a volume'}"
         )
         if not guess:
             raise ValueError(message)

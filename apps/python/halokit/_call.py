@@ -47,7 +47,7 @@ class Call:
         name: str,
         arguments: dict[str, Any],
         guess: bool = True,
-        volumes: bool = False,
+        volumes: bool | None = None,
     ) -> None:
         """`arguments`, `guess` and `volumes` are as for `axes_of`."""
         self.operation = operation

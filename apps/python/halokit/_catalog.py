@@ -9,7 +9,7 @@ import numpy as np
 from . import _native, _types
 from ._axes import has_three_values, shape_of
 from ._call import Call, Placeholder
-from ._libraries import library_of, to_host
+from ._libraries import is_masked_array, library_of, to_host
 from ._masks import filter_masked
 from ._types import Array
 
@@ -53,17 +53,18 @@ def define(
 
 def footprint_in(operation: str, size: Any) -> Array:
     """As a dense array of bool on the host, or None if it gives sizes."""
-    shape = shape_of(size)
-    if len(shape) < 2 and not (shape and to_host(size).dtype == bool):
+    if not shape_of(size):
         return None
     kept = to_host(size)
+    if kept.ndim == 1 and kept.dtype != bool:
+        return None
     if kept.dtype.kind not in "biuf" or not np.isin(kept, (0, 1)).all():
         raise ValueError(f"{operation}: a footprint holds only true and false, or 1 and 0")
     return np.ascontiguousarray(kept, bool)
 
 
-def settle_options(entry: _native.CatalogEntry, arguments: dict[str, Any]) -> bool:
-    """Brings a footprint into the form that the library reads. Returns whether the options ask for volumes."""
+def settle_options(entry: _native.CatalogEntry, arguments: dict[str, Any]) -> bool | None:
+    """Brings a footprint into the form that the library reads. Returns `volumes`, as `axes_of` takes it."""
     volumes = False
     for name, takes_footprint in _PER_AXIS[entry.name].items():
         if takes_footprint and (kept := footprint_in(entry.name, arguments[name])) is not None:
@@ -71,13 +72,13 @@ def settle_options(entry: _native.CatalogEntry, arguments: dict[str, Any]) -> bo
             volumes |= kept.ndim == 3
         else:
             volumes |= has_three_values(arguments[name])
-    return volumes and entry.most_axes == 3
+    return volumes if entry.most_axes == 3 else None
 
 
 def _run(operation: str, arguments: dict[str, Any]) -> Array:
     if isinstance(arguments["image"], Placeholder):
         return arguments["image"].stage(operation, arguments)
-    if isinstance(arguments["image"], np.ma.MaskedArray):
+    if is_masked_array(arguments["image"]):
         return filter_masked(_run, operation, arguments)
     entry = ENTRIES[operation]
     volumes = settle_options(entry, arguments)

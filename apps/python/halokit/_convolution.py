@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from . import _native
 from ._axes import has_three_axes
 from ._call import Call, Placeholder
-from ._libraries import library_of
+from ._libraries import is_masked_array, library_of
 from ._masks import filter_masked
 from ._types import Array, Axes, Border, ConvolveMethod, Device, DType, Mode, NanPolicy
 
@@ -20,7 +18,7 @@ def kernel_array(kernel: Array | str) -> Array:
 def _filter(operation: str, arguments: dict[str, Any]) -> Array:
     if isinstance(arguments["image"], Placeholder):
         return arguments["image"].stage(operation, arguments)
-    if isinstance(arguments["image"], np.ma.MaskedArray):
+    if is_masked_array(arguments["image"]):
         return filter_masked(_filter, operation, arguments)
     taps = arguments["kernel"]
     call = Call(operation, arguments["image"], "image", arguments, volumes=has_three_axes(taps))

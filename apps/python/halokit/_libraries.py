@@ -23,13 +23,18 @@ def type_name(dtype: DType) -> str:
     return str(np.dtype(dtype).name)
 
 
+def is_masked_array(array: Any) -> bool:
+    """Only a subclass of NumPy's array makes it import `numpy.ma`, which is slow."""
+    return type(array) is not np.ndarray and isinstance(array, np.ndarray) and isinstance(array, np.ma.MaskedArray)
+
+
 class Library:
     """NumPy, which also stands for lists and for host arrays of unknown libraries."""
 
     has_writable_arrays = True
 
     def adopt(self, array: Any) -> Array:
-        if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
+        if is_masked_array(array) and np.ma.is_masked(array):
             raise ValueError("it has masked samples, which cannot be left out here; give them a value with filled()")
         if hasattr(array, "__array__") or not hasattr(array, "__dlpack__"):
             return np.asarray(array)

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from ._call import READ_AS
-from ._libraries import type_name
+from ._libraries import is_masked_array, type_name
 from ._shift import shift
 from ._types import Array
 
 
 def with_nans(array: Array) -> Array:
     """Any array, with NaN for the samples that are masked. Integers then become floats that hold them."""
-    if not isinstance(array, np.ma.MaskedArray) or not np.ma.is_masked(array):
+    if not is_masked_array(array) or not np.ma.is_masked(array):
         return array
     return np.ma.filled(array.astype(np.promote_types(array.dtype, np.float32)), np.nan)
 

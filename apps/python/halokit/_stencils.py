@@ -87,7 +87,7 @@ def reconstruct(
     >>> reconstruct([[-2.0, -4.0, -10.0]]).round(9)
     array([[1., 2., 3.]])
     """
-    call = Call("reconstruct", edges, "edge image", locals().copy())
+    call = Call("reconstruct", edges, "edge image", locals().copy(), volumes=False)
     guess = call.optional(start, "start", most_axes=None)
     natural = arithmetic_type(call.input.dtype, (guess or call.input).dtype)
     result, target = call.output(out, call.input.shape, dtype, natural)

@@ -26,8 +26,8 @@ struct Footprint {
 
 struct RankOptions {
   Border border = Border::reflect;
-  double fill =
-      0;  ///< The value outside the image for `Border::constant`. It is converted to the image's type.
+  /// The value outside the image for `Border::constant`. It is converted to the image's type.
+  double fill = 0;
   NanPolicy nan = NanPolicy::propagate;
 };
 
@@ -39,7 +39,7 @@ struct RankOptions {
 void median(const ConstView& images, const Footprint& footprint, const View& out, const Axes& axes = {},
             const RankOptions& options = {}, const Execution& execution = {});
 
-/// The first and the last of them. n has no limit, and a whole box costs about the same at any size.
+/// The first and the last of them. n has no limit, and a whole box costs the logarithm of its side.
 void minimum(const ConstView& images, const Footprint& footprint, const View& out, const Axes& axes = {},
              const RankOptions& options = {}, const Execution& execution = {});
 void maximum(const ConstView& images, const Footprint& footprint, const View& out, const Axes& axes = {},

@@ -9,7 +9,7 @@
 #include "exec/executor.h"
 #include "exec/readback.h"
 #include "halokit/nd.h"
-
+#include "ops/match/moments.h"
 #include "ops/match/overlaps.h"
 #include "ops/match/rescaled.h"
 #include "ops/match/scorer.h"
@@ -147,8 +147,10 @@ bool has_gaps(const Call& call, const Searched& searched) {
 void match_around_gaps(const Call& call, const Searched& searched, const std::vector<PatternGroup>& templates,
                        MatchMethod method) {
   for (std::int64_t item = 0; item < searched.axes.count(searched.images.shape); ++item) {
+    const ConstView image = searched.axes.item(searched.images, item);
+    const double mean = KnownSamples(call.unreported(), image).mean;
     for (std::size_t t = 0; t < templates.size(); ++t)
-      match_overlaps(call.unreported(), searched.axes.item(searched.images, item), templates[t], method,
+      match_overlaps(call.unreported(), image, mean, templates[t], method,
                      searched.axes.item(searched.maps[t], item));
   }
   if (call.report != nullptr) call.report->method = "overlaps";

@@ -75,7 +75,25 @@ std::vector<Moments> all_moments(const Call& call, const ConstBatch& a, const Co
   return totals;
 }
 
+/// The first pass of `moments_skipping_nan`, which centres on 0.
+std::vector<Moments> plain_moments(const Call& call, const ConstBatch& a, const ConstBatch& b) {
+  if (a.shape.samples() > max_extent)
+    fail("with nan=skip, an image has at most {} samples, not {}", max_extent, a.shape.samples());
+  return all_moments(call, a, b, std::vector<double>(2 * a.items));
+}
+
+double finite_mean(const Moments& sums, abi::Moment sum) {
+  const double mean = sums.at(sum) / sums[abi::moment_pairs];
+  return std::isfinite(mean) ? mean : 0;
+}
+
 }  // namespace
+
+KnownSamples::KnownSamples(const Call& call, const ConstView& image) {
+  const Moments sums = plain_moments(call, image, image).front();
+  mean = finite_mean(sums, abi::moment_a);
+  are_all = sums[abi::moment_pairs] == static_cast<double>(image.shape.samples());
+}
 
 double Moments::correlation(std::int64_t samples) const {
   const auto count = static_cast<double>(samples);
@@ -96,19 +114,11 @@ std::vector<Moments> moments_of(const Call& call, const ConstBatch& a, const Con
   return all_moments(call, a, b, {});
 }
 
-std::vector<Moments> moments_skipping_nan(const Call& call, const ConstBatch& a, const ConstBatch& b,
-                                          std::vector<double>* means) {
-  if (a.shape.samples() > max_extent)
-    fail("with nan=skip, an image has at most {} samples, not {}", max_extent, a.shape.samples());
-  std::vector<double> centres(2 * a.items);
+std::vector<Moments> moments_skipping_nan(const Call& call, const ConstBatch& a, const ConstBatch& b) {
+  std::vector<double> centres;
+  for (const Moments& sums : plain_moments(call, a, b))
+    centres.insert(centres.end(), {finite_mean(sums, abi::moment_a), finite_mean(sums, abi::moment_b)});
   std::vector<Moments> totals = all_moments(call, a, b, centres);
-  for (std::size_t index = 0; index < centres.size(); ++index) {
-    const Moments& sums = totals[index / 2];
-    const double mean = sums.at(index % 2 == 0 ? abi::moment_a : abi::moment_b) / sums[abi::moment_pairs];
-    centres[index] = std::isfinite(mean) ? mean : 0;
-    if (means != nullptr && index % 2 == 0) means->push_back(centres[index]);
-  }
-  totals = all_moments(call, a, b, centres);
   for (Moments& sums : totals) {
     // All that a flat image leaves is the rounding of its mean.
     for (const auto& [sum, squares] :

@@ -22,9 +22,15 @@ bool has_moments_kernel(const Call& call, const ConstView& a, const ConstView& b
 std::vector<Moments> moments_of(const Call& call, const ConstBatch& a, const ConstBatch& b);
 
 /// The same over the places where neither is NaN, with their count, in two passes. Each image is centred on
-/// its mean there, and a flat one has only zeros. They may have any types. `means` receives those of the
-/// first batch.
-std::vector<Moments> moments_skipping_nan(const Call& call, const ConstBatch& a, const ConstBatch& b,
-                                          std::vector<double>* means = nullptr);
+/// its mean there, and a flat one has only zeros. They may have any types.
+std::vector<Moments> moments_skipping_nan(const Call& call, const ConstBatch& a, const ConstBatch& b);
+
+/// The samples of an image that are not NaN.
+struct KnownSamples {
+  KnownSamples(const Call& call, const ConstView& image);
+
+  double mean;  ///< 0 if it is not finite.
+  bool are_all;
+};
 
 }  // namespace halokit

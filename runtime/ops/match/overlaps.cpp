@@ -74,21 +74,18 @@ PatternGroup known_pixels_of(const Samples& pattern, const Samples* mask) {
 }
 
 bool has_nan(const Call& call, const ConstView& image) {
-  return is_float(image.dtype) && moments_skipping_nan(call, image, image).front()[abi::moment_pairs] <
-                                      static_cast<double>(image.shape.samples());
+  return is_float(image.dtype) && !KnownSamples(call, image).are_all;
 }
 
-void match_overlaps(const Call& call, const ConstView& image, const PatternGroup& pattern, MatchMethod method,
-                    const View& map) {
-  std::vector<double> means;
-  static_cast<void>(moments_skipping_nan(call, image, image, &means));
+void match_overlaps(const Call& call, const ConstView& image, double mean, const PatternGroup& pattern,
+                    MatchMethod method, const View& map) {
   // A position takes about ten float64.
   const std::int64_t fitting =
       call.chunk_bytes(call.on_gpu() ? 1 << 30 : 128 << 20) / 80 / image.shape.columns;
   const std::int64_t rows = std::max(fitting, 2 * pattern.shape.rows);
   for (std::int64_t top = 0; top < map.shape.rows; top += rows) {
     const std::int64_t count = std::min(rows, map.shape.rows - top);
-    score_rows(call, crop_rows(image, top, count + pattern.shape.rows - 1), means.front(), pattern, method,
+    score_rows(call, crop_rows(image, top, count + pattern.shape.rows - 1), mean, pattern, method,
                crop_rows(map, top, count));
   }
 }

@@ -16,8 +16,8 @@ PatternGroup known_pixels_of(const Samples& pattern, const Samples* mask);
 /// Whether an image of one channel has a NaN. It may lie anywhere.
 bool has_nan(const Call& call, const ConstView& image);
 
-/// The image and the map may lie anywhere.
-void match_overlaps(const Call& call, const ConstView& image, const PatternGroup& pattern, MatchMethod method,
-                    const View& map);
+/// The image and the map may lie anywhere. `mean` is about that of the image's known samples.
+void match_overlaps(const Call& call, const ConstView& image, double mean, const PatternGroup& pattern,
+                    MatchMethod method, const View& map);
 
 }  // namespace halokit

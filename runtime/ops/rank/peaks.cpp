@@ -68,7 +68,7 @@ std::vector<std::int32_t> flagged_places(const Call& call, const ConstBatch& vol
 std::vector<Summit> summits_of(const Call& call, const ConstBatch& volumes, const RankWindow& window,
                                double least) {
   const ScratchBatch maxima(call, volumes.shape, volumes.items, volumes.dtype);
-  const VolumeJob job{volumes, maxima.batch(), Border::nearest, 0, window.start()};
+  const VolumeJob job{volumes, maxima.batch(), Border::nearest, 0, window.size.centred_start()};
   RankFilter(call, abi::rank_maximum, window, NanPolicy::skip, job).run(call, job);
   const std::vector<std::int32_t> places = flagged_places(call, volumes, maxima.batch(), least);
   if (places.empty()) return {};
@@ -86,9 +86,7 @@ std::vector<Summit> summits_of(const Call& call, const ConstBatch& volumes, cons
   std::vector<Summit> summits(places.size());
   for (std::size_t n = 0; n < places.size(); ++n) {
     const std::int64_t at = places[n];
-    Summit& summit = summits[n] = {at / size.samples(),
-                                   {at % size.x, at / size.x % size.y, at / size.x / size.y % size.z},
-                                   {samples[n]}};
+    Summit& summit = summits[n] = {at / size.samples(), size.place_of(at), {samples[n]}};
     for (int k = 1; k < abi::peak_samples; ++k) {
       const int axis = (k - 1) / 2;
       const bool is_missing = summit.place[axis] == (k % 2 == 1 ? 0 : size[axis] - 1);
@@ -172,9 +170,7 @@ std::vector<nd::Peak> peaks_of(nd::ConstView images, const nd::Extents& distance
   const std::int64_t items = axes.count(images.shape), run = axes.run_length(std::array{images});
   if (items == 0) return {};
   check_volume(axes.item(images), "image");
-  constexpr std::int64_t max_samples = std::numeric_limits<std::int32_t>::max();
-  if (shape.samples() > max_samples)
-    fail("the image has {} samples, but the limit is {}", shape.samples(), max_samples);
+  check_sample_count(shape, "image");
 
   // Reading the images is most of the work, so sending them to a GPU never pays.
   const Executor executor(execution, axes.item(images));

@@ -79,8 +79,8 @@ struct RankCall {
     const RankWindow window = RankWindow::of(footprint, places).trimmed(rank, size, options.border);
     const VolumeBatches volumes = VolumeBatches::of(images, out, axes, size, true);
     if (volumes.batches.count() == 0) return;
-    const VolumeJob job{volumes.batches.in(), volumes.batches.out(), options.border,
-                        options.fill,         window.start(),        volumes.channels};
+    const VolumeJob job{volumes.batches.in(), volumes.batches.out(),       options.border,
+                        options.fill,         window.size.centred_start(), volumes.channels};
     run(volumes.batches, job.job(), job, window, [&](const Call& call, RankFilter filter) {
       return std::make_shared<VolumeRankKernel>(call, std::move(filter), window.size, job);
     });
@@ -104,8 +104,12 @@ struct RankCall {
     if (batches.count() == 0) return;
     check_input(batches.in(), "image");
     check_output(batches.out(), batches.in().shape);
-    const Job job{batches.in(), batches.out(),    options.border,
-                  options.fill, window.start().x, window.start().y};
+    const Job job{batches.in(),
+                  batches.out(),
+                  options.border,
+                  options.fill,
+                  window.size.centred_start().x,
+                  window.size.centred_start().y};
     run(batches, job, VolumeJob::of_images(job), window, [&](const Call& call, RankFilter filter) {
       return std::make_shared<ImageRankKernel>(call, std::move(filter), window.size, images.dtype);
     });

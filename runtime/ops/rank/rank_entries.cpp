@@ -41,10 +41,9 @@ CatalogEntry median_entry() {
       {.name = "median",
        .summary = "Take the median around each pixel",
        .documentation =
-           "As scipy.ndimage.median_filter, along one to three axes, in a box or under a footprint of at "
-           "most\n"
-           "65535 samples. The result is exact, and has the image's type. Of an even count it is the higher\n"
-           "of the middle two. A window that holds a NaN gives NaN, unless nan is skip.",
+           "As scipy.ndimage.median_filter, along one to three axes, in a box or under a footprint of at\n"
+           "most 65535 samples. The result is exact, and has the image's type. Of an even count it is the\n"
+           "higher of the middle two. A window that holds a NaN gives NaN, unless nan is skip.",
        .make = make_operation<RankOperation<nd::median>>,
        .python_example = ">>> median([[1.0, 9.0, 2.0, 3.0]], (1, 3))\narray([[1., 2., 3., 3.]])",
        .command_example = "photo.png clean.png --size 3x3"});
@@ -55,9 +54,9 @@ CatalogEntry minimum_entry() {
       {.name = "minimum",
        .summary = "Take the lowest sample around each pixel",
        .documentation =
-           "As scipy.ndimage.minimum_filter, along one to three axes, in a box or under a footprint. A box\n"
-           "costs about the same at any size. The result is exact, and has the image's type. A window that\n"
-           "holds a NaN gives NaN, unless nan is skip.",
+           "As scipy.ndimage.minimum_filter, along one to three axes, in a box or under a footprint. The\n"
+           "cost of a box grows with the logarithm of its side. The result is exact, and has the image's\n"
+           "type. A window that holds a NaN gives NaN, unless nan is skip.",
        .make = make_operation<RankOperation<nd::minimum>>,
        .python_example = ">>> minimum([[4.0, 1.0, 2.0, 3.0]], (1, 3))\narray([[1., 1., 1., 2.]])",
        .command_example = "photo.png background.png --size 51"});

@@ -136,26 +136,24 @@ void Selection::run(const Call& call, const VolumeJob& job) const {
   // Later stages work in place on the output. The first takes the part of the start that is a chunk's own.
   VolumeJob next = job;
   for (const Stage& stage : std::span(stages_).subspan(1))
-    next.start = next.start - RankWindow{stage.window}.start();
+    next.start = next.start - stage.window.centred_start();
   run_stage(call, stages_.front(), next, false);
   for (const Stage& stage : std::span(stages_).subspan(1))
     run_stage(call, stage,
-              {job.out, job.out, job.border, job.fill, RankWindow{stage.window}.start(), job.channels}, true);
+              {job.out, job.out, job.border, job.fill, stage.window.centred_start(), job.channels}, true);
 }
 
 void Selection::run_stage(const Call& call, const Stage& stage, const VolumeJob& job, bool in_place) const {
   const Voxels size = job.size(), tile = tile_for(call, stage.window, job, in_place);
   const double keys = static_cast<double>(tile.samples() * job.channels) * overhead_of(tile, stage.window);
-  const Voxels count{ceil_div(size.x, tile.x), ceil_div(size.y, tile.y), ceil_div(size.z, tile.z)};
+  const Voxels count = tiles_in(size, tile);
   // Narrow rows take more room than they have keys.
   const double rows = keys / static_cast<double>((tile.x + stage.window.x - 1) * job.channels);
   const auto together = std::max<std::int64_t>(tile_samples(call, job) / std::llround(keys + 64 * rows), 1);
   const std::int64_t tasks = count.samples() * ceil_div(job.out.items, together);
   const bool one_each = !call.on_gpu() && tasks >= call.threads;
   call.parallel_for(tasks, one_each ? call.threads : 1, [&](std::int64_t index) {
-    VolumeJob part = job.part({index % count.x * tile.x, index / count.x % count.y * tile.y,
-                               index / count.x / count.y % count.z * tile.z},
-                              tile);
+    VolumeJob part = job.part(count.place_of(index) * tile, tile);
     part.in = crop_items(part.in, index / count.samples() * together, together);
     part.out = crop_items(part.out, index / count.samples() * together, together);
     run_tile(one_each ? call.serial() : call, stage, part);

@@ -50,8 +50,8 @@ class Selection {
   bool skips_nan_;
   const variants::selection_variant& variant_;
   std::vector<Stage> stages_;
-  std::optional<int>
-      running_axis_;  ///< Of a long line, whose running medians replace the keys before the one pass.
+  /// Of a long line, whose running medians replace the keys before the one pass.
+  std::optional<int> running_axis_;
   const Network* head_ = nullptr;  ///< Makes the keys of the one stage, each the highest of a small box.
 };
 

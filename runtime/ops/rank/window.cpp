@@ -47,8 +47,7 @@ RankWindow RankWindow::trimmed(abi::Rank rank, Voxels image, Border border) cons
 std::vector<Voxels> RankWindow::offsets() const {
   if (!kept.empty()) return kept;
   std::vector<Voxels> all(size.samples());
-  for (std::int64_t index = 0; index < size.samples(); ++index)
-    all[index] = {index % size.x, index / size.x % size.y, index / size.x / size.y};
+  for (std::int64_t index = 0; index < size.samples(); ++index) all[index] = size.place_of(index);
   return all;
 }
 

@@ -26,8 +26,6 @@ struct RankWindow {
   }
   /// Those of a whole box too.
   [[nodiscard]] std::vector<Voxels> offsets() const;
-  /// Where the window of the first output starts.
-  [[nodiscard]] Voxels start() const { return {-(size.x / 2), -(size.y / 2), -(size.z / 2)}; }
 };
 
 }  // namespace halokit

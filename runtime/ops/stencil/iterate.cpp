@@ -12,9 +12,6 @@
 namespace halokit {
 namespace {
 
-/// The stencil kernels index a plane with 32 bits.
-constexpr std::int64_t max_plane_samples = std::numeric_limits<std::int32_t>::max();
-
 /// For a batch whose layout is `planes`.
 Batch channel_planes(const Batch& images) {
   const std::int64_t channels = images.shape.channels;
@@ -134,15 +131,13 @@ void Iteration::validate() const {
       fail("the {} is {}, but the mask of fixed cells is {}", names[0], describe(start.shape),
            describe(arrays.in(0, 2).shape));
   }
-  if (recurrence.in_volume && start.shape.samples() > max_plane_samples)
-    fail("the {} is {}, but the limit is {} samples", names[0], describe(voxels_of(start.shape)),
-         max_plane_samples);
+  if (recurrence.in_volume) check_sample_count(start.shape, names[0]);
   if (start.shape != source.shape)
     fail("the {} is {}, but the {} is {}", names[0], describe(start.shape), names[1], describe(source.shape));
   check_output(arrays.out(), start.shape);
-  if (start.shape.rows * start.shape.columns > max_plane_samples)
+  if (start.shape.rows * start.shape.columns > max_indexed_samples)
     fail("the {} is {}, but the limit is {} samples in a channel", names[0], describe(start.shape),
-         max_plane_samples);
+         max_indexed_samples);
   if (iterations.value_or(0) < 0) fail("iterations must be 0 or more, not {}", *iterations);
   if (!(tolerance.value_or(0) >= 0)) fail("the tolerance must be 0 or more, not {}", *tolerance);
   if (steps_per_pass < 0) fail("steps per pass must be 0 or more, not {}", steps_per_pass);
@@ -202,7 +197,9 @@ Convergence iterate(const Executor& executor, const Iteration& job, const MakeSo
   const std::int64_t fitting =
       call.chunk_bytes(call.on_gpu() ? 256 << 20 : 16 << 20) / dense_bytes(arrays.out().shape, job.dtype());
   const std::int64_t together = job.tolerance ? 1 : std::max<std::int64_t>(fitting, 1);
-  const Snapshot starts(call, arrays, 0), sources(call, arrays, 1), fixed(call, arrays, 2);
+  const Snapshot starts(call, arrays, 0), sources(call, arrays, 1);
+  std::optional<Snapshot> own_fixed;
+  const Snapshot& fixed = job.has_fixed_cells ? own_fixed.emplace(call, arrays, 2) : starts;
   std::optional<Convergence> worst;
   for (std::int64_t index = 0; index < arrays.count(); ++index) {
     for (std::int64_t first = 0; first < arrays.out().items; first += together) {

@@ -122,13 +122,8 @@ void smooth(std::string_view name, const nd::ConstView& images, const nd::View& 
   check_weight(totals.weight, sums);
   const auto factor = [&](int axis) { return folded_taps(taps[axes.named(axis)], size[axis], options); };
   const VolumeFactors factors{factor(2), {factor(1), factor(0)}};
-  const Voxels window = factors.size();
-  const VolumeJob job{volumes.batches.in(),
-                      volumes.batches.out(),
-                      options.border,
-                      options.fill,
-                      {-(window.x / 2), -(window.y / 2), -(window.z / 2)},
-                      volumes.channels};
+  const VolumeJob job{volumes.batches.in(), volumes.batches.out(),          options.border,
+                      options.fill,         factors.size().centred_start(), volumes.channels};
   const bool skips = has_nan_to_skip(options.nan, job.job());
   const auto cost = [&](const Call& cpu, bool on_gpu) {
     return separable_volume_cost(cpu, Rates::expected(cpu, on_gpu, sums), factors, job);

@@ -170,9 +170,9 @@ class RichardsonLucy {
 
   /// Convolving, or its adjoint.
   [[nodiscard]] BlurProblem problem(std::int64_t items, bool convolves, Memory memory) const {
-    const Voxels anchor{psf_.size.x / 2, psf_.size.y / 2, psf_.size.z / 2};
-    return {convolves ? psf_.flipped() : psf_,
-            convolves ? anchor - psf_.size + Voxels{1, 1, 1} : Voxels{} - anchor, options_.border,
+    const Voxels start = psf_.size.centred_start();
+    return {convolves ? psf_.flipped() : psf_, convolves ? Voxels{1, 1, 1} - psf_.size - start : start,
+            options_.border,
             laid_out(nullptr, memory, crop_items(arrays_.out(), 0, items), {dtype_, Layout::adjacent}),
             of_volumes_};
   }
@@ -223,9 +223,7 @@ void deconvolve_array(const nd::ConstView& images, const nd::ConstView& psf, con
   check(arrays.in(), "image");
   check(arrays.in(0, 1), "start");
   check(arrays.out(), "output");
-  constexpr std::int64_t max_samples = std::numeric_limits<std::int32_t>::max();
-  if (shape.samples() > max_samples)
-    fail("the image has {} samples, but the limit is {}", shape.samples(), max_samples);
+  check_sample_count(shape, "image");
 
   const RichardsonLucy job(taps, rank == 3, arrays, iterations, options);
   const auto cost = [&](const Call& cpu, bool on_gpu) {

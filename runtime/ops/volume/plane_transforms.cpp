@@ -180,14 +180,13 @@ void PlaneTransforms::run(const Call& call, const VolumeJob& job, const Combinat
   const Voxels size = job.size();
   const Voxels each{step().columns, step().rows,
                     std::min(slab_planes(call, tile_, dtype_, taps_.z, size.z), max_grid_blocks)};
-  const Voxels count{ceil_div(size.x, each.x), ceil_div(size.y, each.y), ceil_div(size.z, each.z)};
+  const Voxels count = tiles_in(size, each);
   // Threads share the planes of a tile if there are enough, and else take a tile each.
   const std::int64_t bytes =
       each.z >= 4 * std::int64_t{call.threads} ? max_slab_bytes : each.z * dense_bytes(tile_, dtype_);
   for_each_task(call, count.samples() * job.out.items, bytes, [&](const Call& task, std::int64_t index) {
     const std::int64_t item = index / count.samples();
-    const Voxels first{index % count.x * each.x, index / count.x % count.y * each.y,
-                       index / count.x / count.y % count.z * each.z};
+    const Voxels first = count.place_of(index) * each;
     VolumeJob part = job.part(first, each);
     part.in = crop_items(part.in, item, 1);
     part.out = crop_items(part.out, item, 1);

@@ -39,7 +39,7 @@ def chunked_like(array: Array, image: Array, operation: str, name: str) -> Array
 
 
 def name_axes(
-    operation: str, image: Array, options: dict[str, Any], guess: bool = True, volumes: bool = False
+    operation: str, image: Array, options: dict[str, Any], guess: bool = True, volumes: bool | None = None
 ) -> Shape:
     """The axes to work along. They go into `options`, so that no task guesses from the shape of its chunk."""
     axes, options["channels_last"] = axes_of(operation, image.shape, options, guess, volumes)
