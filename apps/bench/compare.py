@@ -24,6 +24,7 @@ ROW_MODULES = [
     "pipelines",
     "volumes",
     "ranks",
+    "warps",
     "jacobi",
     "fir",
     "match",

@@ -95,6 +95,13 @@ struct FlagAdder {
         ->allow_extra_args(false)
         ->type_name("N[,N[,N]]");
   }
+  CLI::Option* operator()(Fills fills) const {
+    const auto assign = [fills](const std::vector<double>& values) { fills.assign(values); };
+    return parser.add_option_function<std::vector<double>>(flag, assign, with_default(*fills.field))
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("N[,N..]");
+  }
   CLI::Option* operator()(AxisSizes sizes) const {
     const auto assign = [sizes, name = flag](const std::string& text) {
       *sizes.field = parse_extents(text, name, 1, 3);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "halokit/io.h"
 
 namespace halokit::app {
@@ -22,6 +24,21 @@ class Grey {
 
  private:
   Array samples_;
+};
+
+/// A template, and the pixels of it that count.
+class MaskedTemplate {
+ public:
+  /// Those are where `mask`, if there is one, is not 0, and the opacity is at least half its highest.
+  MaskedTemplate(const std::filesystem::path& path, const std::filesystem::path& mask,
+                 const io::ReadLimits& limits, const std::string& axes);
+
+  [[nodiscard]] ConstView view() const { return samples_->view(); }
+  [[nodiscard]] std::optional<ConstView> mask() const;
+
+ private:
+  std::optional<Grey> samples_;
+  std::optional<Array> mask_;
 };
 
 }  // namespace halokit::app

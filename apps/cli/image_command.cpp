@@ -182,6 +182,12 @@ Array ImageCommand::allocate(Shape shape, DType natural, const io::Image& input)
   return {shape, dtype_ && is_float(*dtype_) ? *dtype_ : natural};
 }
 
+Array ImageCommand::allocate_like_input(Shape shape, const io::Image& input) const {
+  const DType own = input.pixels.dtype();
+  // Another integer type may have room for what the input's would saturate.
+  return allocate(shape, dtype_ && *dtype_ != own ? sum_type(own) : own, input);
+}
+
 void copy_alpha(const io::Image& input, Array& result) {
   const std::int64_t alpha = result.shape().channels - 1;
   if (input.has_alpha) copy(channel_of(input.pixels.view(), alpha), channel_of(result.view(), alpha));

@@ -60,6 +60,8 @@ class ImageCommand : public Command {
 
   /// The array for a result whose own type is `natural`. Throws now if it could not be written later.
   [[nodiscard]] Array allocate(Shape shape, DType natural, const io::Image& input) const;
+  /// The same for a result that keeps the input's type.
+  [[nodiscard]] Array allocate_like_input(Shape shape, const io::Image& input) const;
   /// Writes the result, and reports clipped samples and the times.
   void write(const Array& result, const io::Image& input);
 

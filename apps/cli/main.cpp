@@ -18,13 +18,14 @@ int run(int argc, char** argv) {
   parser.set_version_flag("--version", halokit::version());
   parser.require_subcommand(0, 1);
   std::vector<std::unique_ptr<Command>> commands;
-  for (CommandMaker* make : {info_command, noise_command, convolve_command, rotate_command})
+  for (CommandMaker* make : {info_command, noise_command, convolve_command, rotate_command, warp_command})
     commands.push_back(make(parser));
   for (const halokit::CatalogEntry& entry : halokit::catalog())
     commands.push_back(catalog_command(parser, entry));
-  for (CommandMaker* make : {deconvolve_command, find_peaks_command, reconstruct_command, stencil_command,
-                             fir_command, corr2_command, match_command, track_command, piv_command,
-                             run_command, explore_command, specialize_command, cache_command, bench_command})
+  for (CommandMaker* make :
+       {deconvolve_command, find_peaks_command, reconstruct_command, stencil_command, fir_command,
+        corr2_command, match_command, register_command, track_command, piv_command, run_command,
+        explore_command, specialize_command, cache_command, bench_command})
     commands.push_back(make(parser));
 
   try {

@@ -16,30 +16,50 @@ class Match : public Command {
       : Command(parent, "match", "Find templates in an image by Pearson's correlation",
                 "halokit match board.png chip.png --hits 4 --map scores.npy") {
     parser_.add_option("IMAGE", image_, "Image to search; colour is reduced to luma")->required();
-    parser_.add_option("TEMPLATE", templates_, "Images to look for")->required();
-    parser_.add_option("--map", map_, "Write the score of every position, with a channel for each template");
-    parser_.add_option("--mask", mask_, "An image of the templates' size; only its non-zero pixels count");
+    parser_.add_option("TEMPLATE", templates_, "Images to look for; their transparent pixels do not count")
+        ->required();
+    auto* const map = parser_.add_option(
+        "--map", map_, "Write the score of every position, with a channel for each template");
+    parser_
+        .add_option("--mask", masks_,
+                    "An image of the templates' size; only its non-zero pixels count. Give it once, or once "
+                    "for each template")
+        ->allow_extra_args(false);
+    parser_
+        .add_option("--angles", angles_,
+                    "Also turn the templates through these degrees. Adds the column angle, and x,y is then "
+                    "the template's middle")
+        ->delimiter(',')
+        ->type_name("LO,HI")
+        ->excludes(map);
     parser_.add_option("--hits", hits_, "Distinct hits for each template (default: 1)")
         ->check(CLI::Range(1, 1000000));
     parser_.add_option("--out", out_, "Write the hits here: template,x,y,score (default: standard output)");
     add_options(options_of(options_));
+    for (const char* flag : {"--method", "--nan"}) parser_.get_option(flag)->excludes("--angles");
     axes_.add_to(parser_);
   }
 
   void run() override {
+    if (masks_.size() > 1 && masks_.size() != templates_.size())
+      throw CLI::ValidationError(
+          fmt::format("there are {} templates, but {} masks", templates_.size(), masks_.size()));
+    masks_.resize(templates_.size(), masks_.empty() ? "" : masks_.front());
     std::vector<std::filesystem::path> inputs = templates_;
-    inputs.insert(inputs.end(), {image_, mask_});
+    inputs.insert(inputs.end(), masks_.begin(), masks_.end());
+    inputs.push_back(image_);
     check_inputs_survive(inputs, {map_, out_});
     io::RowWriter rows(out_);
     io::Image given = only_image(io::Frames::pages_of(image_, limits(), axes_.letters));
     if (!axes_.letters.empty()) axes_.check(given, image_);
     const Grey image(std::move(given), image_);
-    std::optional<Grey> mask;
-    if (!mask_.empty()) options_.mask = mask.emplace(mask_, limits(), axes_.letters).view();
-    std::vector<Grey> templates;
+    std::vector<MaskedTemplate> templates;
     std::vector<ConstView> views;
-    for (const auto& path : templates_)
-      views.push_back(templates.emplace_back(path, limits(), axes_.letters).view());
+    for (std::size_t t = 0; t < templates_.size(); ++t) {
+      views.push_back(templates.emplace_back(templates_[t], masks_[t], limits(), axes_.letters).view());
+      options_.masks.push_back(templates.back().mask());
+    }
+    if (angles_) return locate_each(image.view(), views, rows);
     const std::vector<View> maps = allocate_maps(image.shape(), views);
     finish_reading();
 
@@ -51,9 +71,7 @@ class Match : public Command {
     rows.write("template,x,y,score");
     for (std::size_t t = 0; t < maps.size(); ++t) {
       const std::vector<Hit> hits = find_hits(maps[t], views[t].shape, hits_);
-      if (hits.empty())
-        fmt::print(stderr, "halokit: no hit for {}: every window is flat or not finite\n",
-                   templates_[t].string());
+      if (hits.empty()) report_no_hit(t);
       for (const Hit& hit : hits)
         rows.write(fmt::format("{},{:.3f},{:.3f},{:.6f}", io::csv_field(templates_[t].string()), hit.x, hit.y,
                                hit.score));
@@ -63,6 +81,29 @@ class Match : public Command {
   }
 
  private:
+  void locate_each(const ConstView& image, const std::vector<ConstView>& templates, io::RowWriter& rows) {
+    finish_reading();
+    std::vector<std::vector<Placement>> found;
+    for (std::size_t t = 0; t < templates.size(); ++t) {
+      found.push_back(locate(image, templates[t],
+                             {angles_->front(), angles_->back(), hits_, options_.masks[t]}, execution()));
+      finish_computing(bytes_of(image));
+    }
+    rows.write("template,x,y,score,angle");
+    for (std::size_t t = 0; t < templates.size(); ++t) {
+      if (found[t].empty()) report_no_hit(t);
+      for (const Placement& hit : found[t])
+        rows.write(fmt::format("{},{:.3f},{:.3f},{:.6f},{:.3f}", io::csv_field(templates_[t].string()), hit.x,
+                               hit.y, hit.score, hit.angle));
+    }
+    finish_writing();
+  }
+
+  void report_no_hit(std::size_t t) const {
+    fmt::print(stderr, "halokit: no hit for {}: every window is flat or not finite\n",
+               templates_[t].string());
+  }
+
   /// A picture cannot hold scores, so it gets them stretched from black to white.
   [[nodiscard]] io::WriteOptions map_options() const { return {.normalize = io::is_picture(map_)}; }
 
@@ -95,7 +136,8 @@ class Match : public Command {
   std::filesystem::path image_;
   std::vector<std::filesystem::path> templates_;
   std::filesystem::path map_;
-  std::filesystem::path mask_;
+  std::vector<std::filesystem::path> masks_;
+  std::optional<std::array<double, 2>> angles_;
   std::filesystem::path out_;
   AxesOption axes_;
   int hits_ = 1;

@@ -78,7 +78,7 @@ void ProblemOptions::add_declared(const std::string& operation,
           ->description((operations_[name] += ", " + operation) + ": " + option.help);
     } else if (std::holds_alternative<bool*>(option.field)) {
       add_flag(name, operation, option.help);
-    } else if (std::holds_alternative<double*>(option.field)) {
+    } else if (std::holds_alternative<double*>(option.field) || std::holds_alternative<Fills>(option.field)) {
       add<double>(name, operation, option.help)->check(CLI::Range(-1e300, 1e300));
     } else if (std::holds_alternative<EnumField>(option.field)) {
       add<std::string>(name, operation, option.help);

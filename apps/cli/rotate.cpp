@@ -18,10 +18,7 @@ class Rotate : public ImageCommand {
   void process(const io::Image& input) override {
     const Array& image = input.pixels;
     options_.has_alpha = input.has_alpha;
-    // Another integer type may have room for what the input's would saturate.
-    const bool widened = dtype_ && *dtype_ != image.dtype() && image.dtype() != DType::float64;
-    Array result = allocate(rotate_shape(image.shape(), degrees_, options_),
-                            widened ? DType::float32 : image.dtype(), input);
+    Array result = allocate_like_input(rotate_shape(image.shape(), degrees_, options_), input);
     finish_reading();
 
     rotate(image.view(), degrees_, result.view(), options_, execution());

@@ -97,6 +97,8 @@ void Problem::assign(const OptionList& options) const {
     const auto set = [&]<class Field>(const Field& field) {
       if constexpr (std::is_same_v<Field, EnumField>) {
         field.set(given->get<std::string>(), option.name);
+      } else if constexpr (std::is_same_v<Field, Fills>) {
+        given->get_to(*field.field);
       } else if constexpr (std::is_arithmetic_v<std::remove_pointer_t<Field>>) {
         given->get_to(*field);
       } else {

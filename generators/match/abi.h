@@ -22,13 +22,17 @@ constexpr int integer_reach = 480;
 /// samples, the place of its first window, and the inverse of its norm.
 enum ScoreTerm { term_residue, term_first_x, term_first_y, term_inverse_norm, term_count };
 
+/// A peak is placed by the scores in a square of this side around it.
+constexpr int peak_side = 9;
+
 /// What the score kernel says about a strip of one template's map.
 struct StripSummary {
   double largest_energy;  ///< A window's sum of squares.
   double least_spread;    ///< The sum of squared deviations of a window that is not flat.
   double best_x;          ///< Of the first best score.
   double best_y;
-  std::array<double, 9> scores;  ///< The 3x3 around it, row by row. NaN outside the positions.
+  std::array<double, std::size_t{peak_side} * peak_side>
+      scores;  ///< Around it, row by row. NaN outside the positions.
 };
 constexpr int summary_fields = sizeof(StripSummary) / sizeof(double);
 
@@ -37,6 +41,10 @@ constexpr int summary_fields = sizeof(StripSummary) / sizeof(double);
 enum Moment { moment_a, moment_b, moment_aa, moment_bb, moment_ab, moment_pairs, moment_count };
 /// The most columns that one set of those covers.
 constexpr int moment_segment = 16384;
+
+/// What is said of each column of some scores. One that has only NaN gets `no_score`.
+enum ColumnPeak { column_peak_score, column_peak_row, column_peak_fields };
+constexpr float no_score = -0x1p127F;
 
 /// The most positions in a strip. A score of 25 bits and a position of 26 share one float64.
 constexpr int max_strip_positions = 1 << 26;

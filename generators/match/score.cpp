@@ -13,6 +13,7 @@ class Score : public KernelGenerator<Score> {
   Input<int> last_y{"last_y"};
   Input<double> count{"count"};
   Input<bool> integers{"integers"};
+  Input<double> flat_spread{"flat_spread"};
   Input<int> width{"width"};
   Input<int> height{"height"};
   Input<int> strip_rows{"strip_rows"};
@@ -23,10 +24,11 @@ class Score : public KernelGenerator<Score> {
 
   void generate() {
     const auto tuning = parse_knobs<schedules::ScoreKnobs>(knobs);
-    auto stages = algorithms::score(
-        {numerators, numerators.dim(3).extent(), window_sums, terms, max(last_x, 0), max(last_y, 0), count,
-         integers, max(width, 1), max(height, 1), max(strip_rows / tuning.rows, 1) * tuning.rows},
-        tuning.lanes);
+    auto stages =
+        algorithms::score({numerators, numerators.dim(3).extent(), window_sums, terms, max(last_x, 0),
+                           max(last_y, 0), count, integers, flat_spread, max(width, 1), max(height, 1),
+                           max(strip_rows / tuning.rows, 1) * tuning.rows},
+                          tuning.lanes);
     scores = stages.scores;
     summary = stages.summary;
     start_at_origin(numerators, window_sums, terms, scores, summary);

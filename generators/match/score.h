@@ -14,6 +14,7 @@ struct ScoreInputs {
   Halide::Expr last_x, last_y;  ///< The largest place of any template's first window.
   Halide::Expr count;           ///< Of the samples in a window.
   Halide::Expr integers;        ///< True when the sums are integers, but for the error of a transform.
+  Halide::Expr flat_spread;     ///< A window whose squared deviations sum to no more than this is flat.
   Halide::Expr width, height;   ///< Of the positions.
   Halide::Expr strip_rows;
 };
@@ -56,7 +57,7 @@ inline Window window_at(const ScoreInputs& in, const Halide::Expr& x, const Hali
   const Expr spread = strict_float((energy - near_mean * (sum + rest)) - rest * rest * share);
   // The sums are off by a few roundings of the energy. Below this, that would show in the score.
   const Expr noise = select(in.integers && energy < Expr(0x1p52), Expr(0.25), energy * Expr(0x1p-36));
-  return {has_missing, sum * share, energy, spread, spread <= noise};
+  return {has_missing, sum * share, energy, spread, spread <= max(noise, in.flat_spread)};
 }
 
 /// scores(x, y, t) is Pearson's correlation: 0 for a flat window, and NaN for one with a missing sample.
@@ -100,8 +101,8 @@ inline ScoreStages score(const ScoreInputs& in, int group) {
   const Expr best_x = best % in.width;
   const Expr best_y = best / in.width + strip * in.strip_rows;
   constexpr int head_fields = offsetof(abi::StripSummary, scores) / sizeof(double);
-  const Expr near_x = best_x + (field - head_fields) % 3 - 1;
-  const Expr near_y = best_y + (field - head_fields) / 3 - 1;
+  const Expr near_x = best_x + (field - head_fields) % abi::peak_side - abi::peak_side / 2;
+  const Expr near_y = best_y + (field - head_fields) / abi::peak_side - abi::peak_side / 2;
   const Expr kept_x = clamp(near_x, 0, in.width - 1);
   const Expr kept_y = clamp(near_y, 0, in.height - 1);
   const Expr near = stages.scores(kept_x, kept_y, t);

@@ -23,8 +23,9 @@ class Constants {
   Constants(const Call& call, const ConstView& values, Residence* residence = nullptr);
 
   /// For `Buffer::of_indices`.
-  Constants(const Call& call, const std::vector<std::int32_t>& indices)
-      : Constants(call, ConstView{indices.data(), DType::float32, {1, std::ssize(indices)}, {0, 1, 1}}) {}
+  Constants(const Call& call, const std::vector<std::int32_t>& indices, Residence* residence = nullptr)
+      : Constants(call, ConstView{indices.data(), DType::float32, {1, std::ssize(indices)}, {0, 1, 1}},
+                  residence) {}
 
   [[nodiscard]] const ConstView& view() const { return view_; }
   /// Whether any stream may read it, for as long as this object lives.

@@ -18,7 +18,8 @@ inline constexpr auto names_of<Operation> = name_list("convolve", "correlate");
 template <>
 inline constexpr auto names_of<ConvolveMethod> = name_list("auto", "direct", "separable", "fft", "matrix");
 template <>
-inline constexpr auto names_of<Interpolation> = name_list("nearest", "linear", "cubic", "scatter");
+inline constexpr auto names_of<Interpolation> = name_list("nearest", "linear", "cubic", "scatter", "spline2",
+                                                          "spline3", "spline4", "spline5");
 template <>
 inline constexpr auto names_of<ReconstructMethod> = name_list("auto", "step", "spectral", "exact");
 template <>

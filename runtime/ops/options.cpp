@@ -19,11 +19,20 @@ Option steps_per_pass_option(int& steps) {
           &steps};
 }
 
+Option interpolation_option(Interpolation& interpolation) {
+  return {"interpolation", "How to sample; cubic is Catmull-Rom, and scatter is for rotate alone",
+          &interpolation};
+}
+
+Option alpha_option(bool& has_alpha) { return {"has_alpha", "The last channel is opacity", &has_alpha}; }
+
 template <class Options>
 OptionList sampling_options(Options& options) {
-  return {{"interpolation", "How to sample; scatter is the classic forward method", &options.interpolation},
-          {"fill", "The value outside the image", &options.fill},
-          {"has_alpha", "The last channel is opacity", &options.has_alpha}};
+  return {interpolation_option(options.interpolation),
+          border_option(options.border),
+          {"fill", "The value outside a constant border: one, or one for each channel",
+           Fills{&options.fill, &options.fills}},
+          alpha_option(options.has_alpha)};
 }
 
 }  // namespace
@@ -93,6 +102,19 @@ OptionList options_of(RotateOptions& options) {
   list.push_back({"expand", "Grow the canvas to hold the whole picture", &options.expand});
   list.push_back({"center", "The point to rotate about (default: the middle)", &options.center});
   return list;
+}
+
+OptionList options_of(nd::ResizeOptions& options) {
+  return {interpolation_option(options.interpolation),
+          {"antialias", "Smooth along an axis that shrinks", &options.antialias},
+          alpha_option(options.has_alpha)};
+}
+
+OptionList options_of(nd::RegisterOptions& options) {
+  return {
+      {"max_shift", "The farthest that a frame lies along x or y (default: half its side)",
+       &options.max_shift},
+      {"blur", "The sigma of the finest detail that counts; more suits noisy, smooth frames", &options.blur}};
 }
 
 OptionList options_of(StencilOptions& options) {

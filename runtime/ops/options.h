@@ -46,6 +46,17 @@ struct AxisSizes {
   std::vector<std::int64_t>* field;
 };
 
+/// One number, or one for each channel.
+struct Fills {
+  double* field;
+  std::vector<double>* each;
+
+  void assign(std::vector<double> values) const {
+    *field = values.size() == 1 ? values.front() : 0;
+    *each = values.size() == 1 ? std::vector<double>() : std::move(values);
+  }
+};
+
 /// What the field holds before anything is assigned is the option's default. A list of numbers has one, or
 /// one for each axis; if it starts empty, the option is required.
 struct Option {
@@ -53,7 +64,7 @@ struct Option {
   const char* help;
   std::variant<bool*, int*, std::int64_t*, std::uint64_t*, double*, std::optional<std::int64_t>*,
                std::optional<double>*, Origin, std::optional<Point>*, std::vector<Shape>*, Spacing, EnumField,
-               std::vector<double>*, std::vector<int>*, AxisSizes, nd::Footprint*>
+               std::vector<double>*, std::vector<int>*, AxisSizes, nd::Footprint*, Fills>
       field;
 };
 
@@ -75,6 +86,8 @@ OptionList options_of(nd::PeakOptions& options);
 OptionList options_of(nd::DeconvolveOptions& options);
 OptionList options_of(WarpOptions& options);
 OptionList options_of(RotateOptions& options);
+OptionList options_of(nd::ResizeOptions& options);
+OptionList options_of(nd::RegisterOptions& options);
 OptionList options_of(StencilOptions& options);
 OptionList options_of(ReconstructOptions& options);
 OptionList options_of(FirOptions& options);

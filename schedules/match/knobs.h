@@ -45,6 +45,10 @@ struct WindowSumsKnobs : KnobSet {
 using CentreKnobs = BlockKnobs;
 using OverlapScoreKnobs = BlockKnobs;
 
+struct ColumnPeaksKnobs : KnobSet {
+  int tile_width = knob("tile_width", 128, 32, 4096);  ///< The columns of a CPU task or a CUDA block.
+};
+
 struct MomentsKnobs : KnobSet {
   /// Sums side by side: in vectors, or one for each thread of a block. It divides `abi::moment_segment`.
   int lanes = knob("lanes", 8, 2, 256);

@@ -53,7 +53,11 @@ inline void schedule_score_cuda(algorithms::ScoreStages& stages, const ScoreKnob
       .never_partition_all();
   stages.total.compute_at(stages.scores, lane);
 
-  stages.summary.fuse(strip, t, block).gpu_blocks(block).gpu_threads(field).never_partition_all();
+  stages.summary.fuse(strip, t, block)
+      .split(field, row, lane, knobs.lanes, Halide::TailStrategy::GuardWithIf)
+      .gpu_blocks(block)
+      .gpu_threads(lane, row)
+      .never_partition_all();
   const Halide::RVar round("round"), turn("turn");
   Halide::Func threads = stages.extremes.update()
                              .split(stages.strip.z, round, turn, knobs.rows)

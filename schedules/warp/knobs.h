@@ -32,6 +32,37 @@ struct ReorientKnobs : KnobSet {
   }
 };
 
+struct ResizeKnobs : KnobSet {
+  bool across = flag("across");  ///< Off: rows stay as they are.
+  /// Output samples across a CPU task or a CUDA block, and down the latter.
+  int tile_width = knob("tile_width", 256, 32, 4096);
+  int tile_height = knob("tile_height", 4, 1, 32);
+  int vectors = knob("vectors", 2, 1, 8);  ///< CPU: of rows, that are resized together.
+
+  struct Facts {
+    bool across;
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const { return across || !facts.across; }
+};
+
+struct SampleKnobs : KnobSet {
+  int taps = knob("taps", 2, 1, 6);      ///< Along each axis.
+  int rank = knob("rank", 2, 2, 3);      ///< The axes of the source.
+  int packed = knob("packed", 1, 1, 4);  ///< CPU: 3 or 4 takes a pixel of so many adjacent bytes as one word.
+  /// Outputs of a CPU task or a CUDA block.
+  int tile_width = knob("tile_width", 128, 8, 1024);
+  int tile_height = knob("tile_height", 32, 1, 256);
+
+  struct Facts {
+    int taps;
+    int rank;
+    std::int64_t channels;  ///< 1 unless they are adjacent, in the image and in the output.
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return taps == facts.taps && rank == facts.rank && (packed == 1 || packed == facts.channels);
+  }
+};
+
 struct ScatterKnobs : KnobSet {
   /// Pixels that a CPU task or a CUDA block looks up. The last column only serves its neighbour.
   int tile_width = knob("tile_width", 32, 16, 1024);

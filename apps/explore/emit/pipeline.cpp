@@ -78,8 +78,8 @@ class PlanWriter {
     const pipelines::FilterStage& stage = program_.filters[step.filter];
     if (!stage.whole)
       fail(
-          "a median, minimum or maximum can be emitted only where it is fused; the manual's pipelines.md "
-          "says which are");
+          "a rank filter or a warp can be emitted only where it is fused; the manual's pipelines.md says "
+          "which are");
     const int spacing = plan_.lowered.spacing;
     const FilterCall call{stage.whole(), stage.border,     0, dtype_of(step.source), dtype_of(step.target),
                           spacing,       number(step.fill)};

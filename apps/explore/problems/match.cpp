@@ -118,7 +118,7 @@ class Matching final : public Problem {
     std::vector<Samples> samples(count_);
     std::transform(templates_.begin(), templates_.end(), samples.begin(),
                    [](const ConstView& pattern) { return fetch_plane(pattern, "template", {}); });
-    return group_templates(samples, nullptr).front();
+    return group_templates(samples, {}).front();
   }
 
   void run(const ConstView& in, const View& out, const Execution& execution) const override {
@@ -129,7 +129,7 @@ class Matching final : public Problem {
     // The maps that a tracker computes but does not show.
     const PatternGroup patterns = group();
     const Executor executor(execution, in);
-    const Scorer scorer(executor.call(), patterns, {positions_, in.dtype, MatchMethod::automatic, true});
+    Scorer scorer(executor.call(), patterns, {positions_, in.dtype, MatchMethod::automatic, true});
     const Scratch summaries(executor.call(), {count_, sizeof(StripSummary)}, DType::uint8);
     scorer.load(executor.call(), in, 0, 0, positions_);
     scorer.score(executor.call(), positions_, summaries.data());

@@ -12,8 +12,8 @@ class Rotation final : public Problem {
  public:
   explicit Rotation(const Json& description) : Problem(description), angle_(description.at("angle")) {
     assign(options_of(options_));
-    if (options_.interpolation == Interpolation::scatter)
-      fail("scatter has no knobs to search; use nearest, linear or cubic");
+    if (options_.interpolation > Interpolation::cubic)
+      fail("{} has no knobs to search; use nearest, linear or cubic", name_of(options_.interpolation));
     taps_ = std::array{1, 2, 4}.at(static_cast<std::size_t>(options_.interpolation));
   }
 

@@ -1,4 +1,4 @@
-"""Fast filters, deconvolution, rotation, stencils, template matching, tracking and PIV, on CPUs and NVIDIA GPUs.
+"""Fast filters, deconvolution, warps, stencils, registration, matching, tracking and PIV, on CPUs and NVIDIA GPUs.
 
 `pipeline` fuses a chain of your own into one kernel.
 
@@ -45,16 +45,19 @@ from ._peaks import Peaks, find_peaks
 from ._pipelines import pipeline, repeat
 from ._piv import PivField, piv
 from ._process import release_memory, use_cached_kernels
+from ._registration import Drifts, Placements, locate, register
 from ._rotation import rotate
-from ._shift import shift
 from ._stencils import reconstruct, stencil
+from ._warps import remap, resize, shift, warp_affine, warp_perspective
 
 __version__ = _native.version
 
 __all__ = [
+    "Drifts",
     "FirStream",
     "Peaks",
     "PivField",
+    "Placements",
     "TrackResult",
     "Tracker",
     "convolve",
@@ -63,16 +66,22 @@ __all__ = [
     "deconvolve",
     "find_peaks",
     "fir",
+    "locate",
     "match",
     "pipeline",
     "piv",
     "reconstruct",
+    "register",
     "release_memory",
+    "remap",
     "repeat",
+    "resize",
     "rotate",
     "shift",
     "stencil",
     "use_cached_kernels",
+    "warp_affine",
+    "warp_perspective",
 ]
 
 globals().update(_catalog.FUNCTIONS)

@@ -32,6 +32,7 @@ class Library:
     """NumPy, which also stands for lists and for host arrays of unknown libraries."""
 
     has_writable_arrays = True
+    module: Any = np
 
     def adopt(self, array: Any) -> Array:
         if is_masked_array(array) and np.ma.is_masked(array):
@@ -43,6 +44,10 @@ class Library:
     def convert(self, array: Array, dtype: str) -> Array:
         """The array itself if it has that type and the kernels can read it."""
         return array if array.dtype == dtype and array.flags.aligned else array.astype(dtype)
+
+    def reinterpret(self, array: Array, dtype: str) -> Array:
+        """The same bits, as another type of their size."""
+        return array.view(dtype)
 
     def stream(self, array: Array) -> int:
         """The stream on which the library is now queueing work for this array."""
@@ -128,6 +133,9 @@ class PyTorch(Imported):
 
     def convert(self, array: Array, dtype: str) -> Array:
         return array if type_name(array.dtype) == dtype else array.to(getattr(self.module, dtype))
+
+    def reinterpret(self, array: Array, dtype: str) -> Array:
+        return array.view(getattr(self.module, dtype))
 
     def stream(self, array: Array) -> int:
         return int(self.module.cuda.current_stream(array.get_device()).cuda_stream) if array.is_cuda else 0

@@ -7,8 +7,8 @@ import numpy as np
 
 from ._call import READ_AS
 from ._libraries import is_masked_array, type_name
-from ._shift import shift
 from ._types import Array
+from ._warps import shift
 
 
 def with_nans(array: Array) -> Array:

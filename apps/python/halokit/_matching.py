@@ -7,18 +7,28 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _native
-from ._axes import shape_of, warn
+from ._axes import has_three_axes, shape_of, warn
 from ._call import Call
+from ._grey import grey, grey_and_mask, without_channels
 from ._masks import with_nans
 from ._types import Array, Axes, Device, DType, NanPolicy, SumMethod
 
 
-def _listed(templates: Array | Sequence[Array], operation: str) -> tuple[list[Array], bool]:
+def _listed(templates: Array | Sequence[Array], operation: str, colour: bool = False) -> tuple[list[Array], bool]:
     """The templates, and whether several could have been given in that form."""
-    several = len(shape_of(templates)) > 2
+    is_list_of_arrays = isinstance(templates, list | tuple) and any(hasattr(one, "shape") for one in templates)
+    several = len(shape_of(templates)) > (3 if colour and not is_list_of_arrays else 2)
     if (several or isinstance(templates, list | tuple)) and len(templates) == 0:
         raise ValueError(f"{operation}: there are no templates")
     return list(templates) if several else [templates], several
+
+
+def _masks_for(mask: Array | Sequence[Array], templates: int) -> list[Array]:
+    if not (has_three_axes(mask) or (isinstance(mask, list | tuple) and any(one is None for one in mask))):
+        return [mask] * templates
+    if len(mask) != templates:
+        raise ValueError(f"match: there are {templates} templates, but {len(mask)} masks")
+    return list(mask)
 
 
 def corr2(
@@ -52,25 +62,27 @@ def _check_for_colour(call: Call, templates: Array, axes: Axes) -> None:
         return
     if axes is None:
         warn(
-            f"match: an array of {shape} looks like colour, but is taken to be images of {shape[-1]} columns; make it"
-            " grey, pass axes=(-3, -2) to search each channel for grey templates, or else pass axes=(-2, -1)"
+            f"match: an array of {shape} looks like colour, but is taken to be images of {shape[-1]} columns; pass"
+            " channels_last=True if it is colour, axes=(-3, -2) to search each channel for grey templates, or else"
+            " pass axes=(-2, -1)"
         )
     elif -1 not in call.axes and tuple(getattr(templates, "shape", ())[2:]) == shape[-1:]:
         raise ValueError(
-            f"match: a template of {tuple(templates.shape)} looks like colour, but must be grey; if those are several"
-            " templates, pass them as a list"
+            f"match: a template of {tuple(templates.shape)} looks like colour, which needs channels_last=True; if those"
+            " are several templates, pass them as a list"
         )
 
 
 def match(
     image: Array,
     templates: Array | Sequence[Array],
-    mask: Array = None,
+    mask: Array | Sequence[Array] = None,
     method: SumMethod = "auto",
     dtype: DType = None,
     *,
     nan: NanPolicy = "propagate",
     axes: Axes = None,
+    channels_last: bool = False,
     out: Array = None,
     device: Device = "auto",
     threads: int = 0,
@@ -78,8 +90,11 @@ def match(
     """map[y, x] = `corr2` of a template and the window of the image whose top-left pixel is (x, y), to within 1e-4.
 
     One template gives one map. A list of them, or an array of three axes, gives a list of maps, and then takes a list
-    for `out`. There are no channels: the image lies along `axes`, by default the last two, and all others are a
-    batch. Only the pixels of a template where `mask` is not zero count.
+    for `out`. The image lies along `axes`, by default the last two, and all others are a batch. Only the pixels of a
+    template where `mask` is not zero count. A list of masks has one, or None, for each template.
+
+    With `channels_last`, image and templates are colour, which is reduced to luma. A template then counts only where
+    its opacity is at least half its highest.
 
     Maps are float32, or float64 for float64 input. A flat window scores 0, and one that is not finite scores NaN.
     With `nan` "skip", NaN and masked pixels of either side are left out, and only a window that keeps under a quarter
@@ -88,10 +103,17 @@ def match(
     >>> match([[0, 1, 2, 1, 0]], [[1, 2, 1]]).round(3)
     array([[0., 1., 0.]])
     """
-    call = Call("match", with_nans(image), "image", locals().copy())
-    _check_for_colour(call, templates, axes)
-    listed, several = _listed(templates, "match")
-    patterns = [call.operand(with_nans(template), "template") for template in listed]
+    image, arguments = with_nans(image), {**locals(), "channels_last": False}
+    if channels_last:
+        image, arguments["axes"] = grey(image), without_channels(axes)
+    call = Call("match", image, "image", arguments)
+    if not channels_last:
+        _check_for_colour(call, templates, axes)
+    listed, several = _listed(templates, "match", channels_last)
+    listed, masks = list(map(with_nans, listed)), _masks_for(mask, len(listed))
+    for index in range(len(listed) if channels_last else 0):
+        listed[index], masks[index] = grey_and_mask("match", listed[index], masks[index])
+    patterns = [call.operand(template, "template") for template in listed]
     outs = list(out) if several and out is not None else [out] * len(patterns)
     if len(outs) != len(patterns):
         raise ValueError(f"match: there are {len(patterns)} templates, but out has {len(outs)} maps")
@@ -99,7 +121,8 @@ def match(
         call.output(given, _native.match_shape(call.request, call.input, pattern), dtype, call.float_type())
         for given, pattern in zip(outs, patterns, strict=True)
     ]
-    _native.match(call.request, call.input, patterns, call.optional(mask, "mask"), [target for _, target in outputs])
+    used = [call.optional(one, "mask") for one in masks]
+    _native.match(call.request, call.input, patterns, used, [target for _, target in outputs])
     maps = [call.deliver(result) for result, _ in outputs]
     return maps if several else maps[0]
 

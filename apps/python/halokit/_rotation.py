@@ -1,14 +1,15 @@
-"""Rotation, and the affine warp behind it."""
+"""Rotation."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from . import _native
-from ._call import Call
+from ._call import Call, Placeholder
+from ._labels import in_any_type
 from ._libraries import library_of, to_host
-from ._types import Array, Axes, Device, DType, Interpolation, Shape
+from ._types import Array, Axes, Border, Device, DType, Fill, Interpolation, Shape
 
 
 def _angles_for(angles: Array, batch: Shape) -> Array:
@@ -40,15 +41,19 @@ def _rotate(operation: str, arguments: dict[str, Any]) -> Array:
     return call.deliver(result)
 
 
+_rotate_in_any_type = partial(in_any_type, _rotate)
+
+
 def rotate(
     image: Array,
     angle: float | Array,
     interpolation: Interpolation = "linear",
     expand: bool = False,
     center: tuple[float, float] | None = None,
-    fill: float = 0,
+    fill: Fill = 0,
     dtype: DType = None,
     *,
+    border: Border = "constant",
     has_alpha: bool = False,
     axes: Axes = None,
     channels_last: bool | None = None,
@@ -58,14 +63,12 @@ def rotate(
 ) -> Array:
     """Rotates the picture by `angle` degrees anticlockwise about `center`, by default its middle. It keeps the type.
 
-    `expand` centres it on the smallest canvas that holds all of it. Samples outside the image are `fill`, which may be
-    NaN, and are blended in like any other. "cubic" is Catmull-Rom, and "scatter" the classic forward method. With
-    `has_alpha` the last channel is opacity, and the others are blended premultiplied.
+    `expand` centres it on the smallest canvas that holds all of it. "scatter" is the classic forward method. The other
+    interpolations, `border`, `fill`, `dtype`, `has_alpha` and the error bound are as for `warp_affine`.
 
     `angle` may be an array with one for each image of a batch, or for each place along the batch's first axes. With
     `expand`, the canvas then holds them all. Angles on the GPU make the call wait for the stream.
 
-    Positions are within 1e-4 pixel, or 1e-6 in float64, and blending adds at most 32 e times the largest of its pixels.
     A quarter turn that takes pixel centres to pixel centres is an exact copy.
 
     >>> rotate([[1.0, 2.0, 3.0]], 90, expand=True)
@@ -73,25 +76,6 @@ def rotate(
            [2.],
            [1.]])
     """
-    return _native.repeat(_rotate, "rotate", locals(), library_of)
-
-
-def warp(
-    image: Array,
-    to_source: Sequence[Sequence[float]],
-    shape: Shape,
-    interpolation: Interpolation,
-    fill: float,
-    dtype: DType = None,
-    *,
-    has_alpha: bool = False,
-    axes: Axes = None,
-    channels_last: bool | None = None,
-    device: Device = "auto",
-    threads: int = 0,
-) -> Array:
-    """An array of `shape` whose pixel (x, y) is the image's at `to_source` @ (x, y, 1)."""
-    call = Call("rotate", image, "image", locals().copy())
-    result, target = call.output(None, shape, dtype, call.input.dtype)
-    _native.warp(call.request, call.input, to_source, target)
-    return call.deliver(result)
+    if isinstance(image, Placeholder):
+        return image.stage("rotate", locals())
+    return _native.repeat(_rotate_in_any_type, "rotate", locals(), library_of)

@@ -13,6 +13,8 @@ Footprint: TypeAlias = Any
 """One size, one for each axis, or an array that is true for the samples that count."""
 
 Shape = tuple[int, ...]
+Sides = int | Sequence[int]
+Fill = float | Sequence[float]
 Axes = int | Sequence[int] | None
 Device = Literal["auto", "cpu", "cuda"]
 Border = Literal["constant", "nearest", "reflect", "mirror", "wrap"]
@@ -20,4 +22,4 @@ NanPolicy = Literal["propagate", "skip"]
 Mode = Literal["same", "full", "valid"]
 ConvolveMethod = Literal["auto", "direct", "separable", "fft", "matrix"]
 SumMethod = Literal["auto", "direct", "fft"]
-Interpolation = Literal["nearest", "linear", "cubic", "scatter"]
+Interpolation = Literal["nearest", "linear", "cubic", "scatter", "spline2", "spline3", "spline4", "spline5"]

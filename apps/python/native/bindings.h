@@ -6,7 +6,7 @@
 namespace halokit::python {
 
 void bind_convolution(nb::module_& module);
-void bind_rotation(nb::module_& module);
+void bind_warps(nb::module_& module);
 void bind_stencils(nb::module_& module);
 void bind_deconvolution(nb::module_& module);
 void bind_peaks(nb::module_& module);

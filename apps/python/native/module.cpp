@@ -29,6 +29,10 @@ nb::dict declared_options() {
   options["convolve"] = declared<ConvolveOptions>();
   options["correlate"] = declared<ConvolveOptions>();
   options["rotate"] = declared<RotateOptions>();
+  for (const char* name : {"shift", "warp_affine", "warp_perspective", "remap"})
+    options[name] = declared<WarpOptions>();
+  options["resize"] = declared<nd::ResizeOptions>();
+  options["register"] = declared<nd::RegisterOptions>();
   options["stencil"] = declared<StencilOptions>();
   options["reconstruct"] = declared<ReconstructOptions>();
   options["deconvolve"] = declared<nd::DeconvolveOptions>();
@@ -78,7 +82,7 @@ void bind_all(nb::module_& module) {
       .def_prop_ro("shape", [](const Operand& array) { return array.python_shape(array.view().shape); })
       .def("allocate_beside", &Operand::allocate_beside);
 
-  for (const auto bind : {bind_convolution, bind_rotation, bind_stencils, bind_deconvolution, bind_peaks,
+  for (const auto bind : {bind_convolution, bind_warps, bind_stencils, bind_deconvolution, bind_peaks,
                           bind_fir, bind_matching, bind_piv, bind_pipeline, bind_catalog, bind_repeat})
     bind(module);
 }

@@ -56,6 +56,13 @@ struct OptionReader {
     *field = given.index() == 0 ? std::get<0>(given) : std::vector{std::get<1>(given)};
   }
   void operator()(AxisSizes sizes) const { (*this)(sizes.field); }
+  void operator()(Fills fills) const {
+    const auto given =
+        request.read<std::variant<double, std::vector<double>>>(name, "a number, or one for each channel");
+    if (given.index() == 0) return fills.assign({std::get<0>(given)});
+    if (std::get<1>(given).empty()) fail("{}: {} is empty", request.operation(), name);
+    fills.assign(std::get<1>(given));
+  }
   void operator()(Spacing spacing) const {
     if (!request.given(name).is_none()) *spacing.field = sides_of(request.read<Sides>(name, "N or (x, y)"));
   }
@@ -103,6 +110,7 @@ struct OptionDescriber {
             fmt::format("{0} | Sequence[{0}]", std::integral<Number> ? "int" : "float")};
   }
   Description operator()(AxisSizes sizes) const { return (*this)(sizes.field); }
+  Description operator()(Fills fills) const { return {nb::float_(*fills.field), "float | Sequence[float]"}; }
   Description operator()(Spacing /*spacing*/) const { return {nb::none(), "int | tuple[int, int] | None"}; }
   Description operator()(const EnumField& choice) const {
     return {nb::cast(choice.get()), fmt::format("Literal['{}']", fmt::join(choice.names(), "', '"))};

@@ -20,7 +20,7 @@ double corr2(ConstView a, ConstView b, const Execution& execution = {});
 enum class MatchMethod {
   automatic,  ///< The faster of the next two, by a cost model.
   direct,     ///< The sums as they are written.
-  fft,        ///< Products of spectra. With a mask, it refuses an image that is not of an integer type.
+  fft,        ///< Products of spectra. With a mask, it refuses floats that are not finite.
 };
 
 struct MatchOptions {
@@ -30,6 +30,8 @@ struct MatchOptions {
   /// With `skip`, a pixel counts only where neither the template nor the image is NaN. A window that keeps
   /// under a quarter of the template's pixels scores NaN, since a few would match anything.
   NanPolicy nan = NanPolicy::propagate;
+  /// In place of `mask`: one or none for each template.
+  std::vector<std::optional<ConstView>> masks = {};
 };
 
 /// The shape of a map of `match`: one score for each place where the template lies wholly inside the image.
@@ -53,7 +55,7 @@ void match(ConstView image, ConstView pattern, View map, const MatchOptions& opt
            const Execution& execution = {});
 
 struct Hit {
-  double x = 0;  ///< Of the template's top-left pixel: the summit of a quadratic through the 3x3 scores.
+  double x = 0;  ///< Of the template's top-left pixel: the summit of a smooth fit to the 9x9 scores.
   double y = 0;
   double score = 0;  ///< The map's own value at the peak.
 };
@@ -61,5 +63,29 @@ struct Hit {
 /// Up to `count` peaks of a map that `match` made with a template of shape `pattern`, best first. No hit lies
 /// within half the template, in both x and y, of a better one. Flat and NaN windows are never hits.
 std::vector<Hit> find_hits(ConstView map, Shape pattern, int count = 1, const Execution& execution = {});
+
+struct LocateOptions {
+  /// The range of angles in degrees, from -720 to 720. A range of 360 or more is the whole circle.
+  double first_angle = 0;
+  double last_angle = 360;
+  int hits = 1;                        ///< The most that are returned, up to 10,000.
+  std::optional<ConstView> mask = {};  ///< As in `MatchOptions`.
+};
+
+struct Placement {
+  double x = 0;  ///< Of the template's middle, ((columns - 1) / 2, (rows - 1) / 2).
+  double y = 0;
+  double angle = 0;  ///< By which `rotate` turns the template into what the image shows. It is in the range.
+  double score = 0;  ///< `corr2` of the template and the image under it, by cubic interpolation.
+};
+
+/// The best places of a template at any angle, best first. No two lie within half the template's shorter
+/// side, and none scores 0 or less. Both have one channel, and the template's sides are at least 4.
+///
+/// The search goes from coarse to fine, so it can miss a part whose only mark is a few pixels. A clean copy
+/// of a textured part, 30 pixels or more across, is found to within 0.1 pixel and 0.3 degrees. On a GPU the
+/// call waits for the stream.
+std::vector<Placement> locate(ConstView image, ConstView pattern, const LocateOptions& options = {},
+                              const Execution& execution = {});
 
 }  // namespace halokit

@@ -9,9 +9,11 @@
 #include "halokit/match.h"
 #include "halokit/nd_view.h"
 #include "halokit/rank.h"
+#include "halokit/register.h"
 #include "halokit/rotate.h"
 #include "halokit/span.h"
 #include "halokit/stencil.h"
+#include "halokit/warp.h"
 
 /// The operations on batches. Each item gets what the function of the same name in `halokit` gives it, with
 /// the same edges and error bound. An output has the input's axes, and its extents along those of the batch,

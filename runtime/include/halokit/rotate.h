@@ -2,7 +2,9 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
+#include "halokit/border.h"
 #include "halokit/execution.h"
 #include "halokit/view.h"
 
@@ -13,6 +15,11 @@ enum class Interpolation {
   linear,   ///< 2x2 pixels.
   cubic,    ///< 4x4 pixels, Catmull-Rom.
   scatter,  ///< The classic forward method, for `rotate` alone; see there.
+  /// The spline of that degree through the samples of the extended image, as SciPy's `order`.
+  spline2,
+  spline3,
+  spline4,
+  spline5,
 };
 
 /// Pixel centres are on integers, and y points down.
@@ -26,11 +33,13 @@ using Affine = std::array<std::array<double, 3>, 2>;
 
 struct WarpOptions {
   Interpolation interpolation = Interpolation::linear;
-  /// Every sample outside the image, blended in like any other. It may be NaN. Between integer images of one
-  /// type it is first rounded and saturated, and NaN is 0.
+  /// Every sample outside a constant border, blended in like any other. It may be NaN. Between integer images
+  /// of one type it is first rounded and saturated, and NaN is 0.
   double fill = 0;
   /// The last channel is opacity: the others are blended premultiplied, and are 0 where nothing is opaque.
   bool has_alpha = false;
+  Border border = Border::constant;
+  std::vector<double> fills = {};  ///< One for each channel, in place of `fill`.
 };
 
 /// out[y, x] = the image interpolated at `to_source`(x, y), for each channel. The output may have any size
@@ -40,6 +49,10 @@ struct WarpOptions {
 /// to even and saturated. Positions are within 1e-6 pixel in float64 and 1e-4 in float32, at any size. The
 /// blend adds at most 32 e times the largest magnitude among its pixels, where e is 2^-53 or 2^-24. A NaN or
 /// infinity reaches only outputs that have it among their pixels. A matrix of integers copies exactly.
+///
+/// A spline adds at most 128 e times the image's largest magnitude, and its pixels reach up to 23 from the
+/// position, or 46 in float64. If the fill is not finite, it is the spline of the mirrored image, and an
+/// output whose own 4 or 6 pixels along an axis leave the image is not finite.
 void warp_affine(ConstView image, const Affine& to_source, View out, const WarpOptions& options = {},
                  const Execution& execution = {});
 
@@ -48,8 +61,10 @@ struct RotateOptions {
   /// Centres the picture on the smallest canvas that holds all of it; `center` then makes no difference.
   bool expand = false;
   std::optional<Point> center = {};  ///< Default: ((columns - 1) / 2, (rows - 1) / 2).
-  double fill = 0;                   ///< As in `WarpOptions`.
-  bool has_alpha = false;            ///< Likewise.
+  double fill = 0;                   ///< As in `WarpOptions`, as are the next.
+  bool has_alpha = false;
+  Border border = Border::constant;
+  std::vector<double> fills = {};
 };
 
 /// The shape of the output of `rotate`.
@@ -63,7 +78,7 @@ Shape rotate_shape(Shape image, double degrees, const RotateOptions& options = {
 /// integers. The angle, degrees * 3.14159265 / 180, is rounded to float32, as are its sine and cosine and
 /// each product and sum from left to right. Of pixels that land together the last in row order wins. Then
 /// each sample that is 0, except in the last column, takes the value that its right neighbour had. Every
-/// device gives the same bits. It takes no `expand`, `center` or `fill`, and sides of at most 2^24.
+/// device gives the same bits. It takes no `expand`, `center`, `border` or `fill`, and sides of at most 2^24.
 void rotate(ConstView image, double degrees, View out, const RotateOptions& options = {},
             const Execution& execution = {});
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "core/dtypes.h"
 #include "exec/convert.h"
 #include "exec/kernel.h"
 #include "generators/filter/abi.h"
@@ -53,16 +54,33 @@ Extremes::Extremes(const Call& call, const ConstView& image, DType dtype)
   if (call.on_gpu()) readback_.emplace(call, survey_.view().data, bytes_of(survey_.view()));
 }
 
-Extremes::Found Extremes::get() const {
+template <class Read>
+auto Extremes::with_cells(const Read& read) const {
   const ConstView cells = survey_.view();
   const void* const on_host = readback_ ? readback_->wait() : cells.data;
   const auto count = static_cast<std::size_t>(cells.shape.samples());
-  return cells.dtype == DType::float32 ? extremes_of(std::span(static_cast<const float*>(on_host), count))
-                                       : extremes_of(std::span(static_cast<const double*>(on_host), count));
+  return cells.dtype == DType::float32 ? read(std::span(static_cast<const float*>(on_host), count))
+                                       : read(std::span(static_cast<const double*>(on_host), count));
+}
+
+Extremes::Found Extremes::get() const {
+  return with_cells([](auto fields) { return extremes_of(fields); });
+}
+
+double Extremes::share_of_cells_under(double range) const {
+  return with_cells([&](auto fields) {
+    double uneven = 0, under = 0;
+    for (std::size_t cell = 0; cell < fields.size(); cell += abi::cell_fields) {
+      const double own = fields[cell + abi::cell_highest] - fields[cell + abi::cell_lowest];
+      uneven += own > 0 ? 1 : 0;
+      under += own > 0 && own < range ? 1 : 0;
+    }
+    return under / std::max(uneven, 1.0);
+  });
 }
 
 std::vector<Extremes::Found> extremes_of_each(const Call& call, const ConstBatch& images) {
-  const Survey survey(call, images, images.dtype, images.shape.rows < abi::cell_side);
+  const Survey survey(call, images, sum_type(images.dtype), images.shape.rows < abi::cell_side);
   const Shape shape = survey.view().shape;
   std::vector<double> cells(shape.samples());
   convert(call, survey.view(), view(cells.data(), shape));

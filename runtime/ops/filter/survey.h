@@ -37,7 +37,14 @@ class Extremes {
   };
   [[nodiscard]] Found get() const;
 
+  /// Of the cells that are not flat, the share whose samples span less than that.
+  [[nodiscard]] double share_of_cells_under(double range) const;
+
  private:
+  /// Returns `read(fields)`, for the cells on the host.
+  template <class Read>
+  auto with_cells(const Read& read) const;
+
   Survey survey_;
   std::optional<Readback> readback_;
 };

@@ -25,12 +25,13 @@ struct Candidate {
   }
 };
 
-/// Of a float32 map on the host.
-Neighbourhood scores_around(const ConstView& map, std::int64_t x, std::int64_t y) {
-  Neighbourhood scores;
+/// A square of a float32 map on the host.
+template <std::int64_t Side>
+std::array<double, Side * Side> scores_around(const ConstView& map, std::int64_t x, std::int64_t y) {
+  std::array<double, Side * Side> scores;
   auto* score = scores.begin();
-  for (std::int64_t j = y - 1; j <= y + 1; ++j) {
-    for (std::int64_t i = x - 1; i <= x + 1; ++i) {
+  for (std::int64_t j = y - Side / 2; j <= y + Side / 2; ++j) {
+    for (std::int64_t i = x - Side / 2; i <= x + Side / 2; ++i) {
       const bool inside = j >= 0 && j < map.shape.rows && i >= 0 && i < map.shape.columns;
       *score++ =
           inside ? static_cast<const float*>(map.data)[j * map.strides.row + i * map.strides.column] : NAN;
@@ -49,7 +50,7 @@ std::vector<Candidate> local_maxima(const Call& call, const ConstView& map, bool
     for (std::int32_t x = 0; x < map.shape.columns; ++x) {
       const float score = row[x * map.strides.column];
       if (!(score > to_beat) || score == 0) continue;
-      const Neighbourhood around = scores_around(map, x, y);
+      const auto around = scores_around<3>(map, x, y);
       if (std::any_of(around.begin(), around.end(),
                       [&](double other) { return other > score && other != 0; }))
         continue;
@@ -98,7 +99,7 @@ std::vector<Hit> distinct_hits(const Call& call, const ConstView& map, Shape pat
     std::pop_heap(heap.begin(), heap.end());
     const Candidate next = heap.back();
     if (!taken.take(next)) continue;
-    const Point summit = summit_of(scores_around(map, next.x, next.y));
+    const Point summit = summit_of(scores_around<abi::peak_side>(map, next.x, next.y));
     hits.push_back({next.x + summit.x, next.y + summit.y, next.score});
   }
   return hits;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <mutex>
 
 #include "core/dtypes.h"
@@ -43,7 +44,10 @@ const Scorer& score_chunk(const Call& call, Scorer& first, const ConstView& imag
   const Scratch summaries(call, {1, bytes}, DType::uint8);
   std::optional<Rescaled> rescaled;
   for (Scorer* scorer = &first;;) {
-    scorer->load(call, rescaled ? rescaled->view() : image, 0, 0, positions);
+    if (!scorer->load(call, rescaled ? rescaled->view() : image, 0, 0, positions)) {
+      scorer = &scorer->more_precise(call);
+      continue;
+    }
     scorer->score(call, positions, summaries.data());
     std::optional<Readback> readback;
     const void* const on_host =
@@ -108,7 +112,8 @@ bool match_stacked(const Call& call, const Searched& searched, const PatternGrou
   const std::int64_t run = searched.axes.run_length(arrays);
   const Shape image = searched.axes.item_shape(searched.images.shape), own = search.positions;
   const std::int64_t wanted = std::min(run, max_stacked_samples / group.size() / image.samples());
-  if (!call.on_gpu() || wanted < 2 || search.image == DType::float64 || search.method == MatchMethod::fft)
+  if (!call.on_gpu() || wanted < 2 || search.image == DType::float64 || search.method == MatchMethod::fft ||
+      (is_float(search.image) && !group.mask.empty()))
     return false;
   const auto positions_in = [&](std::int64_t items) {
     return Shape{(items - 1) * image.rows + own.rows, own.columns};
@@ -156,6 +161,21 @@ void match_around_gaps(const Call& call, const Searched& searched, const std::ve
   if (call.report != nullptr) call.report->method = "overlaps";
 }
 
+/// The mask of each template, or null. `kept` holds them.
+std::vector<const Samples*> fetch_masks(const MatchOptions& options, std::size_t templates,
+                                        const Execution& execution, std::deque<Samples>& kept) {
+  const auto fetch = [&](const std::optional<ConstView>& mask) {
+    return mask ? &kept.emplace_back(fetch_plane(*mask, "mask", execution)) : nullptr;
+  };
+  std::vector<const Samples*> masks(templates, fetch(options.mask));
+  if (options.masks.empty()) return masks;
+  if (options.mask) fail("there is both one mask for all templates, and a mask for each");
+  if (options.masks.size() != templates)
+    fail("there are {} templates, but {} masks", templates, options.masks.size());
+  std::ranges::transform(options.masks, masks.begin(), fetch);
+  return masks;
+}
+
 void match_items(const Searched& searched, std::span<const ConstView> templates, const MatchOptions& options,
                  const Execution& execution) {
   const ConstView image = searched.axes.item(searched.images);
@@ -170,15 +190,14 @@ void match_items(const Searched& searched, std::span<const ConstView> templates,
     if (arrays_overlap(searched.images, searched.maps[t])) fail("a map overlaps the image");
     traffic.bytes += dense_bytes(map.shape, DType::float32);
   }
-  const std::optional<Samples> mask =
-      options.mask ? std::optional(fetch_plane(*options.mask, "mask", execution)) : std::nullopt;
-  const Samples* const used = mask ? &*mask : nullptr;
+  std::deque<Samples> masks;
+  const std::vector<const Samples*> used = fetch_masks(options, templates.size(), execution, masks);
   const bool skips = options.nan == NanPolicy::skip;
   const bool templates_have_gaps =
       skips && std::ranges::any_of(samples, [](const Samples& one) { return has_nan(one); });
   std::vector<PatternGroup> known;
   for (std::size_t t = 0; skips && t < samples.size(); ++t)
-    known.push_back(known_pixels_of(samples[t], used));
+    known.push_back(known_pixels_of(samples[t], used[t]));
   const std::vector<PatternGroup> groups =
       templates_have_gaps ? known : group_templates(samples, used, image.dtype == DType::uint8);
   const auto search_of = [&](const PatternGroup& group) {

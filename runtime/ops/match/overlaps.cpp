@@ -5,6 +5,7 @@
 #include "core/dtypes.h"
 #include "exec/convert.h"
 #include "exec/launch.h"
+#include "exec/nested.h"
 #include "exec/staging.h"
 #include "ops/filter/graded.h"
 #include "ops/filter/survey.h"
@@ -25,16 +26,12 @@ void score_rows(const Call& call, const ConstView& image, double mean, const Pat
   combine(call, centred.view(), {abi::combine_product, centred.view()}, squares.view());
 
   const ScratchBatch moments(call, map.shape, abi::moment_count, DType::float64);
-  const Overrides overrides{.cpu_level = call.overrides->cpu_level,
-                            .without_cufft = call.overrides->without_cufft};
   const auto sum = [&](abi::Moment moment, const ConstView& samples, const std::vector<double>& taps) {
     const auto how = method == MatchMethod::direct ? ConvolveMethod::direct
                      : method == MatchMethod::fft  ? ConvolveMethod::fft
                                                    : ConvolveMethod::automatic;
     correlate(samples, view(taps.data(), pattern.shape), crop_items(moments.batch(), moment, 1),
-              {.mode = Mode::valid, .method = how},
-              {call.on_gpu() ? Device::cuda : Device::cpu, call.threads, call.queue.stream, nullptr,
-               call.cancel, &overrides});
+              {.mode = Mode::valid, .method = how}, NestedExecution(call));
   };
   const std::vector<double>& weights = pattern.members.front().weights;
   std::vector<double> weights_squared(weights.size());
@@ -70,7 +67,7 @@ PatternGroup known_pixels_of(const Samples& pattern, const Samples* mask) {
   }
   if (std::ranges::all_of(pattern.values, [](double value) { return std::isnan(value); }))
     fail("the template is NaN everywhere");
-  return group_templates({pattern}, &known).front();
+  return group_templates({pattern}, {&known}).front();
 }
 
 bool has_nan(const Call& call, const ConstView& image) {

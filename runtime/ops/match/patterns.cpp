@@ -94,19 +94,20 @@ Offset PatternGroup::last() const {
   return most;
 }
 
-std::vector<PatternGroup> group_templates(const std::vector<Samples>& templates, const Samples* mask,
-                                          bool with_counts) {
+std::vector<PatternGroup> group_templates(const std::vector<Samples>& templates,
+                                          const std::vector<const Samples*>& masks, bool with_counts) {
   if (templates.empty()) fail("there are no templates");
   std::vector<PatternGroup> groups;
   for (std::size_t index = 0; index < templates.size(); ++index) {
     const Shape shape = templates[index].shape;
     const std::string name = template_name(index, templates.size());
+    const Samples* const mask = masks.empty() ? nullptr : masks[index];
     if (mask != nullptr && mask->shape != shape)
       fail("the mask is {}, but the {} is {}", describe(mask->shape), name, describe(shape));
-    auto group =
-        std::find_if(groups.begin(), groups.end(), [&](const auto& other) { return other.shape == shape; });
-    if (group == groups.end())
-      group = groups.insert(group, {shape, mask != nullptr ? zeros_and_ones(*mask) : std::vector<double>()});
+    const std::vector<double> used = mask != nullptr ? zeros_and_ones(*mask) : std::vector<double>();
+    auto group = std::ranges::find_if(
+        groups, [&](const auto& other) { return other.shape == shape && other.mask == used; });
+    if (group == groups.end()) group = groups.insert(group, {shape, used});
     group->members.push_back({index, unit_weights(templates[index], *group, name)});
     if (with_counts && mask == nullptr)
       group->members.back().counts = centred_counts(templates[index].values);

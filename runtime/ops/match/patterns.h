@@ -31,7 +31,7 @@ struct Pattern {
   Offset first = {};  ///< Its first window, among those of its group.
 };
 
-/// Templates of one size, which share their window sums.
+/// Templates of one size and one mask, which share their window sums.
 struct PatternGroup {
   Shape shape;
   std::vector<double> mask;  ///< 0 or 1; empty if every pixel counts.
@@ -50,9 +50,9 @@ struct PatternGroup {
   [[nodiscard]] Shape covered() const { return {shape.rows + last().y, shape.columns + last().x}; }
 };
 
-/// Throws for a template that is flat or not finite, or whose shape is not the mask's. `mask` may be null.
-/// Only an image of bytes has a use for the patterns' `counts`.
-std::vector<PatternGroup> group_templates(const std::vector<Samples>& templates, const Samples* mask,
-                                          bool with_counts = true);
+/// Throws for a template that is flat or not finite, or whose shape is not its mask's. `masks` is empty, or
+/// has a mask or null for each. Only an image of bytes has a use for the patterns' `counts`.
+std::vector<PatternGroup> group_templates(const std::vector<Samples>& templates,
+                                          const std::vector<const Samples*>& masks, bool with_counts = true);
 
 }  // namespace halokit

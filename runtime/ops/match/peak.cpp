@@ -1,23 +1,152 @@
 #include "ops/match/peak.h"
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
+
+#include "core/linear.h"
+#include "core/process_wide.h"
 
 namespace halokit {
+namespace {
+
+constexpr int max_radius = abi::peak_side / 2;
+/// The fit is tabulated at so many places in a pixel.
+constexpr int nodes_per_pixel = 32;
+/// Of the Gaussian. A narrower one lets the grid show; a wider one lets a lopsided peak pull the summit
+/// aside.
+constexpr double fit_sigma = 1.1;
+
+/// For each score along an axis, from -`max_radius` on.
+using Line = std::array<double, abi::peak_side>;
+
+/// What each score within the radius adds to the fit's value at a place.
+Line fit_weights(int radius, double place) {
+  const std::size_t terms = radius > 1 ? 5 : 3;
+  const auto bell = [&](int index) { return std::exp(-std::pow((index - place) / fit_sigma, 2) / 2); };
+  std::array<std::array<double, 5>, 5> moments{};
+  for (int index = -radius; index <= radius; ++index) {
+    for (std::size_t i = 0; i < terms; ++i) {
+      for (std::size_t j = 0; j < terms; ++j)
+        moments.at(i).at(j) += bell(index) * std::pow(index - place, i + j);
+    }
+  }
+  const std::array<double, 5> polynomial = solve_normal_equations(moments, {1}, terms);
+  Line weights{};
+  for (int index = -radius; index <= radius; ++index) {
+    for (std::size_t power = 0; power < terms; ++power)
+      weights.at(index + max_radius) += bell(index) * polynomial.at(power) * std::pow(index - place, power);
+  }
+  return weights;
+}
+
+/// The weights of the fit's value, its slope and its bend.
+using Derivatives = std::array<Line, 3>;
+
+/// `node` is from -`nodes_per_pixel` to that.
+const Derivatives& derivatives_at(int radius, int node) {
+  constexpr int nodes = 2 * nodes_per_pixel + 1;
+  const auto& table = process_wide([] {
+    constexpr double step = 1.0 / nodes_per_pixel;
+    std::vector<Derivatives> made;
+    for (int own = 1; own <= max_radius; ++own) {
+      Line before = fit_weights(own, -1 - step), here = fit_weights(own, -1);
+      for (int next = 1; next <= nodes; ++next) {
+        const Line after = fit_weights(own, next * step - 1);
+        Derivatives& added = made.emplace_back(Derivatives{here});
+        for (std::size_t i = 0; i < here.size(); ++i) {
+          added[1][i] = (after[i] - before[i]) / (2 * step);
+          added[2][i] = (after[i] - 2 * here[i] + before[i]) / (step * step);
+        }
+        before = std::exchange(here, after);
+      }
+    }
+    return made;
+  });
+  return table[(radius - 1) * nodes + node + nodes_per_pixel];
+}
+
+/// A surface near one place, to second order.
+struct Quadratic {
+  double value;
+  Point slope, bend;  ///< `bend` is positive at a summit.
+  double twist;
+
+  /// From that place. NaN if it has none.
+  [[nodiscard]] Point summit() const {
+    const double determinant = bend.x * bend.y - twist * twist;
+    if (!(determinant > 0 && bend.x > 0)) return {NAN, NAN};
+    return {(slope.x * bend.y - slope.y * twist) / determinant,
+            (slope.y * bend.x - slope.x * twist) / determinant};
+  }
+};
+
+/// NaN fails this.
+bool is_within_pixel(Point place) { return std::abs(place.x) <= 1 && std::abs(place.y) <= 1; }
+
+Point summit_of_nearest(const Neighbourhood& scores) {
+  const auto at = [&](int x, int y) { return score_at(scores, x, y); };
+  const Quadratic fit{at(0, 0),
+                      {(at(1, 0) - at(-1, 0)) / 2, (at(0, 1) - at(0, -1)) / 2},
+                      {2 * at(0, 0) - at(-1, 0) - at(1, 0), 2 * at(0, 0) - at(0, -1) - at(0, 1)},
+                      (at(1, -1) + at(-1, 1) - at(-1, -1) - at(1, 1)) / 4};
+  if (const Point summit = fit.summit(); is_within_pixel(summit)) return summit;
+  return {fit.bend.x > 0 ? fit.slope.x / fit.bend.x : 0, fit.bend.y > 0 ? fit.slope.y / fit.bend.y : 0};
+}
+
+Quadratic fit_at(const Neighbourhood& scores, Offset radius, Offset node) {
+  const Derivatives& across = derivatives_at(static_cast<int>(radius.x), static_cast<int>(node.x));
+  const Derivatives& down = derivatives_at(static_cast<int>(radius.y), static_cast<int>(node.y));
+  std::array<std::array<double, 3>, 3> sums{};  // By the order in y, and then in x.
+  for (auto y = max_radius - radius.y; y <= max_radius + radius.y; ++y) {
+    std::array<double, 3> row{};
+    for (auto x = max_radius - radius.x; x <= max_radius + radius.x; ++x) {
+      for (const int order : {0, 1, 2}) row[order] += across[order][x] * scores[y * abi::peak_side + x];
+    }
+    for (const int order : {0, 1, 2}) {
+      for (int other = 0; order + other <= 2; ++other) sums[order][other] += down[order][y] * row[other];
+    }
+  }
+  return {sums[0][0], {sums[0][1], sums[1][0]}, {-sums[0][2], -sums[2][0]}, -sums[1][1]};
+}
+
+/// How far the scores go on to both sides along an axis.
+int known_radius(const Neighbourhood& scores, int step_x, int step_y) {
+  int radius = 0;
+  for (int next = 1; next <= max_radius; radius = next++) {
+    if (std::isnan(score_at(scores, next * step_x, next * step_y) +
+                   score_at(scores, -next * step_x, -next * step_y)))
+      break;
+  }
+  return radius;
+}
+
+}  // namespace
+
+Summit fit_summit(const Neighbourhood& scores) {
+  const Summit rough{summit_of_nearest(scores), score_at(scores, 0, 0)};
+  const Offset radius{known_radius(scores, 1, 0), known_radius(scores, 0, 1)};
+  if (radius.x == 0 || radius.y == 0 || !is_within_pixel(rough.place)) return rough;
+
+  // Newton's method, from the node nearest to each estimate.
+  Summit summit = rough;
+  for (int steps = 0; steps < 8; ++steps) {
+    const Offset node{std::lround(summit.place.x * nodes_per_pixel),
+                      std::lround(summit.place.y * nodes_per_pixel)};
+    const Quadratic fit = fit_at(scores, radius, node);
+    const Point step = fit.summit();
+    summit = {{static_cast<double>(node.x) / nodes_per_pixel + step.x,
+               static_cast<double>(node.y) / nodes_per_pixel + step.y},
+              fit.value + (fit.slope.x * step.x + fit.slope.y * step.y) / 2};
+    if (!is_within_pixel(summit.place)) break;
+    if (std::max(std::abs(step.x), std::abs(step.y)) * nodes_per_pixel <= 1) return summit;
+  }
+  return rough;
+}
 
 Point summit_of(const Neighbourhood& scores) {
-  const auto& [up_left, up, up_right, left, peak, right, down_left, down, down_right] = scores;
   // No score exceeds 1, so a copy of the template is where it is, however uneven its surroundings.
-  if (peak > 1 - 2e-6) return {};
-
-  const Point slope{(right - left) / 2, (down - up) / 2};
-  const Point bend{2 * peak - left - right, 2 * peak - up - down};
-  const double twist = (up_right + down_left - up_left - down_right) / 4;
-  const double determinant = bend.x * bend.y - twist * twist;
-  const Point summit{(slope.x * bend.y - slope.y * twist) / determinant,
-                     (slope.y * bend.x - slope.x * twist) / determinant};
-  // NaN fails each of these comparisons.
-  if (determinant > 0 && std::abs(summit.x) <= 1 && std::abs(summit.y) <= 1) return summit;
-  return {bend.x > 0 ? slope.x / bend.x : 0, bend.y > 0 ? slope.y / bend.y : 0};
+  return score_at(scores, 0, 0) > 1 - 2e-6 ? Point{} : fit_summit(scores).place;
 }
 
 }  // namespace halokit

@@ -2,15 +2,32 @@
 
 #include <array>
 
+#include "generators/match/abi.h"
+#include "halokit/convolve.h"
 #include "halokit/rotate.h"
 
 namespace halokit {
 
-/// The 3x3 scores around a peak, row by row. NaN where there is none.
-using Neighbourhood = std::array<double, 9>;
+/// The scores in a square around a peak, row by row. NaN where there is none.
+using Neighbourhood = decltype(abi::StripSummary::scores);
 
-/// How far the summit of the quadratic through the scores lies from their centre. It is 0 along an axis on
-/// which a neighbour is missing.
+/// The score that lies so far from the peak.
+inline double score_at(const Neighbourhood& scores, int x, int y) {
+  return scores[scores.size() / 2 + static_cast<std::ptrdiff_t>(y * abi::peak_side + x)];
+}
+
+struct Summit {
+  Point place;  ///< From the peak.
+  double score;
+};
+
+/// The top of a smooth surface through the scores. It is at 0 along an axis on which a neighbour is missing.
+///
+/// A fit to the nearest scores alone is drawn toward whole pixels, by up to a tenth of one. So at each place
+/// the surface is the quartic that fits all the scores best under a Gaussian around that place.
+Summit fit_summit(const Neighbourhood& scores);
+
+/// Its place, for scores that are Pearson's correlations.
 Point summit_of(const Neighbourhood& scores);
 
 }  // namespace halokit

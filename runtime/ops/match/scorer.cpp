@@ -8,6 +8,8 @@
 #include "core/views.h"
 #include "exec/convert.h"
 #include "exec/launch.h"
+#include "exec/staging.h"
+#include "ops/filter/survey.h"
 #include "ops/match/rescaled.h"
 #include "score_variants.h"
 
@@ -20,18 +22,21 @@ constexpr double error_bound = 1e-4;
 constexpr std::int64_t max_masked_fft_pixels = std::int64_t{1} << 16;
 
 /// The summaries of that many fit in one readback.
-constexpr std::int64_t max_chunk_rows = 1 << 16;
+constexpr std::int64_t max_chunk_rows = 1 << 13;
+
+/// Of a float image's range: a window with a smaller standard deviation may count as flat.
+constexpr double flat_share = 8e-6;
 
 DType first_dtype(const PatternGroup& group, const Search& search) {
   return search.image == DType::float64 || !group.mask.empty() ? DType::float64 : DType::float32;
 }
 
-/// Under a mask, flat windows can be told from a transform's noise only if their sums are integers.
+/// Under a mask, the flat windows of integers are told from a transform's noise by rounding their sums.
 MatchMethod allowed_method(const PatternGroup& group, const Search& search) {
-  if (group.mask.empty() || (!is_float(search.image) && group.shape.samples() <= max_masked_fft_pixels))
+  if (group.mask.empty() || is_float(search.image) || group.shape.samples() <= max_masked_fft_pixels)
     return search.method;
   if (search.method == MatchMethod::fft) {
-    fail("with a mask, the fft method takes only integer images and templates of up to {} pixels",
+    fail("with a mask, the fft method takes an image of integers only with templates of up to {} pixels",
          max_masked_fft_pixels);
   }
   return MatchMethod::direct;
@@ -141,10 +146,20 @@ double Scorer::seconds(const Call& call, const PatternGroup& group, const Search
          rest * static_cast<double>(search.positions.samples());
 }
 
-void Scorer::load(const Call& call, const ConstView& image, std::int64_t left, std::int64_t top,
-                  Shape positions) const {
+bool Scorer::load(const Call& call, const ConstView& image, std::int64_t left, std::int64_t top,
+                  Shape positions) {
+  if (mask_products_ && mask_products_->traits().method == MatchMethod::fft && is_float(search_.image)) {
+    const StagedInput plain(call, image, {{}, Layout::flat_rows});
+    const Extremes extremes(call, plain.view(), sum_type(image.dtype));
+    const auto [lowest, highest, is_finite] = extremes.get();
+    const double deviation = flat_share * (highest - lowest);
+    // An outlier would make most of the image flat.
+    if (!is_finite || extremes.share_of_cells_under(16 * deviation) > 0.25) return false;
+    flat_spread_ = std::min(used_pixels_ * deviation * deviation, abi::missing_limit);
+  }
   const Shape reach = products_->reach(positions);
   image_.load(reach.samples() < 1 << 16 ? call.serial() : call, image, left, top, reach);
+  return true;
 }
 
 View Scorer::window_sums() const {
@@ -207,7 +222,7 @@ void Scorer::normalise(const Call& call, std::int64_t top, Shape positions, void
          Buffer(sums.data, sums.dtype, sums.memory,
                 {{sums.shape.columns, 1}, {sums.shape.rows, sums.strides.row}, {2, sums.strides.channel}}),
          Buffer(terms_.view()), static_cast<int>(last_.x), static_cast<int>(last_.y), used_pixels_,
-         !is_float(search_.image), static_cast<int>(columns), static_cast<int>(rows),
+         !is_float(search_.image), flat_spread_, static_cast<int>(columns), static_cast<int>(rows),
          static_cast<int>(round_up(strip_rows(rows), variant.knobs.rows)),
          Buffer(scores.data, scores.dtype, scores.memory,
                 {across, {rows, scores.strides.row}, {count, scores.strides.channel}}),
@@ -252,7 +267,7 @@ Scorer& Scorer::more_precise(const Call& call) {
   search.positions = chunk_;
   if (dtype_ == DType::float64) {
     if (search.method == MatchMethod::fft)
-      fail("the image's range is too wide for a transform; use the direct method");
+      fail("the image's range is too wide for a transform, or is not finite; use the direct method");
     search.method = MatchMethod::direct;
   }
   fallback_.reset(new Scorer(call, group_, search, DType::float64, chunk_));

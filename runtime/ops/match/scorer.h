@@ -33,9 +33,9 @@ class Scorer {
   /// The most positions that one run takes.
   [[nodiscard]] Shape chunk() const { return chunk_; }
 
-  /// Takes the image for these positions, whose first window is at (left, top).
-  void load(const Call& call, const ConstView& image, std::int64_t left, std::int64_t top,
-            Shape positions) const;
+  /// Takes the image for these positions, whose first window is at (left, top). Returns false if it needs a
+  /// `more_precise` scorer, as only one with a mask can.
+  bool load(const Call& call, const ConstView& image, std::int64_t left, std::int64_t top, Shape positions);
 
   /// Fills the maps, and `summary_count` summaries in memory that the call's device can write.
   void score(const Call& call, Shape positions, void* summaries) const;
@@ -72,6 +72,7 @@ class Scorer {
   DType dtype_;
   Offset last_;
   double used_pixels_;
+  double flat_spread_ = 0;  ///< As in `algorithms::ScoreInputs`: above the error of the window sums.
   std::unique_ptr<Products> products_;
   Shape chunk_;
   Shape windows_;  ///< The positions of all the patterns together.

@@ -107,7 +107,7 @@ class Tracker::State {
         fail("the target {},{} lies outside the {}, which is {}", target.x, target.y, name, describe(shape));
       looks_.push_back({shape, target});
     }
-    groups_ = group_templates(samples, nullptr);
+    groups_ = group_templates(samples, {});
     sightings_.resize(templates.size());
   }
 
@@ -290,9 +290,9 @@ class Tracker::State {
     const Point target = looks_[index].target;
     sightings_[index] = {{static_cast<double>(center_.x + corner.x) + summary.best_x + summit.x + target.x,
                           static_cast<double>(center_.y + corner.y) + summary.best_y + summit.y + target.y},
-                         scores[4],
-                         (search_.x > 0 && std::isnan(scores[3] + scores[5])) ||
-                             (search_.y > 0 && std::isnan(scores[1] + scores[7]))};
+                         score_at(scores, 0, 0),
+                         (search_.x > 0 && std::isnan(score_at(scores, -1, 0) + score_at(scores, 1, 0))) ||
+                             (search_.y > 0 && std::isnan(score_at(scores, 0, -1) + score_at(scores, 0, 1)))};
   }
 
   TrackerOptions options_;

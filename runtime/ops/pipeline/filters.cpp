@@ -7,8 +7,10 @@
 #include "ops/filter/geometry.h"
 #include "ops/filter/smoothing.h"
 #include "ops/filter/taps.h"
+#include "ops/pipeline/warps.h"
 #include "ops/rank/window.h"
-#include "ops/warp/shift.h"
+#include "ops/warp/geometry.h"
+#include "ops/warp/interpolant.h"
 
 namespace halokit::pipelines {
 namespace {
@@ -95,10 +97,11 @@ FilterStage kernel_stage(const FilterCall& call, bool wide, std::int64_t& taps_s
   const Job job = filter_job({}, shape, {}, options, flips ? Operation::convolve : Operation::correlate);
   const Offset anchor{-job.left, -job.top};
   FilterStage stage = with_window(call, shape, anchor);
-  stage.unfused = [=](const nd::ConstView& in, const nd::View& out, double fill, const Execution& execution) {
+  stage.unfused = [=](const UnfusedCall& run) {
     ConvolveOptions filled = options;
-    filled.fill = fill;
-    (flips ? nd::convolve : nd::correlate)(in, kernel->view(), out, plane_axes(), filled, execution);
+    filled.fill = run.fill;
+    (flips ? nd::convolve : nd::correlate)(run.in, kernel->view(), run.out, plane_axes(), filled,
+                                           run.execution);
   };
 
   const auto whole = [=](std::int64_t most_taps) {
@@ -138,9 +141,9 @@ FilterStage gaussian_stage(const FilterCall& call) {
   const bool fuses = 2 * std::max(anchor.x, anchor.y) < max_fused_factor;
   const WholeFilter fused = whole(fuses ? call.truncate : 0);
   if (fuses) add_factors(stage, *fused.factors, fused.anchor);
-  stage.unfused = [=](const nd::ConstView& in, const nd::View& out, double fill, const Execution& execution) {
-    nd::gaussian(in, sigma, out, plane_axes(), {options.order, options.border, options.truncate, fill},
-                 execution);
+  stage.unfused = [=](const UnfusedCall& run) {
+    nd::gaussian(run.in, sigma, run.out, plane_axes(),
+                 {options.order, options.border, options.truncate, run.fill}, run.execution);
   };
   return stage;
 }
@@ -155,9 +158,8 @@ FilterStage box_stage(const FilterCall& call) {
   };
   if (std::max(shape.rows, shape.columns) <= max_fused_factor)
     add_factors(stage, *stage.whole().factors, anchor);
-  stage.unfused = [size, border = call.border](const nd::ConstView& in, const nd::View& out, double fill,
-                                               const Execution& execution) {
-    nd::box(in, size, out, plane_axes(), {border, fill}, execution);
+  stage.unfused = [size, border = call.border](const UnfusedCall& run) {
+    nd::box(run.in, size, run.out, plane_axes(), {border, run.fill}, run.execution);
   };
   return stage;
 }
@@ -180,9 +182,9 @@ FilterStage rank_stage(const FilterCall& call, std::int64_t& taps_so_far) {
       RankWindow::of(footprint, {1, 0}).trimmed(rank, {max_extent, max_extent, 1}, call.border);
   const Offset anchor{window.size.x / 2, window.size.y / 2};
   FilterStage stage = with_window(call, {window.size.y, window.size.x}, anchor);
-  stage.unfused = [=](const nd::ConstView& in, const nd::View& out, double fill, const Execution& execution) {
-    std::array{nd::minimum, nd::median, nd::maximum}.at(rank)(in, footprint, out, plane_axes(),
-                                                              {call.border, fill, call.nan}, execution);
+  stage.unfused = [=](const UnfusedCall& run) {
+    std::array{nd::minimum, nd::median, nd::maximum}.at(rank)(
+        run.in, footprint, run.out, plane_axes(), {call.border, run.fill, call.nan}, run.execution);
   };
   if (call.nan == NanPolicy::skip || std::max(window.size.x, window.size.y) > max_fused_rank_side)
     return stage;
@@ -198,14 +200,22 @@ FilterStage rank_stage(const FilterCall& call, std::int64_t& taps_so_far) {
   return stage;
 }
 
-FilterStage shift_stage(const FilterCall& call) {
-  const Offset offset = offset_of(call.numbers.front(), "the offset");
-  FilterStage stage{{}, call.border, {std::abs(offset.x), std::abs(offset.y)}, {}};
-  add_factor(stage, {{1}}, offset);
-  stage.whole = [=] { return WholeFilter{{{1}}, {}, offset}; };
-  stage.unfused = [offset, border = call.border](const nd::ConstView& in, const nd::View& out, double fill,
-                                                 const Execution& execution) {
-    shift_whole_pixels(in, offset, out, plane_axes(), border, fill, execution);
+/// Its weights are the same everywhere, so it is a filter.
+FilterStage shift_stage(const FilterCall& call, bool wide) {
+  const std::vector<double>& numbers = call.numbers.front();
+  if (numbers.size() != 2) fail("the offset must be [x, y]");
+  for (const double offset : numbers) check_offset(offset);
+  FilterStage stage = warp_stage(call);
+  if (is_spline(call.interpolation)) return stage;
+  const Interpolant& interpolant = Interpolant::of(call.interpolation);
+  const DType sums = wide ? DType::float64 : DType::float32;
+  const Interpolant::Window across = interpolant.window_at(-numbers[0], sums),
+                            down = interpolant.window_at(-numbers[1], sums);
+  const WholeFilter filter{{}, Factors{down.weights, across.weights}, {-across.first, -down.first}};
+  stage.reach = with_window(call, filter.factors->shape(), filter.anchor).reach;
+  add_factors(stage, *filter.factors, filter.anchor);
+  stage.whole = [=] {
+    return filter.factors->shape().samples() > 1 ? filter : WholeFilter{{{1}}, {}, filter.anchor};
   };
   return stage;
 }
@@ -222,10 +232,10 @@ std::vector<FilterStage> filter_stages(const Graph& graph) {
       switch (call.kind) {
         case FilterCall::gaussian: stages[node.index] = gaussian_stage(call); break;
         case FilterCall::box: stages[node.index] = box_stage(call); break;
-        case FilterCall::shift: stages[node.index] = shift_stage(call); break;
+        case FilterCall::shift: stages[node.index] = shift_stage(call, node.wide); break;
         case FilterCall::convolve:
         case FilterCall::correlate: stages[node.index] = kernel_stage(call, node.wide, taps); break;
-        default: stages[node.index] = rank_stage(call, taps);
+        default: stages[node.index] = call.is_warp() ? warp_stage(call) : rank_stage(call, taps);
       }
     } catch (const Error& error) {
       fail_at(node.place, "{}", error.what());

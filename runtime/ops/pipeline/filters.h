@@ -15,15 +15,24 @@ struct WholeFilter {
   Offset anchor;
 };
 
+/// The arrays are (items, rows, columns, channels).
+struct UnfusedCall {
+  nd::ConstView in;
+  nd::View out;
+  double fill;
+  const Execution& execution;
+  std::vector<nd::ConstView> maps = {};
+};
+
 /// A filter of a pipeline, in the ways that it can run.
 struct FilterStage {
   /// One, or a row and then a column. There is none for a filter that is too large to fuse.
   std::vector<abi::Correlation> factors;
   Border border;
-  Offset reach;  ///< The most pixels that it reads to either side.
-  /// By the library, on arrays of (items, rows, columns, channels).
-  std::function<void(const nd::ConstView& in, const nd::View& out, double fill, const Execution&)> unfused;
-  /// For an emitted library, which has a kernel of its own in place of that. A rank filter has none.
+  Offset reach;                                     ///< The most pixels that it reads to either side.
+  std::function<void(const UnfusedCall&)> unfused;  ///< By the library.
+  /// For an emitted library, which has a kernel of its own in place of that. A rank filter or a warp has
+  /// none.
   std::function<WholeFilter()> whole = {};
 };
 

@@ -238,8 +238,10 @@ class Planner {
   void add_unfused(Block& block, Locations& stored, int index, int target) {
     const Location source = stored.at(node(index).operands[0]);
     stored[index] = {target};
-    block.steps.emplace_back(Plan::Unfused{node(index).index, node(index).operands[1], source.array,
-                                           source.channel, stored[index].array});
+    Plan::Unfused step{node(index).index, node(index).operands[1], source.array, source.channel, target};
+    for (const int map : std::span(node(index).operands).subspan(2))
+      step.maps.emplace_back(stored.at(map).array, stored.at(map).channel);
+    block.steps.emplace_back(std::move(step));
     const Offset reach = filters_[node(index).index].reach;
     block.cost += 8 * byte_cost + 4 * static_cast<double>(std::min<std::int64_t>(reach.x + reach.y, 64));
   }

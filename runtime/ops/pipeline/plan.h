@@ -24,6 +24,7 @@ struct Plan {
     int source;
     int channel;  ///< Of the source, unless all are treated alike.
     int target;
+    std::vector<std::pair<int, int>> maps = {};  ///< The array and the channel of each.
   };
   struct Repeat;
   using Step = std::variant<Fused, Unfused, Repeat>;

@@ -5,6 +5,7 @@
 #include "core/dtypes.h"
 #include "exec/convert.h"
 #include "exec/kernel.h"
+#include "exec/nested.h"
 #include "ops/pipeline/text/numbers.h"
 
 namespace halokit::pipelines {
@@ -14,7 +15,10 @@ namespace {
 template <class Visit>
 void for_each_read(const Plan::Step& step, const Visit& visit) {
   if (const auto* const fused = std::get_if<Plan::Fused>(&step)) std::ranges::for_each(fused->reads, visit);
-  if (const auto* const unfused = std::get_if<Plan::Unfused>(&step)) visit(unfused->source);
+  if (const auto* const unfused = std::get_if<Plan::Unfused>(&step)) {
+    visit(unfused->source);
+    for (const auto& map : unfused->maps) visit(map.first);
+  }
   if (const auto* const repeat = std::get_if<Plan::Repeat>(&step)) {
     std::ranges::for_each(repeat->starts, visit);
     for (const Plan::Step& inner : repeat->once) for_each_read(inner, visit);
@@ -70,13 +74,15 @@ class PlanRunner {
   }
 
   void operator()(const Plan::Unfused& step) {
-    const Batch& source = arrays_[step.source].batch;
-    const Overrides overrides{.cpu_level = call_.overrides->cpu_level};
-    filters_[step.filter].unfused(
-        as_four_axes(image_.channels > 1 ? source : channel_of(source, step.channel)),
-        as_four_axes(written(step.target)), numbers_[step.fill],
-        {call_.on_gpu() ? Device::cuda : Device::cpu, call_.threads, call_.queue.stream, nullptr,
-         call_.cancel, &overrides});
+    const auto read = [&](int array, int channel) {
+      return as_four_axes(image_.channels > 1 ? arrays_[array].batch
+                                              : channel_of(arrays_[array].batch, channel));
+    };
+    const NestedExecution execution(call_);
+    UnfusedCall arguments{read(step.source, step.channel), as_four_axes(written(step.target)),
+                          numbers_[step.fill], execution};
+    for (const auto& [array, channel] : step.maps) arguments.maps.emplace_back(read(array, channel));
+    filters_[step.filter].unfused(arguments);
   }
 
   void operator()(const Plan::Repeat& repeat) {

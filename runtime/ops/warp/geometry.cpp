@@ -1,6 +1,7 @@
 #include "ops/warp/geometry.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "core/fail.h"
@@ -47,19 +48,50 @@ Affine rotation_to_source(Shape image, double degrees, const RotateOptions& opti
   return turn_about(turn_of(degrees), pivot, shown);
 }
 
-void check_matrix(const Affine& matrix) {
+Matrix checked_entries(const Matrix& matrix) {
   for (const auto& row : matrix) {
     for (const double entry : row) {
       if (!usable(entry))
         fail("the matrix's entries must be finite and at most {} in size, not {}", max_coordinate, entry);
     }
   }
+  return matrix;
 }
 
-bool is_integral(const Affine& matrix) {
-  return std::ranges::all_of(matrix, [](const auto& row) {
-    return std::ranges::all_of(row, [](double entry) { return entry == std::floor(entry); });
-  });
+void check_offset(double offset) {
+  if (!(std::abs(offset) <= max_extent)) fail("an offset must be finite and below 2^30, not {}", offset);
+}
+
+void check_regular(const Matrix& matrix, int third) {
+  double determinant = 0, magnitudes = 0;
+  for (int row = 0; row < 3; ++row) {
+    const auto &next = matrix.at((row + 1) % 3), &last = matrix.at((row + 2) % 3);
+    const double rising = matrix.at(row)[0] * next[1] * last.at(third);
+    const double falling = matrix.at(row)[0] * last[1] * next.at(third);
+    determinant += rising - falling;
+    magnitudes += std::abs(rising) + std::abs(falling);
+  }
+  if (std::abs(determinant) <= 1e-14 * magnitudes)
+    fail("the matrix is singular: it takes the whole output to a line or a plane of the input");
+}
+
+Matrix normalised_perspective(Matrix matrix, Shape canvas) {
+  double largest = DBL_MIN;
+  for (const auto& row : matrix) {
+    for (const double entry : row) {
+      if (!std::isfinite(entry)) fail("the matrix's entries must be finite, not {}", entry);
+      largest = std::max(largest, std::abs(entry));
+    }
+  }
+  const auto& w = matrix[2];
+  const double nearest = w[3] + std::max(w[0] * static_cast<double>(canvas.columns - 1), 0.0) +
+                         std::max(w[1] * static_cast<double>(canvas.rows - 1), 0.0);
+  // A power of two rounds nothing.
+  const double factor = std::ldexp(nearest < 0 ? -0.5 : 0.5, -std::ilogb(largest));
+  for (auto& row : matrix) {
+    for (double& entry : row) entry *= factor;
+  }
+  return matrix;
 }
 
 }  // namespace halokit

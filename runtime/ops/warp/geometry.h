@@ -1,6 +1,6 @@
 #pragma once
 
-#include "halokit/rotate.h"
+#include "ops/warp/transforms.h"
 
 namespace halokit {
 
@@ -12,9 +12,14 @@ Affine rotation_to_source(Shape image, double degrees, const RotateOptions& opti
                           std::optional<Shape> canvas = {});
 
 /// Throws unless positions keep their accuracy.
-void check_matrix(const Affine& matrix);
+Matrix checked_entries(const Matrix& matrix);
+void check_offset(double offset);
 
-/// Whether pixel centres go to pixel centres.
-bool is_integral(const Affine& matrix);
+/// Throws if the first two columns and the column `third` are linearly dependent, to rounding.
+void check_regular(const Matrix& matrix, int third);
+
+/// The same perspective, with entries of at most 1, and a w that is positive somewhere on the canvas if any
+/// sign gives that. Throws unless it is finite.
+Matrix normalised_perspective(Matrix matrix, Shape canvas);
 
 }  // namespace halokit

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "ops/warp/interpolant.h"
 #include "ops/warp/maps.h"
 #include "ops/warp/methods.h"
 #include "warp_variants.h"
@@ -11,9 +12,7 @@ namespace halokit {
 using WarpVariant = variants::warp_variant;
 
 /// Along each axis.
-inline int taps_of(Interpolation interpolation) {
-  return std::array{1, 2, 4}.at(static_cast<std::size_t>(interpolation));
-}
+inline int taps_of(Interpolation interpolation) { return Interpolant::of(interpolation).taps(); }
 
 /// What a tuned table may ask of a map between such arrays.
 schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,

@@ -1,34 +1,70 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/dtypes.h"
 #include "exec/kernel.h"
 #include "exec/launch.h"
-#include "halokit/rotate.h"
-#include "ops/warp/geometry.h"
+#include "halokit/convolve.h"
+#include "ops/warp/transforms.h"
 
+/// The kernels of the warps. Each is for jobs with the shapes and types of `like`.
 namespace halokit {
 
-/// The type of the samples that a warp's kernel reads and writes.
-inline DType warp_type(const Job& job, bool premultiplied) {
-  return job.in.dtype == job.out.dtype && !premultiplied ? job.in.dtype
-                                                         : sum_type(job.in.dtype, job.out.dtype);
+/// The type of the samples that patches and `scatter` read and write.
+inline DType warp_type(const Job& job) {
+  return job.in.dtype == job.out.dtype ? job.in.dtype : sum_type(job.in.dtype, job.out.dtype);
 }
 
-/// A map that only moves whole pixels copies them: weights of 0 and 1 would still let a NaN beside a pixel
-/// into it.
-inline Interpolation interpolation_for(const Affine& to_source, Interpolation asked) {
-  return is_integral(to_source) ? Interpolation::nearest : asked;
+/// That of each of so many channels.
+inline std::vector<double> fills_of(const WarpOptions& options, std::int64_t channels) {
+  return options.fills.empty() ? std::vector(channels, options.fill) : options.fills;
 }
 
-/// Inverse mapping, for jobs with the shapes and types of `like`. The interpolation is not `scatter`.
-std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options,
+/// Whether they have the same bits, which makes NaN equal to itself.
+bool are_equal(const std::vector<double>& fills);
+
+/// The fastest of the kernels below. The interpolation is not `scatter`.
+std::unique_ptr<Kernel> warp_kernel(const Call& call, Transforms transforms, WarpOptions options,
                                     const Job& like);
 
-/// The same with a rotation for each item, in the order of `Job::first_item`.
-std::unique_ptr<Kernel> each_item_kernel(const Call& call, std::vector<Affine> maps,
-                                         const WarpOptions& options, const Job& like);
+/// The same with a matrix for each item.
+std::unique_ptr<Kernel> each_item_kernel(const Call& call, Transforms transforms, const WarpOptions& options,
+                                         const Job& like);
+
+/// With fills as integer images hold them, and with `fills` only if they differ.
+WarpOptions with_settled_fills(WarpOptions options, const Job& like);
+
+// The next take such options, and ignore `has_alpha`.
+
+inline bool can_sample(const Job& like) {
+  return std::max(like.in.shape.samples(), like.out.shape.samples()) <= max_indexed_samples;
+}
+/// For any transforms. Throws unless `can_sample`.
+std::unique_ptr<Kernel> sampler_kernel(const Call& call, Transforms transforms, const WarpOptions& options,
+                                       const Job& like);
+
+/// Whether the next can take such a warp.
+bool suits_patches(const Transforms& transforms, const WarpOptions& options);
+/// For one matrix.
+std::unique_ptr<Kernel> patches_kernel(const Call& call, const Affine& to_source, const WarpOptions& options,
+                                       const Job& like);
+
+/// For one translation.
+std::unique_ptr<Kernel> shift_kernel(const Call& call, const Transforms& transforms,
+                                     const WarpOptions& options, const Job& like);
+/// Copies images from `start` on, or converts them as `copy` does.
+std::unique_ptr<Kernel> whole_shift_kernel(Offset start, Border border, double fill);
+
+using MakeWarp = std::function<std::unique_ptr<Kernel>(const Job& like)>;
+/// Warps the last channel as opacity, and the others multiplied by it.
+std::unique_ptr<Kernel> premultiplied_kernel(const Job& like, const MakeWarp& make_colours,
+                                             const MakeWarp& make_opacity);
+
+/// For images or, with a `rank` of 3, volumes. The interpolation is not `scatter`.
+std::unique_ptr<Kernel> resize_kernel(const Call& call, int rank, Interpolation interpolation, bool antialias,
+                                      const Job& like);
 
 /// Does a map that only turns or flips the pixels, by transposing or reversing rows. Returns false, having
 /// done nothing, for any other map, and for arrays and devices that it has no kernel for.

@@ -18,8 +18,8 @@ std::optional<ConstBatch> as_shown(ConstBatch image, const Affine& to_source, Sh
                         source[1] * static_cast<double>(out.rows - 1);
     return std::min(source[2], last) >= 0 && std::max(source[2], last) < static_cast<double>(extent);
   };
-  if (!(keeps_axes || swaps_axes) || !is_integral(to_source) || !is_inside(x, image.shape.columns) ||
-      !is_inside(y, image.shape.rows))
+  if (!(keeps_axes || swaps_axes) || !is_integral(matrix_of(to_source)) ||
+      !is_inside(x, image.shape.columns) || !is_inside(y, image.shape.rows))
     return std::nullopt;
   const auto samples = [&, strides = image.strides](int term) {
     return std::llrint(x[term]) * strides.column + std::llrint(y[term]) * strides.row;

@@ -1,9 +1,13 @@
-#include "ops/warp/shift.h"
+#include <cmath>
 
 #include "exec/chunks.h"
 #include "exec/constants.h"
 #include "exec/convert.h"
 #include "exec/executor.h"
+#include "ops/filter/methods.h"
+#include "ops/volume/methods.h"
+#include "ops/warp/interpolant.h"
+#include "ops/warp/methods.h"
 
 namespace halokit {
 namespace {
@@ -11,19 +15,23 @@ namespace {
 /// A copy for each rectangle of the output that comes from one rectangle of the image, or is filled.
 class WholeShift final : public Kernel {
  public:
-  explicit WholeShift(Offset offset)
-      : Kernel({.max_items = max_extent, .sample_seconds = 0.3 * nanosecond}), offset_(offset) {}
+  /// The first output lies at `start` of the image.
+  WholeShift(Offset start, Border border, double fill)
+      : Kernel({.max_items = max_extent, .sample_seconds = 0.3 * nanosecond, .reusable = true}),
+        start_(start),
+        border_(border),
+        fill_(fill) {}
 
   void run(const Call& call, const Job& job) const override {
-    const Constants fill(call, view(&job.fill, {1, 1}));
+    const Constants fill(call, view(&fill_, {1, 1}));
     const auto in_run = [](ConstBatch batch, const FoldedRun& run) {
       batch = crop_rows(batch, run.source, run.length);
       batch.strides.row *= run.step;
       return transposed(batch);
     };
-    const Shape shape = job.out.shape;
-    for (const FoldedRun& down : folded_runs(-offset_.y, shape.rows, shape.rows, job.border)) {
-      for (const FoldedRun& across : folded_runs(-offset_.x, shape.columns, shape.columns, job.border)) {
+    const Shape in = job.in.shape, out = job.out.shape;
+    for (const FoldedRun& down : folded_runs(start_.y, out.rows, in.rows, border_)) {
+      for (const FoldedRun& across : folded_runs(start_.x, out.columns, in.columns, border_)) {
         const Batch part =
             crop_columns(crop_rows(job.out, down.first, down.length), across.first, across.length);
         const ConstBatch filled(ConstView{fill.view().data, DType::float64, part.shape, {}, call.memory()},
@@ -36,22 +44,110 @@ class WholeShift final : public Kernel {
   [[nodiscard]] Work describe(Shape /*out*/) const override { return {"copy", "", 0}; }
 
  private:
-  Offset offset_;
+  Offset start_;
+  Border border_;
+  double fill_;
+};
+
+/// All outputs have the same weights, so they are a separable filter's. That takes only windows which touch
+/// the input. The sampler makes the strips beside those.
+class FractionalShift final : public Kernel {
+ public:
+  FractionalShift(const Call& call, const Transforms& transforms, const WarpOptions& options, const Job& like)
+      : Kernel({.max_items = max_extent, .sample_seconds = 0.4 * nanosecond, .reusable = true}),
+        rank_(transforms.rank),
+        border_(options.border),
+        fill_(options.fill) {
+    const DType sums = sum_type(like.in.dtype, like.out.dtype);
+    const Matrix& matrix = transforms.matrices.front();
+    const Voxels size = transforms.size_of(like.in.shape);
+    std::array<std::vector<double>, 3> taps;
+    Part rest{{}, transforms.size_of(like.out.shape)};
+    for (const int axis : {2, 1, 0}) {
+      auto window = Interpolant::of(options.interpolation).window_at(matrix.at(axis)[3], sums);
+      start_[axis] = window.first;
+      taps.at(axis) = std::move(window.weights);
+      const auto split_off = [&](std::int64_t first, std::int64_t count) {
+        Part strip{rest.first, rest.size};
+        strip.first[axis] = first;
+        strip.size[axis] = count;
+        if (strip.size.samples() == 0) return;
+        strip.kernel = sampler_kernel(call, {Transforms::affine, rank_, {from_corner(matrix, strip.first)}},
+                                      options, job_of(like, strip));
+        strips_.push_back(std::move(strip));
+      };
+      const std::int64_t length = rest.size[axis];
+      const auto first = std::clamp<std::int64_t>(1 - std::ssize(taps.at(axis)) - start_[axis], 0, length);
+      const auto end = std::clamp(size[axis] - start_[axis], first, length);
+      split_off(0, first);
+      split_off(end, length - end);
+      rest.first[axis] = first;
+      rest.size[axis] = end - first;
+    }
+    if (rest.size.samples() == 0) return;
+    start_ = start_ + rest.first;
+    const Job job = filter_job(like, rest);
+    const Factors plane{taps[1], taps[0]};
+    rest.kernel = rank_ == 3 ? separable_volume_filter(call, {taps[2], plane}, sums,
+                                                       {job.in, job.out, border_, fill_, start_}, false)
+                             : separable_filter(call, plane, sums, job);
+    traits_.reusable = rest.kernel->traits().reusable;
+    filtered_ = std::move(rest);
+  }
+
+  void run(const Call& call, const Job& job) const override {
+    if (filtered_.kernel) execute(call, *filtered_.kernel, filter_job(job, filtered_));
+    for (const Part& strip : strips_) execute(call, *strip.kernel, job_of(job, strip));
+  }
+
+  [[nodiscard]] Work describe(Shape out) const override {
+    return (filtered_.kernel ? filtered_ : strips_.front()).kernel->describe(out);
+  }
+
+ private:
+  /// Of the output.
+  struct Part {
+    Voxels first = {}, size = {};
+    std::unique_ptr<Kernel> kernel = {};
+  };
+
+  [[nodiscard]] Job job_of(const Job& whole, const Part& part) const {
+    if (rank_ == 3) return {whole.in, crop_volumes(whole.out, part.first, part.size)};
+    return {whole.in,
+            crop_columns(crop_rows(whole.out, part.first.y, part.size.y), part.first.x, part.size.x)};
+  }
+
+  [[nodiscard]] Job filter_job(const Job& whole, const Part& part) const {
+    const Batch out = job_of(whole, part).out;
+    return rank_ == 3 ? VolumeJob{whole.in, out, border_, fill_, start_}.job()
+                      : Job{whole.in, out, border_, fill_, start_.x, start_.y};
+  }
+
+  int rank_;
+  Border border_;
+  double fill_;
+  Voxels start_;
+  Part filtered_;
+  std::vector<Part> strips_;
 };
 
 }  // namespace
 
-void shift_whole_pixels(const nd::ConstView& images, Offset offset, const nd::View& out, const nd::Axes& axes,
-                        Border border, double fill, const Execution& execution) {
-  as_operation("shift", [&] {
-    if (std::max(std::abs(offset.x), std::abs(offset.y)) > max_extent) fail("an offset must be below 2^30");
-    const ItemAxes item = item_axes(images, "image", axes);
-    const Batches batches(images, out, item, item.item_shape(images.shape), true);
-    if (batches.count() == 0) return;
-    check_input(batches.in(), "image");
-    Executor(execution, batches.in(), Capture::allowed)
-        .run(WholeShift(offset), batches, {.border = border, .fill = fill});
-  });
+std::unique_ptr<Kernel> whole_shift_kernel(Offset start, Border border, double fill) {
+  return std::make_unique<WholeShift>(start, border, fill);
+}
+
+std::unique_ptr<Kernel> shift_kernel(const Call& call, const Transforms& transforms,
+                                     const WarpOptions& options, const Job& like) {
+  const Matrix& matrix = transforms.matrices.front();
+  const bool copies = options.interpolation == Interpolation::nearest;
+  const bool spreads_fill =
+      is_spline(options.interpolation) && options.border == Border::constant && !std::isfinite(options.fill);
+  if (!options.fills.empty() || spreads_fill || (copies && transforms.rank == 3))
+    return sampler_kernel(call, transforms, options, like);
+  if (!copies) return std::make_unique<FractionalShift>(call, transforms, options, like);
+  const auto nearest = [&](int axis) { return std::llround(std::floor(matrix.at(axis)[3] + 0.5)); };
+  return whole_shift_kernel({nearest(0), nearest(1)}, options.border, options.fill);
 }
 
 }  // namespace halokit

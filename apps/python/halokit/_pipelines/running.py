@@ -6,7 +6,7 @@ import numpy as np
 
 from .._call import READ_AS, Call
 from .._libraries import type_name
-from .._shift import shift
+from .._warps import shift
 from .trace import Arguments, Trace
 
 

@@ -12,15 +12,15 @@ from .._call import READ_AS, SAMPLE_TYPES
 from .._catalog import footprint_in
 from .._convolution import kernel_array
 from .._libraries import to_host, type_name
-from .._shift import whole_offset
-from .._types import Border, NanPolicy
-from .traced import RULES, Traced, UntraceableError, is_wide, joined, number_text
+from .._types import Border, Interpolation, NanPolicy
+from .traced import RULES, Traced, UntraceableError, apply, is_wide, joined, number_text
 from .ufuncs import astype
 
 Arguments = dict[str, Any]
 
 RANK_FILTERS = ("minimum", "median", "maximum")
-KEEP_TYPE = ("shift", *RANK_FILTERS)
+WARPS = ("shift", "rotate", "warp_affine", "warp_perspective", "remap")
+KEEP_TYPE = (*WARPS, *RANK_FILTERS)
 
 
 def _list(values: Any) -> str:
@@ -69,11 +69,30 @@ def _window(arguments: Arguments, places: list[int]) -> str:
     return f"{_list(np.atleast_2d(kept).T if places[-1] == 0 else np.atleast_2d(kept))}, nan={arguments['nan']}"
 
 
-def _shift(arguments: Arguments, places: list[int]) -> str:
-    if len(places) != 2:
-        raise ValueError("shift works along two axes")
-    x, y = whole_offset(arguments["offset"])
-    return _list([x, y] if places == [0, 1] else [y, x])
+def _numbers(value: Any) -> Any:
+    """As floats on the host. Those that come from arguments are compiled in."""
+    return np.array(value.need_value() if isinstance(value, Traced) else to_host(value), float)
+
+
+def _warp(arguments: Arguments, places: list[int]) -> str:
+    if places != [0, 1] or arguments.get("z") is not None:
+        raise UntraceableError("a warp is traced only along the rows and the columns, in that order")
+    if arguments.get("expand") or arguments.get("shape") is not None:
+        raise UntraceableError("all images of a pipeline have one size, so a warp takes no shape or expand there")
+    if arguments["has_alpha"]:
+        raise UntraceableError(
+            "a warp is traced without has_alpha; multiply by the opacity before it, and divide after"
+        )
+    texts = ["{}, {}"] if "x" in arguments else []
+    for name, rank in ("offset", 1), ("angle", 0), ("matrix", 2), ("center", 1):
+        if arguments.get(name) is not None:
+            numbers = _numbers(arguments[name])
+            if numbers.ndim != rank:
+                raise UntraceableError(
+                    f"all items share the {name} in a pipeline, but it has the shape {numbers.shape}"
+                )
+            texts.append(("center=" if name == "center" else "") + (_list(numbers) if rank else number_text(numbers)))
+    return f"{', '.join(texts)}, interpolation={arguments['interpolation']}"
 
 
 def _kernel(arguments: Arguments, places: list[int]) -> str:
@@ -99,10 +118,13 @@ def _kernel(arguments: Arguments, places: list[int]) -> str:
 def _filtered(operation: str, image: Traced, arguments: Arguments, fill: Any) -> Traced:
     border, places = arguments["border"], _places(operation, image, arguments)
     text = f"{operation}({{}}, {DESCRIPTIONS[operation](arguments, places)}, border={border}"
-    for default in (", origin=[0, 0]", ", order=[0, 0]", ", nan=propagate", ", truncate=4,"):
+    for default in (", origin=[0, 0]", ", order=[0, 0]", ", nan=propagate", ", interpolation=linear", ", truncate=4,"):
         text = text.replace(default, "," if default.endswith(",") else "")
     operands = [image]
-    if border == "constant":
+    if operation == "remap":
+        maps = [image.lift(arguments[name]) for name in "xy"]
+        operands += [one if one.channels or not image.channels else apply("[]", one, (..., None)) for one in maps]
+    if border == "constant" or operation in ("remap", "warp_perspective"):
         operands.append(image.lift(fill))
         text += ", fill={}"
     return joined(text + ")", operands, np.dtype("float64" if is_wide(image.dtype) else "float32"))
@@ -126,7 +148,7 @@ def _skipping(operation: str, image: Traced, arguments: Arguments) -> Traced:
 def _stage(operation: str, image: Traced, arguments: Arguments) -> Traced:
     if image.ndim < 2 or arguments["out"] is not None:
         raise UntraceableError(f"{operation} takes an image, and in a pipeline no out")
-    for name, choices in ("border", Border), ("nan", NanPolicy):
+    for name, choices in ("border", Border), ("nan", NanPolicy), ("interpolation", Interpolation):
         if name in arguments and arguments[name] not in get_args(choices):
             raise ValueError(f"{name} must be one of {', '.join(get_args(choices))}, not {arguments[name]!r}")
     given = READ_AS[image.dtype.name]
@@ -138,15 +160,18 @@ def _stage(operation: str, image: Traced, arguments: Arguments) -> Traced:
     if arguments.get("nan") == "skip" and operation not in RANK_FILTERS:
         result = _skipping(operation, image, arguments)
     else:
-        result = _filtered(
-            operation, astype(image, "float64") if dtype == "float64" else image, arguments, arguments["fill"]
-        )
+        fill = image.lift(arguments["fill"])
+        if fill.ndim:
+            raise UntraceableError("a pipeline takes one fill for all channels")
+        if operation in WARPS and dtype == given and "int" in given:
+            fill = fill.derive(f"{given}({{}})")
+        result = _filtered(operation, astype(image, "float64") if dtype == "float64" else image, arguments, fill)
     # A rank filter's fill is of the image's type.
     for kind in (given, dtype) if operation in RANK_FILTERS else (dtype,):
         result = result if kind == result.dtype else result.derive(f"{kind}({{}})", np.dtype(kind))
     return result
 
 
-DESCRIPTIONS = {"convolve": _kernel, "correlate": _kernel, "gaussian": _gaussian, "box": _box, "shift": _shift}
-DESCRIPTIONS |= dict.fromkeys(RANK_FILTERS, _window)
+DESCRIPTIONS = {"convolve": _kernel, "correlate": _kernel, "gaussian": _gaussian, "box": _box}
+DESCRIPTIONS |= dict.fromkeys(RANK_FILTERS, _window) | dict.fromkeys(WARPS, _warp)
 RULES.update({name: partial(_stage, name) for name in DESCRIPTIONS})

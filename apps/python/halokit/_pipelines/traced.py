@@ -104,8 +104,7 @@ class Traced(Placeholder):
         if self.ndim or self.is_final:
             raise UntraceableError(
                 "an image is passed to something that needs its pixels, such as numpy.asarray; a pipeline takes NumPy's"
-                " pointwise functions, and halokit's convolve, correlate, gaussian, box, median, minimum, maximum"
-                " and shift"
+                " pointwise functions, and halokit's convolve, correlate, gaussian, box, rank filters and warps"
             )
         self.need_value()
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from .._rotation import warp
 from .._types import Array, Interpolation, Shape
+from .._warps import warp_affine
 from ._checks import largest_magnitude, ndimage_output, require, require_finite
 
 PADDINGS: dict[str, Any] = {
@@ -56,7 +56,7 @@ class Rotation:
 
     def warp(self, image: Array, shift: Array, interpolation: Interpolation, fill: float, dtype: Any) -> Array:
         to_source = np.column_stack([self.matrix[:, ::-1], self.offset + shift])[::-1]
-        return warp(image, to_source.tolist(), self.shape, interpolation, fill, dtype)
+        return warp_affine(image, to_source, self.shape, interpolation, fill=fill, dtype=dtype)
 
     def margins(self, sides: Shape) -> Array:
         """How far the output looks beyond the image, on each axis."""

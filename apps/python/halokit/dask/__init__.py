@@ -19,9 +19,22 @@ from ._filters import convolve, correlate, fir, stencil
 from ._peaks import find_peaks
 from ._pipeline import pipeline
 from ._piv import piv
-from ._rotate import rotate
+from ._warps import resize, rotate, shift, warp_affine
 
-__all__ = ["convolve", "correlate", "deconvolve", "find_peaks", "fir", "pipeline", "piv", "rotate", "stencil"]
+__all__ = [
+    "convolve",
+    "correlate",
+    "deconvolve",
+    "find_peaks",
+    "fir",
+    "pipeline",
+    "piv",
+    "resize",
+    "rotate",
+    "shift",
+    "stencil",
+    "warp_affine",
+]
 
 globals().update(_catalog.FUNCTIONS)
 __all__ += _catalog.FUNCTIONS

@@ -34,9 +34,10 @@ constexpr std::array<Operator, 14> operators{{{"or", 0, Op::logical_or},
 
 /// In the order of `FilterCall::Kind`.
 constexpr auto filter_names =
-    name_list("convolve", "correlate", "shift", "gaussian", "box", "minimum", "median", "maximum");
-constexpr auto filter_arguments =
-    name_list("kernel", "kernel", "offset", "sigma", "size", "size", "size", "size");
+    name_list("convolve", "correlate", "shift", "rotate", "warp_affine", "warp_perspective", "remap",
+              "gaussian", "box", "minimum", "median", "maximum");
+constexpr auto filter_arguments = name_list("kernel", "kernel", "offset", "angle", "matrix", "matrix", "x",
+                                            "sigma", "size", "size", "size", "size");
 
 }  // namespace
 
@@ -135,10 +136,17 @@ int ExpressionParser::filter(FilterCall::Kind kind, Place place) {
     tokens_.take();
   }
   const bool has_kernel = kind == FilterCall::convolve || kind == FilterCall::correlate;
-  if (has_kernel && tokens_.peek().kind == Token::string) {
+  const bool has_matrix = kind == FilterCall::warp_affine || kind == FilterCall::warp_perspective;
+  std::vector<int> maps;
+  if (kind == FilterCall::remap) {
+    maps.push_back(expression());
+    if (!tokens_.take_if(",")) tokens_.fail_expecting("',' and the y");
+    maps.push_back(expression());
+  } else if (has_kernel && tokens_.peek().kind == Token::string) {
     call.name = tokens_.take().text;
-  } else if ((has_kernel || kind >= FilterCall::minimum) && tokens_.sees("[", 1) && tokens_.take_if("[")) {
-    call.has_footprint = !has_kernel;
+  } else if ((has_kernel || has_matrix || kind >= FilterCall::minimum) && tokens_.sees("[", 1) &&
+             tokens_.take_if("[")) {
+    call.has_footprint = kind >= FilterCall::minimum;
     list("]", [&] { call.numbers.push_back(numbers(what)); });
   } else {
     call.numbers = {numbers(what)};
@@ -146,7 +154,7 @@ int ExpressionParser::filter(FilterCall::Kind kind, Place place) {
   int fill = Expressions(graph_, place).constant(0);
   if (!tokens_.take_if(",") && !tokens_.sees(")")) tokens_.fail_expecting("',' or ')'");
   list(")", [&] { option(call, fill); });
-  return Expressions(graph_, place).filter(call, image, fill);
+  return Expressions(graph_, place).filter(call, image, fill, maps);
 }
 
 template <class Enum>
@@ -172,6 +180,10 @@ void ExpressionParser::option(FilterCall& call, int& fill) {
     call.order = numbers("the order");
   } else if (name.text == "truncate" && is_gaussian) {
     call.truncate = number("truncate");
+  } else if (name.text == "interpolation" && call.is_warp()) {
+    call.interpolation = choice<Interpolation>();
+  } else if (name.text == "center" && call.kind == FilterCall::rotate) {
+    call.center = numbers("the center");
   } else if (name.text == "origin" && call.kind <= FilterCall::correlate) {
     call.origin = numbers("the origin");
   } else {

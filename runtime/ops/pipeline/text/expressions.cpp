@@ -203,18 +203,21 @@ int Expressions::call(std::string_view name, const std::vector<int>& arguments) 
   return apply(function->op, arguments);
 }
 
-int Expressions::filter(const FilterCall& call, int image, int fill) {
+int Expressions::filter(const FilterCall& call, int image, int fill, const std::vector<int>& maps) {
   check_image(image, "a filter");
   check_not_total(fill);
   if (at(fill).rank == Node::image) fail_at(place_, "fill is a number, not an image");
   const bool wide = at(image).wide;
-  fill = as_type(call.border == Border::constant ? fill : constant(0), wide);
+  const bool may_miss = call.kind == FilterCall::warp_perspective || call.kind == FilterCall::remap;
+  std::vector operands{image,
+                       as_type(call.border == Border::constant || may_miss ? fill : constant(0), wide)};
+  for (const int map : maps) check_image(operands.emplace_back(map), "remap");
   const auto index = std::ranges::find(graph_.filters, call) - graph_.filters.begin();
   if (index == std::ssize(graph_.filters)) graph_.filters.push_back(call);
   return add({.kind = Node::filter,
               .rank = Node::image,
               .wide = wide,
-              .operands = {image, fill},
+              .operands = operands,
               .index = static_cast<int>(index)});
 }
 

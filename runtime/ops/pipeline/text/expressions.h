@@ -18,7 +18,7 @@ class Expressions {
   int as_sample(int node, DType dtype);
   /// A function that is no filter.
   int call(std::string_view name, const std::vector<int>& arguments);
-  int filter(const FilterCall& call, int image, int fill);
+  int filter(const FilterCall& call, int image, int fill, const std::vector<int>& maps);
   int channel(int image, double index);
 
   /// Throws for a number that only the whole image decides.

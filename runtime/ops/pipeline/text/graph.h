@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "generators/pipeline/abi.h"
 #include "halokit/convolve.h"
+#include "halokit/rotate.h"
 
 /// What the text of a pipeline says.
 namespace halokit::pipelines {
@@ -33,20 +34,37 @@ template <class... Args>
   fail("line {}, column {}: {}", place.line, place.column, fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// A call of a filter, with all but its image and its fill.
+/// A call of a filter, with all but its images and its fill.
 struct FilterCall {
-  enum Kind { convolve, correlate, shift, gaussian, box, minimum, median, maximum };
+  enum Kind {
+    convolve,
+    correlate,
+    shift,
+    rotate,
+    warp_affine,
+    warp_perspective,
+    remap,
+    gaussian,
+    box,
+    minimum,
+    median,
+    maximum
+  };
 
   Kind kind = convolve;
-  std::vector<std::vector<double>> numbers = {};  ///< The kernel; or one row with the sigma, size or offset.
-  std::string name = {};                          ///< Of the kernel, in place of its numbers.
+  std::vector<std::vector<double>> numbers =
+      {};                 ///< The kernel or matrix; or one row with the sigma, size, offset or angle.
+  std::string name = {};  ///< Of the kernel, in place of its numbers.
   Border border = Border::constant;
   std::vector<double> origin = {0, 0};
   std::vector<double> order = {0};
   double truncate = 4;
   bool has_footprint = false;  ///< Its numbers are that of a rank filter, not a size.
   NanPolicy nan = NanPolicy::propagate;
+  Interpolation interpolation = Interpolation::linear;
+  std::vector<double> center = {};  ///< Of a rotation.
 
+  [[nodiscard]] bool is_warp() const { return kind >= shift && kind <= remap; }
   bool operator==(const FilterCall&) const = default;
 };
 
@@ -56,7 +74,7 @@ struct Node {
     parameter,
     input,
     pointwise,
-    filter,     ///< Of an image and a fill.
+    filter,     ///< Of an image and a fill, and for `remap` the maps of x and y.
     channel,    ///< Of an image.
     stack,      ///< Of the channels of its operands.
     reduction,  ///< `op` folded over all samples of an image.

@@ -1,10 +1,10 @@
+// Affine warps of images under a constant border, by the kernel that copies a patch for each tile.
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include "alpha_variants.h"
 #include "exec/convert.h"
-#include "ops/warp/geometry.h"
 #include "ops/warp/launch.h"
 
 namespace halokit {
@@ -124,72 +124,57 @@ void warp_channels(const Call& call, const WarpVariant& variant, WarpJob job) {
   }
 }
 
-Batch colours_of(Batch batch) {
-  --batch.shape.channels;
-  return batch;
-}
-
-Batch opacity_of(const Batch& batch) { return channel_of(batch, batch.shape.channels - 1); }
-
-/// Multiplies the colours by the opacity, or with `undo` divides them. `batch` is a dense copy.
-void weigh_by_alpha(const Call& call, Batch batch, bool undo) {
-  batch.shape.rows *= batch.items;
-  launch(call, call.choose(variants::alpha, batch.dtype), image_buffer(colours_of(batch)),
-         Buffer(opacity_of(batch)), undo, image_buffer(colours_of(batch)));
-}
-
 WarpVariant variant_for(const Call& call, const Affine& to_source, const WarpOptions& options,
                         const Job& like) {
   const int taps = taps_of(options.interpolation);
-  const DType dtype = warp_type(like, options.has_alpha);
+  const DType dtype = warp_type(like);
   const Specialized* const specialized = call.find_specialized([&] {
     return ProblemKey{fmt::format("rotate {} {} to {}, {} taps", describe(like.in.shape), name_of(dtype),
                                   describe(like.out.shape), taps)};
   });
-  schedules::WarpKnobs::Facts facts = warp_facts(taps, to_source, like.in, like.out);
-  if (options.has_alpha) facts.channels = 1;
-  return call.choose(variants::warp, dtype, facts, specialized);
+  return call.choose(variants::warp, dtype, warp_facts(taps, to_source, like.in, like.out), specialized);
+}
+
+bool is_free_choice(const Call& call, const WarpVariant& variant) {
+  return variant.specialized == nullptr && call.overrides->variant.empty();
 }
 
 class WarpKernel final : public Kernel {
  public:
   WarpKernel(const Call& call, const WarpVariant& variant, const Affine& to_source,
              const WarpOptions& options, Shape out)
-      : Kernel(warp_traits(call, variant, out)), variant_(variant), to_source_(to_source), options_(options) {
-    if (options.has_alpha) traits_.in = traits_.out = {variant.dtype, Layout::planar_rows, true};
-    may_reorient_ = variant.specialized == nullptr && call.overrides->variant.empty();
-  }
+      : Kernel(warp_traits(call, variant, out)),
+        variant_(variant),
+        to_source_(to_source),
+        interpolation_(options.interpolation),
+        fill_(options.fill),
+        may_reorient_(is_free_choice(call, variant)) {}
 
   void run(const Call& call, const Job& job) const override {
-    const double fill = options_.fill;
     if (may_reorient_ && reorient(call, job.in, to_source_, job.out)) return;
-    if (!options_.has_alpha) return warp_channels(call, variant_, {job.in, job.out, to_source_, fill});
-    const Batch image = writable(job.in);
-    weigh_by_alpha(call, image, false);
-    warp_channels(call, variant_, {colours_of(image), colours_of(job.out), to_source_, fill * fill});
-    warp_channels(call, variant_, {opacity_of(image), opacity_of(job.out), to_source_, fill});
-    weigh_by_alpha(call, job.out, true);
+    warp_channels(call, variant_, {job.in, job.out, to_source_, fill_});
   }
 
-  [[nodiscard]] Work describe(Shape out) const override {
-    return warp_work(variant_, options_.interpolation, out);
-  }
+  [[nodiscard]] Work describe(Shape out) const override { return warp_work(variant_, interpolation_, out); }
 
  private:
   WarpVariant variant_;
   Affine to_source_;
-  WarpOptions options_;
+  Interpolation interpolation_;
+  double fill_;
   bool may_reorient_;
 };
 
 }  // namespace
 
-std::unique_ptr<Kernel> warp_kernel(const Call& call, const Affine& to_source, WarpOptions options,
-                                    const Job& like) {
-  options.interpolation = interpolation_for(to_source, options.interpolation);
-  options.has_alpha &= options.interpolation != Interpolation::nearest;
-  return std::make_unique<WarpKernel>(call, variant_for(call, to_source, options, like), to_source, options,
-                                      like.out.shape);
+std::unique_ptr<Kernel> patches_kernel(const Call& call, const Affine& to_source, const WarpOptions& options,
+                                       const Job& like) {
+  const WarpVariant variant = variant_for(call, to_source, options, like);
+  // A map that shrinks the picture fits no patch. The kernel then gathers, which the sampler does faster.
+  if (variant.knobs.patch_side == 0 && call.target != Target::baseline && is_free_choice(call, variant) &&
+      can_sample(like))
+    return sampler_kernel(call, {.matrices = {matrix_of(to_source)}}, options, like);
+  return std::make_unique<WarpKernel>(call, variant, to_source, options, like.out.shape);
 }
 
 }  // namespace halokit

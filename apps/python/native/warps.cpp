@@ -1,6 +1,5 @@
 #include "bindings.h"
 #include "ops/warp/geometry.h"
-#include "ops/warp/shift.h"
 
 namespace halokit::python {
 namespace {
@@ -9,17 +8,33 @@ using Angles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
 
 double angle_of(const Request& request) { return request.read<double>("angle", "a number"); }
 
+/// The request names the operation. `transforms` are its offsets, its matrices or its maps.
+void run_warp(const Request& request, const Operand& image, const std::vector<const Operand*>& transforms,
+              const Operand& out) {
+  const std::string& name = request.operation();
+  if (name == "resize") {
+    const auto options = request.options<nd::ResizeOptions>();
+    const Unlocked unlocked;
+    return nd::resize(image.view(), out.view(), request.axes(), options, request.execution());
+  }
+  std::vector<nd::ConstView> given(transforms.size());
+  std::ranges::transform(transforms, given.begin(), &Operand::view);
+  const auto options = request.options<WarpOptions>();
+  const Unlocked unlocked;
+  if (name == "remap")
+    return nd::remap(image.view(), given, out.view(), request.axes(), options, request.execution());
+  if (name == "shift")
+    return nd::shift(image.view(), given.front(), out.view(), request.axes(), options, request.execution());
+  if (name == "warp_affine")
+    return nd::warp_affine(image.view(), given.front(), out.view(), request.axes(), options,
+                           request.execution());
+  nd::warp_perspective(image.view(), given.front(), out.view(), request.axes(), options, request.execution());
+}
+
 }  // namespace
 
-void bind_rotation(nb::module_& module) {
-  module.def("shift", [](const Request& request, const Operand& image, std::int64_t x, std::int64_t y,
-                         const Operand& out) {
-    Border border{};
-    double fill = 0;
-    request.assign({border_option(border), fill_option(fill)});
-    const Unlocked unlocked;
-    shift_whole_pixels(image.view(), {x, y}, out.view(), request.axes(), border, fill, request.execution());
-  });
+void bind_warps(nb::module_& module) {
+  module.def("warp", run_warp);
   module.def("rotate_shape", [](const Request& request, const Operand& image) {
     return result_shape(image, request.image_axes(image), [&](Shape shape) {
       return rotate_shape(shape, angle_of(request), request.options<RotateOptions>());
@@ -46,12 +61,6 @@ void bind_rotation(nb::module_& module) {
                nd::rotate_each(image.view(), {angles.data(), angles.size()}, out.view(), request.axes(),
                                options, request.execution());
              });
-  module.def(
-      "warp", [](const Request& request, const Operand& image, const Affine& to_source, const Operand& out) {
-        const auto options = request.options<WarpOptions>();
-        const Unlocked unlocked;
-        nd::warp_affine(image.view(), to_source, out.view(), request.axes(), options, request.execution());
-      });
 }
 
 }  // namespace halokit::python

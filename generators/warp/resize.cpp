@@ -1,0 +1,50 @@
+#include "schedules/warp/resize.h"
+
+#include "generators/common/source_generator.h"
+
+namespace halokit::generators {
+
+/// Each pair is for x and for y, as in `algorithms::ResizedAxis`.
+class Resize : public SourceGenerator<Resize, 3> {
+ public:
+  Input<int> channels{"channels"};
+  Input<Buffer<std::int32_t, 1>[2]> first { "first" };
+  Input<Buffer<void, 2>[2]> weights { "weights" };
+  Input<double[2]> scale{"scale"};
+  Input<int[2]> least{"least"};
+  Input<int[2]> most{"most"};
+  Input<int> tile_height{"tile_height"};  ///< Of a CPU task.
+  Output<Buffer<void, 3>> out{"out"};
+
+  void configure() {
+    weights.set_type(algorithms::blend_type(type));
+    out.set_type(type);
+  }
+
+  void generate() {
+    const auto tuning = parse_knobs<schedules::ResizeKnobs>(knobs);
+    const auto along = [&](int axis) {
+      Halide::ImageParam starts = first[axis], taps = weights[axis];
+      start_at_origin(starts, taps);
+      return algorithms::ResizedAxis{starts,      taps,        taps.width(), starts.width(),
+                                     scale[axis], least[axis], most[axis]};
+    };
+    const algorithms::Source samples = filter_source();
+    require_unit_stride();
+    const algorithms::ResizedAxis across = along(0);
+    const int lanes = on_gpu() ? 1 : natural_vector_size(algorithms::blend_type(type));
+    auto stages = algorithms::resize(samples, max(channels, 1), tuning.across ? &across : nullptr, along(1),
+                                     type, lanes);
+    out = stages.output;
+    start_at_origin(out);
+    if (on_gpu()) {
+      schedules::schedule_resize_cuda(stages, samples, tuning);
+    } else {
+      schedules::schedule_resize_cpu(stages, samples, tuning, max(tile_height, 1), lanes);
+    }
+  }
+};
+
+}  // namespace halokit::generators
+
+HALIDE_REGISTER_GENERATOR(halokit::generators::Resize, resize)
