@@ -17,6 +17,7 @@ class Sample : public KernelGenerator<Sample> {
   Input<Buffer<void, 1>> fills{"fills"};
   Input<double> half{"half"};
   Input<int> lead{"lead"};
+  Input<int> used_taps{"used_taps"};
   Input<Buffer<void, 2>> polynomials{"polynomials"};
   Input<int> kind{"kind"};
   Input<Buffer<double, 2>> matrices{"matrices"};
@@ -33,15 +34,17 @@ class Sample : public KernelGenerator<Sample> {
 
   void generate() {
     const auto tuning = parse_knobs<schedules::SampleKnobs>(knobs);
-    algorithms::SampledSource source{samples,        samples.width(), origin, {},
-                                     channel_stride, slice_stride,    border, fills};
-    algorithms::Positions positions{kind, matrices, {}, {}, Halide::ImageParam(maps32[0]).width()};
+    algorithms::SampledSource source{samples,      samples.width(), origin, {},           channel_stride,
+                                     slice_stride, border,          fills,  tuning.packed};
+    algorithms::Positions positions{kind, matrices, {}, {}, Halide::ImageParam(maps32[0]).width(),
+                                    half, lead};
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < tuning.rank) source.axes.push_back({max(extents[axis], 1), strides[axis]});
       positions.maps32.at(axis) = maps32[axis];
       positions.maps64.at(axis) = maps64[axis];
     }
-    algorithms::Sampler sampler(source, positions, {tuning.taps, half, lead, polynomials}, tuning.packed);
+    algorithms::Sampler sampler(source, positions, {tuning.taps, used_taps, polynomials},
+                                on_gpu() ? 1 : tuning.run);
     out = sampler.stages.output;
 
     start_at_origin(samples, fills, polynomials, matrices, out);

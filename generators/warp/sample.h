@@ -1,16 +1,15 @@
 #pragma once
 
-#include <array>
-#include <vector>
+#include <functional>
 
-#include "generators/common/abi.h"
-#include "generators/common/numbers.h"
+#include "generators/warp/positions.h"
 #include "generators/warp/warp.h"
 
-/// out(x, y) = the sum, over the window of `taps` along each axis at position(x, y), of weight * sample.
+/// out(x, y) = the sum, over the window of `taps` along each axis at the output's place, of weight * sample.
 ///
-/// Positions come from a matrix or from maps, and any border is folded into each tap's index. A slice of the
-/// output is an item of a batch of images, or a plane of one volume.
+/// In general the border is folded into the index of each tap. But most windows lie whole in the image, or
+/// in a copy of it that the border makes, and then one address finds all their taps. So a row is cut into
+/// runs, and each takes the cheapest way that serves all its windows.
 namespace halokit::algorithms {
 
 struct SourceAxis {
@@ -18,7 +17,7 @@ struct SourceAxis {
   Halide::Expr stride;
 };
 
-/// Images or a volume with any strides, in one run of memory.
+/// Images or a volume with any strides, in one stretch of memory.
 struct SampledSource {
   Halide::Func samples;
   Halide::Expr count;
@@ -28,52 +27,79 @@ struct SampledSource {
   Halide::Expr slice_stride;
   Halide::Expr border;  ///< An `abi::BorderCode`.
   Halide::Func fills;   ///< For each channel.
+  /// Over 1, a pixel has that many adjacent bytes and is read as one word. Rows then have adjacent samples,
+  /// and at least two pixels.
+  int packed;
 };
 
-struct Positions {
-  Halide::Expr kind;      ///< An `abi::PositionKind`.
-  Halide::Func matrices;  ///< (entry, slice): three rows, which take (x, y, 1) to x, y, and z or w.
-  std::array<Halide::Func, 3> maps32, maps64;  ///< (x, y, slice), for each axis.
-  Halide::Expr width;                          ///< Of the maps.
-};
-
-/// The first tap is at floor(position + half) + lead. What is left of the sum is the fraction t.
-struct Interpolant {
+struct Weights {
   int taps;
-  Halide::Expr half;
-  Halide::Expr lead;
-  Halide::Func polynomials;  ///< (power, tap): each weight, as a polynomial in t. Two taps are linear.
+  Halide::Expr used_taps;  ///< Any that follow have a weight of 0.
+  Halide::Func
+      polynomials;  ///< (power, tap): each weight, as a polynomial in the fraction. Two taps are linear.
+};
+
+/// One way to sum the windows of a run. Its stages are indexed (x, run, y, slice), and then by what is noted.
+struct WindowSum {
+  Halide::Func weights;  ///< (tap): along each axis. It is defined for more than two taps.
+  Halide::Func window;   ///< (tap, row, plane, channel)
+  Halide::RDom lines;    ///< The rows and planes of a window.
+  Halide::Func sum;      ///< (channel). It is defined for more than one tap.
+  Halide::Func value;    ///< (channel)
 };
 
 struct SampleStages {
-  Halide::Var x{"x"}, y{"y"}, channel{"channel"}, slice{"slice"}, tap{"tap"}, row{"row"}, plane{"plane"};
-  std::vector<Halide::Expr> kinds{};  ///< The tests that tell the kinds of position apart.
+  Halide::Var x{"x"}, run{"run"}, y{"y"}, slice{"slice"}, channel{"channel"}, tap{"tap"}, row{"row"},
+      plane{"plane"};
+  std::vector<Halide::Expr> kinds{};  ///< As in `Places`.
   Halide::Expr is_periodic{};
-  Halide::Func place{"place"};      ///< For each axis: the first tap; and then for each, the fraction.
-  Halide::Func offsets{"offsets"};  ///< (x, y, slice, tap): along each axis, in samples.
-  Halide::Func weights{"weights"};  ///< Likewise. It is not defined for fewer than three taps.
-  Halide::Func window{"window"};    ///< (x, y, slice, tap, row, plane, channel)
-  Halide::RDom lines{};             ///< The rows and planes of a window.
-  Halide::Func blend{"blend"};      ///< (x, y, channel, slice), as are the next.
-  Halide::Func value{"value"};
-  Halide::Func output{"sampled"};
+  Halide::Func place{"place"};      ///< The fields of `Places`.
+  Halide::Func offsets{"offsets"};  ///< (tap): along each axis, in samples.
+  WindowSum folded{};
+  // The next are defined only with runs.
+  Halide::Func start{"start"};  ///< A window's `Coverage`, and if it is whole its address and its fractions.
+  Halide::Func coverage{"coverage"};  ///< (run, y, slice): the highest.
+  WindowSum whole{};
+  Halide::Func chosen{"chosen"};   ///< (channel)
+  Halide::Func output{"sampled"};  ///< (x, y, channel, slice)
+
+  [[nodiscard]] std::vector<Halide::Expr> here(const std::vector<Halide::Expr>& more = {}) const {
+    std::vector<Halide::Expr> args{x, run, y, slice};
+    args.insert(args.end(), more.begin(), more.end());
+    return args;
+  }
 };
 
 class Sampler {
  public:
-  /// With `packed` over 1, a pixel has that many adjacent bytes and is read as one word. The source is then
-  /// at least two pixels wide, and its rows have adjacent samples.
-  Sampler(SampledSource source, const Positions& positions, Interpolant interpolant, int packed)
+  /// With runs of one output, every window is folded.
+  Sampler(SampledSource source, const Positions& positions, Weights weights, int run_length)
       : source_(std::move(source)),
-        interpolant_(std::move(interpolant)),
-        packed_(packed),
+        weights_(std::move(weights)),
         type_(source_.samples.type()),
         real_(blend_type(type_)),
         rank_(static_cast<int>(source_.axes.size())) {
-    place_windows(positions);
-    fold_taps();
-    gather();
-    blend();
+    Places places =
+        places_at(positions, rank_, real_, stages.run * run_length, stages.x, stages.y, stages.slice);
+    stages.kinds = places.kinds;
+    stages.is_periodic = source_.border >= abi::border_reflect;
+    if (weights_.taps == 1) places.fields.resize(rank_);
+    stages.place(stages.here()) = Halide::Tuple(places.fields);
+    sum_folded_windows();
+
+    const std::vector<Expr> own{stages.x % run_length, stages.x / run_length, stages.y, stages.slice,
+                                stages.channel};
+    Halide::FuncRef output = stages.output(stages.x, stages.y, stages.channel, stages.slice);
+    if (run_length == 1) {
+      output = stages.folded.value(own);
+      return;
+    }
+    sum_whole_windows(run_length);
+    const Expr coverage = stages.coverage(stages.run, stages.y, stages.slice);
+    const std::vector<Expr> here = stages.here({stages.channel});
+    stages.chosen(here) = select(coverage == covers_whole, stages.whole.value(here), coverage == covers_part,
+                                 stages.folded.value(here), source_.fills(stages.channel));
+    output = stages.chosen(own);
   }
 
   SampleStages stages;
@@ -81,193 +107,202 @@ class Sampler {
  private:
   using Expr = Halide::Expr;
 
-  /// Positions are limited to this, so that no sum of indices overflows.
-  static constexpr int far = (1 << 30) + 64;
-  /// As the first tap along x, it marks an output that is the fill.
-  static constexpr int nowhere = -far - (1 << 20);
+  /// How a window lies on the image.
+  enum Coverage { covers_nothing, covers_whole, covers_part };
 
-  /// A branch, which a schedule can give a loop of its own.
-  [[nodiscard]] Expr for_kind(const std::vector<Expr>& alternatives) const {
-    Expr chosen = alternatives.back();
-    for (std::size_t kind = stages.kinds.size(); kind-- > 0;)
-      chosen = select(stages.kinds[kind], alternatives[kind], chosen);
-    return chosen;
+  /// How one way finds the taps of a window.
+  struct Taps {
+    std::function<Expr(int axis)> fraction;
+    std::function<Expr(const std::array<Expr, 3>& tap)> address;
+    std::function<Expr(const std::array<Expr, 3>& tap)> is_filled;
+    std::function<Expr(int tap)> dropped_bits;  ///< Of a packed word, before the pixel.
+    Expr is_nothing;
+  };
+
+  static Expr as_unsigned(const Expr& value) { return Halide::cast<std::uint32_t>(value); }
+
+  /// Whether an index is from 0 to `last`, which is not negative.
+  static Expr is_up_to(const Expr& index, const Expr& last) {
+    return as_unsigned(index) <= as_unsigned(last);
   }
 
-  /// The fields of `place`.
-  [[nodiscard]] std::vector<Expr> split_up(const std::vector<Expr>& position, Expr is_somewhere) const {
-    std::vector<Expr> fields(2 * position.size());
+  /// Unsigned, so that Halide knows no bounds that it would enforce again on each lane.
+  [[nodiscard]] Expr offset_of(const Expr& index, int axis) const {
+    return Halide::cast<int>(as_unsigned(index) * as_unsigned(stride(axis)));
+  }
+  [[nodiscard]] Expr stride(int axis) const {
+    return axis == 0 && source_.packed > 1 ? source_.packed : source_.axes[axis].stride;
+  }
+  [[nodiscard]] Expr extent(int axis) const { return source_.axes[axis].extent; }
+  [[nodiscard]] Expr field(int index) const {
+    const Halide::FuncRef place = stages.place(stages.here());
+    return place[index];
+  }
+
+  /// Whether the output is the fill: it has no position, or its window lies outside a constant border.
+  [[nodiscard]] Expr is_nothing() const {
+    const Expr is_constant = source_.border == abi::border_constant;
+    const int before = weights_.taps - 1;
+    // Under another border, these limits leave out only `nowhere`.
+    const Expr lowest = select(is_constant, -before, nowhere + 1);
+    Expr is_something = Halide::cast<bool>(1);
     for (int axis = 0; axis < rank_; ++axis) {
-      const Halide::Type type = position[axis].type();
-      const Expr limit = Halide::cast(type, far - 64);
-      const Expr moved = clamp(position[axis] + Halide::cast(type, interpolant_.half), -limit, limit);
-      const Expr first = Halide::cast<int>(floor(moved)) + interpolant_.lead;
-      fields[axis] = first;
-      fields[rank_ + axis] = Halide::cast(real_, strict_float(moved - floor(moved)));
-      is_somewhere = is_somewhere && (source_.border != abi::border_constant ||
-                                      (first > -interpolant_.taps && first < source_.axes[axis].extent));
+      const Expr span = select(is_constant, as_unsigned(extent(axis) - 1 + before), Expr(~0U - 1));
+      is_something = is_something && is_up_to(as_unsigned(field(axis)) - as_unsigned(lowest), span);
     }
-    fields[0] = select(is_somewhere, fields[0], nowhere);
-    if (interpolant_.taps == 1) fields.resize(rank_);
-    return fields;
+    return !is_something;
   }
 
-  void place_windows(const Positions& positions) {
-    const Halide::Var &x = stages.x, &y = stages.y, &slice = stages.slice;
-    std::vector<std::vector<Expr>> alternatives;
-    const auto add = [&](abi::PositionKind kind, std::vector<Expr> position, const Expr& is_somewhere) {
-      position.resize(rank_);
-      stages.kinds.push_back(positions.kind == kind);
-      alternatives.push_back(split_up(position, is_somewhere));
-    };
-
-    std::vector<Expr> mapped;
-    for (const int first : {0, 3, 6}) {
-      const auto entry = [&](int column) { return positions.matrices(first + column, slice); };
-      mapped.push_back(entry(0) * Halide::cast<double>(x) + (entry(1) * Halide::cast<double>(y) + entry(2)));
-    }
-    add(abi::positions_affine, mapped, Halide::cast<bool>(1));
-    if (rank_ == 2) {
-      const Expr horizon(abi::least_depth), scale = 1 / max(mapped[2], horizon);
-      add(abi::positions_perspective, {mapped[0] * scale, mapped[1] * scale}, mapped[2] > horizon);
-    }
-    for (const auto& [kind, maps] :
-         {std::pair(abi::positions_float32, positions.maps32), {abi::positions_float64, positions.maps64}}) {
-      std::vector<Expr> given(rank_);
-      Expr is_finite = Halide::cast<bool>(1);
-      for (int axis = 0; axis < rank_; ++axis) {
-        // `likely` gives whole vectors a loop of their own, with plain loads.
-        const Expr value = maps.at(axis)(clamp(Halide::likely(x), 0, positions.width - 1), y, slice);
-        is_finite = is_finite && has_finite_bits(value);
-        given[axis] = real_.bits() == 64 ? Halide::cast(real_, value) : value;
-      }
-      add(kind, given, is_finite);
-    }
-    stages.kinds.pop_back();
-
-    std::vector<Expr> fields;
-    for (std::size_t field = 0; field < alternatives.front().size(); ++field) {
-      std::vector<Expr> choices;
-      choices.reserve(alternatives.size());
-      for (const std::vector<Expr>& alternative : alternatives) choices.push_back(alternative[field]);
-      fields.push_back(for_kind(choices));
-    }
-    stages.place(x, y, slice) = Halide::Tuple(fields);
+  // A border that repeats has a period. Within that, an index and `turn` less the index are the same sample.
+  [[nodiscard]] Expr turn(int axis) const {
+    return 2 * extent(axis) - select(source_.border == abi::border_mirror, 2, 1);
+  }
+  [[nodiscard]] Expr period(int axis) const {
+    return max(select(source_.border == abi::border_wrap, extent(axis),
+                      turn(axis) + select(source_.border == abi::border_reflect, 1, 0)),
+               1);
+  }
+  /// Of the first tap. Unlike `fold`, it needs no division of integers, which no CPU does in vectors.
+  [[nodiscard]] Expr phase(int axis) const {
+    const Expr periods =
+        floor((Halide::cast<double>(field(axis)) + 0.5F) * (1 / Halide::cast<double>(period(axis))));
+    return as_unsigned(field(axis)) - as_unsigned(Halide::cast<int>(periods)) * as_unsigned(period(axis));
   }
 
-  [[nodiscard]] Expr field(int index) const { return stages.place(stages.x, stages.y, stages.slice)[index]; }
-
-  /// The index that a border which repeats puts at a tap. Unlike `fold`, it needs no division of integers,
-  /// which no CPU does in vectors.
-  [[nodiscard]] Expr repeated(const Expr& first, const Expr& extent) const {
-    const Expr border = source_.border;
-    const Expr turn = 2 * extent - select(border == abi::border_mirror, 2, 1);
-    const Expr period = max(
-        select(border == abi::border_wrap, extent, turn + select(border == abi::border_reflect, 1, 0)), 1);
-    const Expr periods = floor((Halide::cast<double>(first) + 0.5F) * (1 / Halide::cast<double>(period)));
-    const Expr length = Halide::cast<std::uint32_t>(period);
-    Expr phase = Halide::cast<std::uint32_t>(first) + Halide::cast<std::uint32_t>(stages.tap) -
-                 Halide::cast<std::uint32_t>(Halide::cast<int>(periods)) * length;
-    // A window may be several periods long. An unsigned difference is the less only if it did not wrap.
-    for (int laps = interpolant_.taps / 2; laps > 0; --laps) phase = min(phase, phase - length);
-    return min(Halide::cast<int>(phase), turn - Halide::cast<int>(phase));
-  }
-
-  void fold_taps() {
-    stages.is_periodic = source_.border >= abi::border_reflect;
+  void sum_folded_windows() {
+    // The word of the last three bytes would reach past its row, so it starts one byte early.
+    const Expr last_word = extent(0) * source_.packed - 4;
     std::vector<Expr> offsets(rank_);
     for (int axis = 0; axis < rank_; ++axis) {
-      const auto& [extent, stride] = source_.axes[axis];
-      const Expr index = clamp(
-          select(stages.is_periodic, repeated(field(axis), extent), field(axis) + stages.tap), 0, extent - 1);
-      offsets[axis] = axis == 0 && packed_ > 1 ? min(index * packed_, last_word()) : index * stride;
+      // A window may be several periods long. An unsigned difference is the less only if it did not wrap.
+      Expr own = phase(axis) + as_unsigned(stages.tap);
+      for (int laps = weights_.taps / 2; laps > 0; --laps) own = min(own, own - as_unsigned(period(axis)));
+      const Expr repeated = min(Halide::cast<int>(own), turn(axis) - Halide::cast<int>(own));
+      const Expr index =
+          clamp(select(stages.is_periodic, repeated, field(axis) + stages.tap), 0, extent(axis) - 1);
+      offsets[axis] = offset_of(index, axis);
+      if (axis == 0 && source_.packed == 3)
+        offsets[0] =
+            Halide::cast<int>(as_unsigned(offsets[0]) - select(index == extent(0) - 1, Expr(1U), Expr(0U)));
     }
-    stages.offsets(stages.x, stages.y, stages.slice, stages.tap) = Halide::Tuple(offsets);
+    stages.offsets(stages.here({stages.tap})) = Halide::Tuple(offsets);
+
+    const auto offset = [&](int axis, const Expr& tap) -> Expr {
+      return stages.offsets(stages.here({tap}))[axis];
+    };
+    const auto address = [&](const std::array<Expr, 3>& tap) {
+      return offset(0, tap[0]) + offset(1, tap[1]) + (rank_ == 3 ? offset(2, tap[2]) : 0);
+    };
+    const auto is_filled = [&](const std::array<Expr, 3>& tap) {
+      Expr is_inside = Halide::cast<bool>(1);
+      for (int axis = rank_ - 1; axis >= 0; --axis)
+        is_inside =
+            is_inside && is_up_to(field(axis) + tap.at(axis),
+                                  select(source_.border == abi::border_constant, extent(axis) - 1, -1));
+      return !is_inside;
+    };
+    const auto dropped_bits = [&](int tap) {
+      return source_.packed == 3 ? select(offset(0, tap) == last_word, Expr(8U), Expr(0U)) : Expr(0U);
+    };
+    stages.folded = sum_windows("folded", {[&](int axis) { return field(rank_ + axis); }, address, is_filled,
+                                           dropped_bits, is_nothing()});
   }
 
-  /// That of three bytes would reach past its row, so it starts one byte early.
-  [[nodiscard]] Expr last_word() const { return source_.axes[0].extent * packed_ - 4; }
-
-  [[nodiscard]] Expr offset(int axis, const Expr& tap) const {
-    return stages.offsets(stages.x, stages.y, stages.slice, tap)[axis];
-  }
-
-  void gather() {
-    const Expr start = source_.origin + stages.slice * source_.slice_stride +
-                       (packed_ > 1 ? 0 : stages.channel * source_.channel_stride);
-    const Expr place = unsafe_promise_clamped(
-        start + offset(0, stages.tap) + offset(1, stages.row) + (rank_ == 3 ? offset(2, stages.plane) : 0), 0,
-        source_.count - (packed_ > 1 ? 4 : 1));
-    const auto at = [&](int step) { return source_.samples(place + step); };
-    stages.window(stages.x, stages.y, stages.slice, stages.tap, stages.row, stages.plane, stages.channel) =
-        packed_ > 1 ? Halide::concat_bits({at(0), at(1), at(2), at(3)}) : at(0);
-  }
-
-  /// The sample at a tap, whether or not the fill stands there. Integers may be wider than their type.
-  [[nodiscard]] Expr sample(int tap, const Expr& row, const Expr& plane) const {
-    Expr word = stages.window(stages.x, stages.y, stages.slice, tap, row, plane,
-                              packed_ > 1 ? 0 : Expr(stages.channel));
-    if (packed_ == 1) return word;
-    if (packed_ == 3) word = word >> select(offset(0, tap) == last_word(), Expr(8U), Expr(0U));
-    return Halide::cast<int>(word >> Halide::cast<std::uint32_t>(8 * stages.channel) & 0xff);
-  }
-
-  [[nodiscard]] Expr is_filled(int axis, const Expr& tap) const {
-    const Expr last = select(source_.border == abi::border_constant,
-                             Halide::cast<std::uint32_t>(source_.axes[axis].extent - 1), Expr(~0U));
-    return Halide::cast<std::uint32_t>(field(axis) + tap) > last;
-  }
-
-  void define_weights() {
-    std::vector<Expr> weights;
+  void sum_whole_windows(int run_length) {
+    Expr address = 0, is_whole = Halide::cast<bool>(1);
+    std::vector<Expr> fractions;
     for (int axis = 0; axis < rank_; ++axis) {
-      Expr weight = interpolant_.polynomials(interpolant_.taps - 1, stages.tap);
-      for (int power = interpolant_.taps - 2; power >= 0; --power)
-        weight = weight * field(rank_ + axis) + interpolant_.polynomials(power, stages.tap);
-      weights.push_back(weight);
+      // In a mirrored copy the taps run backwards, and the weights are symmetric.
+      const Expr own = Halide::cast<int>(phase(axis));
+      const Expr is_mirrored = stages.is_periodic && own >= extent(axis);
+      const Expr first = select(is_mirrored, turn(axis) - own - (weights_.used_taps - 1), stages.is_periodic,
+                                own, field(axis));
+      const Expr last = extent(axis) - weights_.taps - (axis == 0 && source_.packed == 3 ? 1 : 0);
+      is_whole = is_whole && first >= 0 && first <= last;
+      address += offset_of(first, axis);
+      if (weights_.taps > 1)
+        fractions.push_back(select(is_mirrored, 1 - field(rank_ + axis), field(rank_ + axis)));
     }
-    stages.weights(stages.x, stages.y, stages.slice, stages.tap) = Halide::Tuple(weights);
+    fractions.insert(fractions.begin(),
+                     {select(is_nothing(), covers_nothing, is_whole, covers_whole, covers_part),
+                      select(is_whole, address, 0)});
+    stages.start(stages.here()) = Halide::Tuple(fractions);
+    const Halide::RDom each(0, run_length, "each");
+    Halide::FuncRef coverage = stages.coverage(stages.run, stages.y, stages.slice);
+    coverage = int{covers_nothing};
+    coverage = max(coverage, stages.start(each, stages.run, stages.y, stages.slice)[0]);
+
+    const Halide::Tuple start = stages.start(stages.here());
+    const auto at = [&](const std::array<Expr, 3>& tap) {
+      return start[1] + (tap[0] * stride(0) + tap[1] * stride(1) + (rank_ == 3 ? tap[2] * stride(2) : 0));
+    };
+    stages.whole = sum_windows("whole", {[&](int axis) { return start[2 + axis]; }, at,
+                                         [](const auto& /*tap*/) { return Halide::cast<bool>(0); },
+                                         [](int /*tap*/) { return Expr(0U); }, start[0] == covers_nothing});
   }
 
-  [[nodiscard]] Expr weight(int axis, const Expr& tap) const {
-    const Expr fraction = field(rank_ + axis);
-    if (interpolant_.taps == 2) return select(tap == 0, 1 - fraction, fraction);
-    return stages.weights(stages.x, stages.y, stages.slice, tap)[axis];
-  }
+  [[nodiscard]] WindowSum sum_windows(const std::string& name, const Taps& taps) const {
+    WindowSum way{Halide::Func(name + "_weights"),
+                  Halide::Func(name + "_window"),
+                  {},
+                  Halide::Func(name + "_sum"),
+                  Halide::Func(name)};
+    const bool packed = source_.packed > 1;
+    const Expr place = unsafe_promise_clamped(taps.address({stages.tap, stages.row, stages.plane}) +
+                                                  (source_.origin + stages.slice * source_.slice_stride +
+                                                   (packed ? 0 : stages.channel * source_.channel_stride)),
+                                              0, source_.count - (packed ? 4 : 1));
+    const auto at = [&](int step) { return source_.samples(place + step); };
+    way.window(stages.here({stages.tap, stages.row, stages.plane, stages.channel})) =
+        packed ? Halide::concat_bits({at(0), at(1), at(2), at(3)}) : at(0);
+    const auto sample = [&](int tap, const Expr& row, const Expr& plane) {
+      const Expr word = way.window(stages.here({tap, row, plane, packed ? 0 : Expr(stages.channel)}));
+      return packed
+                 ? Halide::cast<int>(word >> taps.dropped_bits(tap) >> as_unsigned(8 * stages.channel) & 0xff)
+                 : word;
+    };
 
-  void blend() {
-    const std::vector<Halide::Var> here{stages.x, stages.y, stages.channel, stages.slice};
-    const int taps = interpolant_.taps;
     const Expr fill = source_.fills(stages.channel);
-    Expr blended;
-    if (taps == 1) {
-      blended = sample(0, 0, 0);
-    } else {
-      if (taps > 2) define_weights();
-      const Halide::RDom& lines = stages.lines = Halide::RDom(0, taps, 0, rank_ == 3 ? taps : 1, "line");
-      Expr line_is_filled = is_filled(1, lines.x), line_weight = weight(1, lines.x), line;
-      if (rank_ == 3) {
-        line_is_filled = line_is_filled || is_filled(2, lines.y);
-        line_weight *= weight(2, lines.y);
-      }
-      for (int tap = 0; tap < taps; ++tap) {
+    const std::vector<Expr> own = stages.here({stages.channel});
+    if (weights_.taps > 1) {
+      const auto weight = weights_of(taps, way);
+      const Halide::RDom& lines = way.lines =
+          Halide::RDom(0, weights_.taps, 0, rank_ == 3 ? weights_.taps : 1, "line");
+      Expr line;
+      for (int tap = 0; tap < weights_.taps; ++tap) {
         const Expr term =
-            weight(0, tap) * select(line_is_filled || is_filled(0, tap), Halide::cast(real_, fill),
+            weight(0, tap) * select(taps.is_filled({tap, lines.x, lines.y}), Halide::cast(real_, fill),
                                     Halide::cast(real_, sample(tap, lines.x, lines.y)));
         line = tap == 0 ? term : line + term;
       }
-      stages.blend(here) = Halide::cast(real_, 0);
-      stages.blend(here) += line_weight * line;
-      blended = stages.blend(here);
+      way.sum(own) = Halide::cast(real_, 0);
+      way.sum(own) += (rank_ == 3 ? weight(1, lines.x) * weight(2, lines.y) : weight(1, lines.x)) * line;
     }
-    const Expr chosen = select(field(0) == nowhere, Halide::cast(blended.type(), fill), blended);
-    stages.value(here) = sample_of_blend(type_, chosen, true);
-    stages.output(here) = stages.value(here);
+    const Expr blended = weights_.taps > 1 ? Expr(way.sum(own)) : sample(0, 0, 0);
+    way.value(own) =
+        sample_of_blend(type_, select(taps.is_nothing, Halide::cast(blended.type(), fill), blended), true);
+    return way;
+  }
+
+  /// The weight of a tap along an axis.
+  [[nodiscard]] std::function<Expr(int, Expr)> weights_of(const Taps& taps, WindowSum& way) const {
+    if (weights_.taps == 2)
+      return [&](int axis, const Expr& tap) {
+        return select(tap == 0, 1 - taps.fraction(axis), taps.fraction(axis));
+      };
+    std::vector<Expr> weights;
+    for (int axis = 0; axis < rank_; ++axis) {
+      Expr weight = weights_.polynomials(weights_.taps - 1, stages.tap);
+      for (int power = weights_.taps - 2; power >= 0; --power)
+        weight = weight * taps.fraction(axis) + weights_.polynomials(power, stages.tap);
+      weights.push_back(weight);
+    }
+    way.weights(stages.here({stages.tap})) = Halide::Tuple(weights);
+    return [&](int axis, const Expr& tap) -> Expr { return way.weights(stages.here({tap}))[axis]; };
   }
 
   SampledSource source_;
-  Interpolant interpolant_;
-  int packed_;
+  Weights weights_;
   Halide::Type type_, real_;
   int rank_;
 };

@@ -49,8 +49,9 @@ struct SampleKnobs : KnobSet {
   int taps = knob("taps", 2, 1, 6);      ///< Along each axis.
   int rank = knob("rank", 2, 2, 3);      ///< The axes of the source.
   int packed = knob("packed", 1, 1, 4);  ///< CPU: 3 or 4 takes a pixel of so many adjacent bytes as one word.
+  int run = knob("run", 32, 8, 128);     ///< CPU: the outputs side by side that are summed in one way.
   /// Outputs of a CPU task or a CUDA block.
-  int tile_width = knob("tile_width", 128, 8, 1024);
+  int tile_width = knob("tile_width", 128, 8, 4096);
   int tile_height = knob("tile_height", 32, 1, 256);
 
   struct Facts {

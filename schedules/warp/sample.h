@@ -5,62 +5,71 @@
 
 namespace halokit::schedules {
 
-// Taking an address out of a vector is slow. So the offsets of a tile's row go to memory first, and scalar
-// loads put each sample straight into its lane.
+// Taking an address out of a vector is slow. So those of a run go to memory first, and scalar loads put each
+// sample straight into its lane. Halide skips the stages of a way that a run does not take.
 inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKnobs& knobs, int lanes) {
   using Halide::MemoryType;
   using Halide::TailStrategy;
-  const Halide::Var &x = stages.x, &y = stages.y, &channel = stages.channel;
-  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), task("task");
+  const Halide::Var &x = stages.x, &run = stages.run, &y = stages.y, &channel = stages.channel;
+  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), task("task"), lane("lane");
   const bool packed = knobs.packed > 1;
 
   Halide::Func& output = stages.output;
-  output.tile(x, y, tile_x, tile_y, x, y, knobs.tile_width, knobs.tile_height, TailStrategy::GuardWithIf)
-      .reorder(x, channel, y, tile_x, tile_y)
+  output.split(x, run, x, knobs.run, TailStrategy::GuardWithIf)
+      .tile(run, y, tile_x, tile_y, run, y, knobs.tile_width / knobs.run, knobs.tile_height,
+            TailStrategy::GuardWithIf)
+      .reorder(x, channel, run, y, tile_x, tile_y)
       .fuse(tile_x, tile_y, task)
       .fuse(task, stages.slice, task)
       .parallel(task)
+      .vectorize(x)
       .never_partition_all();
-  const Halide::Var lane("lane");
-  const int stored = packed ? 16 : std::min(4 * lanes, 32 / output.type().bytes());
   if (packed) {
-    output.split(x, x, lane, stored, TailStrategy::GuardWithIf).reorder(lane, channel, x).unroll(channel);
+    output.unroll(channel);
   } else {
-    output.split(x, x, lane, stored, TailStrategy::GuardWithIf);
+    output.specialize(output.output_buffer().dim(0).stride() == 1);
   }
-  output.vectorize(lane);
 
-  const auto for_each_row = [&](Halide::Func& stage, const Halide::Var& level) -> Halide::Func& {
-    return stage.compute_at(output, level)
+  const auto on_stack = [&](Halide::Func& stage, const Halide::Var& level) -> Halide::Func& {
+    stage.compute_at(output, level)
         .store_in(MemoryType::Stack)
-        .align_bounds(x, 16)
-        .bound_storage(x, knobs.tile_width)
-        .bound_storage(y, 1)
-        .bound_storage(stages.slice, 1)
-        .split(x, x, lane, lanes, TailStrategy::RoundUp)
-        .vectorize(lane);
+        .bound_extent(y, 1)
+        .bound_extent(stages.slice, 1);
+    return level.same_as(y) ? stage.bound_storage(run, knobs.tile_width / knobs.run)
+                            : stage.bound_extent(run, 1);
   };
-  for_each_row(stages.place, y);
-  for (const Halide::Expr& test : stages.kinds) stages.place.specialize(test);
-  for_each_row(stages.offsets, y).reorder(lane, stages.tap, x).unroll(stages.tap).never_partition_all();
-  stages.offsets.specialize(stages.is_periodic);
-  if (stages.weights.defined()) for_each_row(stages.weights, y).never_partition_all();
+  const auto for_each_run = [&](Halide::Func& stage, const Halide::Var& level) -> Halide::Func& {
+    return on_stack(stage, level).bound(x, 0, knobs.run).split(x, x, lane, lanes).vectorize(lane);
+  };
+  // A test can skip stages only if it is computed in a loop outside theirs.
+  for_each_run(stages.place, y);
+  for (const Halide::Expr& test : stages.kinds) stages.place.specialize(test).unroll(x);
+  for_each_run(stages.start, y).specialize(stages.is_periodic);
+  on_stack(stages.coverage, y).update().atomic().vectorize(stages.coverage.rvars()[0]);
+  for_each_run(stages.offsets, run)
+      .reorder(lane, stages.tap, x)
+      .unroll(stages.tap)
+      .specialize(stages.is_periodic);
 
-  for_each_row(stages.value, packed ? y : channel).never_partition_all();
-  if (packed) {
-    stages.value.reorder(lane, channel, x).unroll(channel);
-  } else {
-    stages.value.bound_storage(channel, 1);
+  for_each_run(stages.chosen, packed ? run : channel).unroll(x).unroll(channel);
+  for (algorithms::WindowSum* way : {&stages.whole, &stages.folded}) {
+    if (way->weights.defined()) for_each_run(way->weights, run);
+    for_each_run(way->value, packed ? run : channel);
+    if (packed) {
+      way->value.reorder(lane, channel, x).unroll(channel);
+    } else {
+      way->value.bound_extent(channel, 1);
+    }
+    Halide::LoopLevel each_line(way->value, x);
+    if (way->sum.defined()) {
+      way->sum.compute_at(way->value, x).store_in(MemoryType::Register).vectorize(x).unroll(channel);
+      Halide::Stage sum = way->sum.update();
+      sum.reorder(x, channel, way->lines.x, way->lines.y).vectorize(x).unroll(channel);
+      if (knobs.taps == 2) sum.unroll(way->lines.x).unroll(way->lines.y);
+      each_line = Halide::LoopLevel(way->sum, way->lines.x);
+    }
+    way->window.compute_at(each_line).store_in(MemoryType::Register).unroll(x).unroll(stages.tap);
   }
-  Halide::LoopLevel each_line(stages.value, x);
-  if (stages.blend.defined()) {
-    stages.blend.compute_at(stages.value, x).store_in(MemoryType::Register).vectorize(x).unroll(channel);
-    Halide::Stage sum = stages.blend.update();
-    sum.reorder(x, channel, stages.lines.x, stages.lines.y).vectorize(x).unroll(channel);
-    if (knobs.taps == 2) sum.unroll(stages.lines.x).unroll(stages.lines.y);
-    each_line = Halide::LoopLevel(stages.blend, stages.lines.x);
-  }
-  stages.window.compute_at(each_line).store_in(MemoryType::Register).unroll(x).unroll(stages.tap);
 }
 
 // A thread makes one pixel. A warp is nearly square, so that its windows share cache lines at any angle.
@@ -82,10 +91,11 @@ inline void schedule_sample_cuda(algorithms::SampleStages& stages, const SampleK
   for_each_pixel(stages.place);
   for (const Halide::Expr& test : stages.kinds) stages.place.specialize(test);
   for_each_pixel(stages.offsets).unroll(stages.tap).specialize(stages.is_periodic);
-  if (stages.weights.defined()) for_each_pixel(stages.weights).unroll(stages.tap);
-  if (!stages.blend.defined()) return;
-  stages.blend.compute_at(output, stages.channel).store_in(Halide::MemoryType::Register);
-  stages.blend.update().unroll(stages.lines.x).unroll(stages.lines.y);
+  algorithms::WindowSum& way = stages.folded;
+  if (way.weights.defined()) for_each_pixel(way.weights).unroll(stages.tap);
+  if (!way.sum.defined()) return;
+  way.sum.compute_at(output, stages.channel).store_in(Halide::MemoryType::Register);
+  way.sum.update().unroll(way.lines.x).unroll(way.lines.y);
 }
 
 }  // namespace halokit::schedules

@@ -75,6 +75,7 @@ repeat n
   v = correlate(u, [[1, 2], [3, 1 / 9]], border=wrap, origin=[0, -1])
   u = where(not v <= b and a != 0, shift(v, [1, 0], fill=n), box(convolve(u, "edge"), [3, 5]))
   u = median(maximum(u, [[0, 1], [1, 1]], nan=skip), 3)
+  u = remap(rotate(u, 30, center=[1, 2]), u, warp_affine(u, [[1, 0, 2], [0, 1, 0]], interpolation=cubic))
 end
 output o: uint8 = clip(rint(gaussian(u, sigma=2, order=[0, 1], truncate=3)), 0, 255)
 output m = sqrt(mean(uint16(o) ** 2)) + max(b)

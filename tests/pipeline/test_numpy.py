@@ -239,5 +239,3 @@ def test_shift_by_itself_equals_padding_and_cropping(device, rng, border):
     for dx, dy in (0, 0), (2, -1), (-9, 7), (25, -30):
         shifted = hk.shift(photos, (dx, dy), border=border, fill=5, device=device)
         np.testing.assert_array_equal(shifted, padded[:, 30 - dy : 37 - dy, 30 - dx : 39 - dx], strict=True)
-    with pytest.raises(ValueError, match="whole pixels"):
-        hk.shift(photos, (0.5, 0))

@@ -88,6 +88,29 @@ def test_rotate(interpolation):
     assert_same("rotate", CHUNKED, 90, interpolation, expand=True, tolerance=0)
 
 
+@pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.parametrize("interpolation", ["linear", "spline3"])
+def test_affine_warps(interpolation, border):
+    long = da.from_array(np.tile(IMAGE, 5)[:9], (5, 70))
+    how = {"interpolation": interpolation, "border": border, "fill": 0.5, "tolerance": 1e-5}
+    assert_same("shift", long, (80.3, -2.6), **how)
+    assert_same("warp_affine", long, [[1.7, 0.4, -150], [0.02, -0.9, 5]], (11, 400), chunks=(6, 90), **how)
+    assert_same("warp_affine", CHUNKED_VOLUME, np.eye(3, 4) + 0.11, **how)
+
+
+@pytest.mark.parametrize("interpolation", ["nearest", "cubic", "spline3"])
+def test_resize(interpolation, rng):
+    assert_same("resize", CHUNKED, (100, 13), interpolation)
+    assert_same("resize", CHUNKED_VOLUME, (7, 30, 23), interpolation)
+    photo = da.from_array(rng.integers(0, 256, (20, 30, 3), np.uint8), (13, 17, 2))
+    assert_same("resize", photo, (9, 41), interpolation, tolerance=1)
+
+
+def test_each_channel_of_a_chunk_has_its_fill(rng):
+    photo = da.from_array(rng.random((20, 30, 3)), (13, 17, 2))
+    assert_same("shift", photo, (21.5, 0), fill=(1, 2, 3))
+
+
 def test_a_rotated_chunk_reads_only_its_window():
     read = set()
 

@@ -1,6 +1,7 @@
 """`register`, `locate` and the peaks of matching. Shifts by the Fourier theorem are the truth."""
 
 import os
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ from scipy import ndimage
 
 import halokit as hk
 
-CAMERA = Path(__file__).parents[2] / "apps" / "samples" / "camera.png"
+ROOT = Path(__file__).parents[2]
+CAMERA = ROOT / "apps" / "samples" / "camera.png"
 
 
 def grey_file(path):
@@ -254,3 +256,13 @@ def test_one_outlier_does_not_swamp_a_masked_match(place, rng, outlier):
     image[0, 0] = outlier
     found = place.get(hk.match(place.put(image), image[60:100, 70:110], mask))
     assert_allclose(found[1:], masked_scores(image[1:], image[60:100, 70:110], mask), atol=1e-4)
+
+
+def test_the_examples_restore_the_photograph(rng):
+    example, photo = runpy.run_path(ROOT / "apps" / "examples" / "geometry.py"), grey_file(CAMERA) / 255
+    drifts = np.concatenate([[(0, 0)], rng.normal(0, 3, (15, 2))])
+    steady, found = example["stabilise"](example["shaken"](photo, drifts))
+    assert_allclose(found, drifts, atol=0.05)
+    assert rms((steady.mean(0) - photo[60:316, 130:386])[12:-12, 12:-12]) < 0.015
+    restored = example["undistort"](example["through_lens"](photo, 512, -0.25), 512, -0.25)
+    assert rms((restored - photo)[4:-4, 4:-4]) < 0.015

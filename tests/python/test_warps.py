@@ -198,11 +198,12 @@ def test_opacity_weighs_the_colours(place, rng):
         assert_allclose(place.get(warp(place.put(picture), has_alpha=True)), exact, atol=1e-12)
 
 
+KEYSTONE = np.eye(3) + np.pi / 300  # No position lies midway between two pixels.
 LABEL_WARPS = {
     "rotate": lambda labels, **options: hk.rotate(labels, 30, "nearest", **options),
     "turn": lambda labels, **options: hk.rotate(labels, 90, "nearest", expand=True, **options),
     "shift": lambda labels, **options: hk.shift(labels, (2.2, -1), "nearest", **options),
-    "perspective": lambda labels, **options: hk.warp_perspective(labels, np.eye(3) + 0.01, None, "nearest", **options),
+    "perspective": lambda labels, **options: hk.warp_perspective(labels, KEYSTONE, None, "nearest", **options),
 }
 
 
@@ -258,7 +259,7 @@ def test_a_warp_may_replace_its_image_or_its_map(place, rng):
         (lambda v: hk.remap(v[0], v, v), r"\(5\) maps, but the batch has the shape \(\)"),
         (lambda v: hk.remap(v[0], v[0, 0], v[0, 0]), "needs 2 axes"),
         (lambda v: hk.rotate(v[0], 10, "scatter", border="wrap"), "takes none of"),
-        (lambda v: hk.shift(np.broadcast_to(np.uint8(0), (2**16, 2**15)), (0.5, 0), "spline3", fill=np.nan), "limit"),
+        (lambda v: hk.warp_perspective(np.broadcast_to(np.uint8(0), (2**16, 2**15)), KEYSTONE, 2), "limit"),
     ],
 )
 def test_bad_input_names_its_cause(rng, call, cause):

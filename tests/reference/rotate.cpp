@@ -4,6 +4,8 @@
 #include <complex>
 #include <numbers>
 
+#include "reference/convolve.h"
+
 namespace halokit::reference {
 namespace {
 
@@ -24,7 +26,7 @@ float rounded(float value) {
 }  // namespace
 
 double sample(const test::Grid& image, double x, double y, std::int64_t channel, Interpolation interpolation,
-              double fill) {
+              double fill, Border border) {
   const auto left = static_cast<std::int64_t>(std::floor(x)) - 1;
   const auto top = static_cast<std::int64_t>(std::floor(y)) - 1;
   double sum = 0;
@@ -32,8 +34,7 @@ double sample(const test::Grid& image, double x, double y, std::int64_t channel,
     const double row_weight = weight(static_cast<double>(row) - y, interpolation);
     for (std::int64_t column = left; row_weight != 0 && column < left + 4; ++column) {
       const double both = row_weight * weight(static_cast<double>(column) - x, interpolation);
-      const bool inside = row >= 0 && row < image.shape.rows && column >= 0 && column < image.shape.columns;
-      if (both != 0) sum += both * (inside ? image.at(row, column, channel) : fill);
+      if (both != 0) sum += both * test::extended_at(image, row, column, channel, border, fill);
     }
   }
   return sum;

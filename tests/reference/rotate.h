@@ -5,9 +5,9 @@
 
 namespace halokit::reference {
 
-/// The image at (x, y), amid its fill.
+/// The extended image at (x, y).
 double sample(const test::Grid& image, double x, double y, std::int64_t channel, Interpolation interpolation,
-              double fill);
+              double fill, Border border = Border::constant);
 
 /// The map from the canvas to the image for a rotation.
 Affine rotation(Shape image, Shape canvas, double degrees, const RotateOptions& options);

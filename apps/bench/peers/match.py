@@ -1,5 +1,6 @@
 """Template matching: the best score of a frame for each tracking set, and one whole map."""
 
+import importlib.util
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -96,9 +97,25 @@ def whole_map(machine: Machine, dtype: str) -> Comparison:
     return Comparison("2048²", ours, {"OpenCV matchTemplate": peer}, image.nbytes + out.nbytes, tolerance=1e-4)
 
 
+def dense_map(machine: Machine, shape: tuple[int, int], side: int) -> Comparison:
+    image = machine.random(shape, "float32")
+    pattern = image[700 : 700 + side, 900 : 900 + side].copy()
+    out = machine.xp.empty([extent - side + 1 for extent in shape], "float32")
+    peers: dict[str, Run] = {}
+    if importlib.util.find_spec("cucim"):
+        peers["cuCIM"] = partial(importlib.import_module("cucim.skimage.feature").match_template, image, pattern)
+    ours = partial(hk.match, image, pattern, out=out, device=machine.device)
+    return Comparison(f"{shape} float32", ours, peers, image.nbytes + out.nbytes, tolerance=1e-2)
+
+
 def rows(machine: Machine) -> list[Row]:
     # On the CPU, the geometric mean of the six ratios must also reach 3.
     required, goal = (Target(8), Target(20)) if machine.on_gpu else (Target(1.5), Target(8))
     sets = [Row(f"track-{i + 1}", partial(tracking, machine, *sizes), required, goal) for i, sizes in enumerate(SETS)]
-    types = [] if machine.on_gpu else ["uint8", "float32"]
+    if machine.on_gpu:
+        return sets + [
+            Row(f"match-{side}x{side}", partial(dense_map, machine, shape, side), Target(8), Target(15))
+            for shape, side in [((1080, 1920), 48), ((2160, 3840), 16)]
+        ]
+    types = ["uint8", "float32"]
     return sets + [Row(f"match-64x64-{one}", partial(whole_map, machine, one), Target(2), Target(4)) for one in types]

@@ -15,7 +15,13 @@ constexpr int max_radius = abi::peak_side / 2;
 constexpr int nodes_per_pixel = 32;
 /// Of the Gaussian. A narrower one lets the grid show; a wider one lets a lopsided peak pull the summit
 /// aside.
-constexpr double fit_sigma = 1.1;
+constexpr double fit_sigma = 1.4;
+
+/// How much a score counts at this distance. It falls to 0 where the scores end, or that edge would show.
+double taper(double distance) {
+  const double rim = std::max(1 - std::pow(distance / (max_radius + 0.5), 2), 0.0);
+  return std::exp(-std::pow(distance / fit_sigma, 2) / 2) * rim * rim;
+}
 
 /// For each score along an axis, from -`max_radius` on.
 using Line = std::array<double, abi::peak_side>;
@@ -23,7 +29,7 @@ using Line = std::array<double, abi::peak_side>;
 /// What each score within the radius adds to the fit's value at a place.
 Line fit_weights(int radius, double place) {
   const std::size_t terms = radius > 1 ? 5 : 3;
-  const auto bell = [&](int index) { return std::exp(-std::pow((index - place) / fit_sigma, 2) / 2); };
+  const auto bell = [&](int index) { return taper(index - place); };
   std::array<std::array<double, 5>, 5> moments{};
   for (int index = -radius; index <= radius; ++index) {
     for (std::size_t i = 0; i < terms; ++i) {

@@ -268,7 +268,7 @@ class Sampler final : public Kernel {
            static_cast<int>(source.size.z), source.strides[0], source.strides[1], source.strides[2],
            source.channel_stride, source.item_stride, static_cast<int>(border_),
            Buffer(fills.view().data, variant_.dtype, call.memory(), {{std::ssize(fills_), 1}}),
-           interpolant_.half(), interpolant_.lead() + static_cast<int>(margin),
+           interpolant_.half(), interpolant_.lead() + static_cast<int>(margin), interpolant_.taps(),
            Buffer(polynomials.view().data, sum_type(dtype_), call.memory(), {{side, 1}, {side, side}}),
            static_cast<int>(position_kind()),
            Buffer(matrices.view().data, DType::float64, call.memory(),
