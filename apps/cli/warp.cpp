@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/views.h"
 #include "image_command.h"
 
@@ -62,7 +64,13 @@ class Warp : public ImageCommand {
     const Array& image = input.pixels;
     options_.has_alpha = input.has_alpha;
     Shape shape = image.shape();
-    if (!size_.empty()) shape = {result_depth(1) * size_.end()[-2], size_.back(), shape.channels};
+    if (!size_.empty()) {
+      const double samples =
+          std::accumulate(size_.begin(), size_.end(), static_cast<double>(shape.channels), std::multiplies());
+      if (samples > static_cast<double>(limits().max_samples))
+        fail("the output would have {} samples, which is over --max-samples", samples);
+      shape = {result_depth(1) * size_.end()[-2], size_.back(), shape.channels};
+    }
     Array result = allocate_like_input(shape, input);
     finish_reading();
 

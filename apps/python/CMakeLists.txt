@@ -13,6 +13,8 @@ target_link_options(halokit_python PRIVATE LINKER:--version-script=${CMAKE_CURRE
 set(package ${PROJECT_BINARY_DIR}/python/halokit)
 set_target_properties(halokit_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
+file(GLOB old_links ${package}/*.py)  # One whose module is gone would dangle.
+file(REMOVE ${old_links} ${package}/py.typed)
 file(GLOB entries CONFIGURE_DEPENDS halokit/*.py* halokit/py.typed halokit/*/__init__.py)
 list(TRANSFORM entries REPLACE "(/python/halokit/[^/]+)/__init__.py$" "\\1")
 foreach(entry IN LISTS entries ITEMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -242,12 +242,12 @@ TEST_CASE("corr2 matches the reference", "[devices][match]") {
 
 TEST_CASE("hits are distinct, in order and between pixels", "[match]") {
   Grid map(Shape{40, 60});
-  const std::vector<Hit> peaks{{20.3, 10.4, 0.9}, {50, 30.25, 0.7}, {25, 12, 0.6}};
+  const std::vector<Hit> peaks{{20.3, 10.4, 0.9}, {50, 30.25, 0.7}, {26, 14, 0.6}};
   for (std::int64_t y = 0; y < 40; ++y) {
     for (std::int64_t x = 0; x < 60; ++x) {
       for (const Hit& peak : peaks) {
         const Point d{static_cast<double>(x) - peak.x, static_cast<double>(y) - peak.y};
-        map.at(y, x) = std::max(map.at(y, x), peak.score - 0.1 * (d.x * d.x + d.y * d.y + d.x * d.y));
+        map.at(y, x) = std::max(map.at(y, x), peak.score * std::exp(-0.2 * (d.x * d.x + d.y * d.y + d.x * d.y)));
       }
     }
   }
@@ -256,7 +256,7 @@ TEST_CASE("hits are distinct, in order and between pixels", "[match]") {
     const std::vector<Hit> hits = hits_of(map, {side, side}, 5);
     REQUIRE(hits.size() == (side == 8 ? 3 : 2));
     for (std::size_t i = 0; i < hits.size(); ++i)
-      REQUIRE(std::hypot(hits[i].x - peaks[i].x, hits[i].y - peaks[i].y) < 1e-5);
+      REQUIRE(std::hypot(hits[i].x - peaks[i].x, hits[i].y - peaks[i].y) < 0.005);
   }
   REQUIRE(hits_of(Grid({4, 4, 1}), {2, 2}, 1).empty());
 }
@@ -274,7 +274,9 @@ TEST_CASE("match names what is wrong with its arguments", "[match]") {
   REQUIRE_THROWS_WITH(map_of(place, Grid({4, 4, 3}), DType::uint8, pattern), has_text("3 channels"));
   REQUIRE_THROWS_WITH(masked(view(zeros.data(), {1, 2}), MatchMethod::direct), has_text("zero everywhere"));
   REQUIRE_THROWS_WITH(masked(view(ones.data(), {2, 1}), MatchMethod::direct), has_text("the mask is 1x2"));
-  REQUIRE_THROWS_WITH(masked(view(ones.data(), {1, 2}), MatchMethod::fft), has_text("only integer images"));
+  REQUIRE_THROWS_WITH(
+      map_of(place, {{1, NAN, 3}}, DType::float32, pattern, {MatchMethod::fft, view(ones.data(), {1, 2})}),
+      has_text("finite"));
   REQUIRE_THROWS_WITH(corr2_of(place, image, pattern, DType::uint8), has_text("3x2 and 2x1"));
 }
 

@@ -80,7 +80,6 @@ def leaks(image):
         (lambda a: a if a.max() > 0 else -a, IMAGE, TypeError, "cannot see pixels"),
         (lambda a: np.sort(a), IMAGE, TypeError, "numpy.sort cannot be traced"),
         (lambda a: np.asarray(a), IMAGE, TypeError, "needs its pixels"),
-        (lambda a: hk.rotate(a, 30), IMAGE, TypeError, "needs its pixels"),
         (lambda a: hk.edges(a), IMAGE, TypeError, "halokit.edges cannot be traced"),
         (lambda a: a[1:] - a[:-1], IMAGE, TypeError, "halokit.shift"),
         (lambda a: a / a.shape[0], IMAGE, TypeError, "every size"),

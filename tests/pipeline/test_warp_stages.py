@@ -54,7 +54,7 @@ def test_a_file_names_its_warps(halokit, rng):
     ("stage", "cause"),
     [
         (lambda image: hk.rotate(image, 30, expand=True), "one size"),
-        (lambda image: hk.resize(image, 5), "one size"),
+        (lambda image: hk.resize(image, 5), "resize cannot be traced"),
         (lambda image: hk.rotate(image, 30, "scatter"), "does not scatter"),
         (lambda image: hk.warp_affine(image, [[1, 2, 0], [2, 4, 0]]), "singular"),
         (lambda image: hk.shift(image, (1, 1), fill=(1, 2)), "one fill"),

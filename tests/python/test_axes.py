@@ -166,7 +166,7 @@ def test_match_in_colour():
     with pytest.warns(UserWarning, match=r"match: .* looks like colour.* axes=\(-3, -2\)"):
         close(np.array(hk.match(rgb, patch)), np.array([by_plane(scores(row), rgb, (1, 2)) for row in patch]), 1e-4)
     close(hk.match(rgb, patch[..., 1], axes=(0, 1)), by_plane(scores(patch[..., 1]), rgb, (0, 1)), 1e-4)
-    with pytest.raises(ValueError, match="must be grey"):
+    with pytest.raises(ValueError, match="needs channels_last=True"):
         hk.match(rgb, patch, axes=(0, 1))
 
 

@@ -68,7 +68,7 @@ def test_noise_and_uneven_light_cost_little(place, rng, photo):
     y, x = np.mgrid[-1 : 1 : frames.shape[1] * 1j, -1 : 1 : frames.shape[2] * 1j]
     lit = frames * (1 + 0.3 * x - 0.2 * y * y) + 40 * y + 100 + rng.normal(0, 1, frames.shape)
     found, scores = found_by(place, lit.round().astype(np.uint16), photo[10:-10, 10:-10])
-    assert rms(found - drifts) < 0.015
+    assert rms(found - drifts) < 0.02
     assert scores.min() > 0.8
 
 

@@ -175,7 +175,7 @@ def test_whole_pixels_are_copied_and_a_nan_stays_near_its_place(place, rng):
     for interpolation in INTERPOLATIONS:
         found = place.get(hk.shift(place.put(stack), [(3, -2), (0.5, 0.25)], interpolation, "wrap", axes=(1, 2)))
         assert_array_equal(found[0], np.roll(stack[0], (-2, 3), (0, 1)))
-        assert np.abs(np.argwhere(np.isnan(found[1])) - (30.25, 40.5)).max() <= (23 if "spline" in interpolation else 2)
+        assert np.abs(np.argwhere(np.isnan(found[1])) - (30.25, 40.5)).max() <= (24 if "spline" in interpolation else 2)
 
 
 def test_a_nan_fill_does_not_spread_through_a_spline(place, rng):

@@ -50,8 +50,8 @@ struct WarpOptions {
 /// blend adds at most 32 e times the largest magnitude among its pixels, where e is 2^-53 or 2^-24. A NaN or
 /// infinity reaches only outputs that have it among their pixels. A matrix of integers copies exactly.
 ///
-/// A spline adds at most 128 e times the image's largest magnitude, and its pixels reach up to 23 from the
-/// position, or 46 in float64. If the fill is not finite, it is the spline of the mirrored image, and an
+/// A spline adds at most 128 e times the image's largest magnitude, and its pixels reach up to 24 from the
+/// position, or 47 in float64. If the fill is not finite, it is the spline of the mirrored image, and an
 /// output whose own 4 or 6 pixels along an axis leave the image is not finite.
 void warp_affine(ConstView image, const Affine& to_source, View out, const WarpOptions& options = {},
                  const Execution& execution = {});

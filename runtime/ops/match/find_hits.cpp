@@ -99,7 +99,7 @@ std::vector<Hit> distinct_hits(const Call& call, const ConstView& map, Shape pat
     std::pop_heap(heap.begin(), heap.end());
     const Candidate next = heap.back();
     if (!taken.take(next)) continue;
-    const Point summit = summit_of(scores_around<abi::peak_side>(map, next.x, next.y));
+    const Point summit = summit_of(scores_around<abi::peak_side>(map, next.x, next.y), pattern);
     hits.push_back({next.x + summit.x, next.y + summit.y, next.score});
   }
   return hits;

@@ -150,9 +150,17 @@ Summit fit_summit(const Neighbourhood& scores) {
   return rough;
 }
 
-Point summit_of(const Neighbourhood& scores) {
+Point summit_of(Neighbourhood scores, Shape pattern) {
   // No score exceeds 1, so a copy of the template is where it is, however uneven its surroundings.
-  return score_at(scores, 0, 0) > 1 - 2e-6 ? Point{} : fit_summit(scores).place;
+  if (score_at(scores, 0, 0) > 1 - 2e-6) return {};
+  // Scores over half a template away may be those of another copy.
+  const auto is_far = [](std::int64_t index, std::int64_t side) {
+    return std::abs(index - max_radius) > std::max<std::int64_t>(side / 2, 1);
+  };
+  for (std::int64_t i = 0; i < std::ssize(scores); ++i) {
+    if (is_far(i % abi::peak_side, pattern.columns) || is_far(i / abi::peak_side, pattern.rows)) scores[i] = NAN;
+  }
+  return fit_summit(scores).place;
 }
 
 }  // namespace halokit

@@ -27,7 +27,7 @@ struct Summit {
 /// the surface is the quartic that fits all the scores best under a Gaussian around that place.
 Summit fit_summit(const Neighbourhood& scores);
 
-/// Its place, for scores that are Pearson's correlations.
-Point summit_of(const Neighbourhood& scores);
+/// Its place, for Pearson's correlations with a template of that shape.
+Point summit_of(Neighbourhood scores, Shape pattern);
 
 }  // namespace halokit

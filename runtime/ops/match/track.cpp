@@ -285,7 +285,7 @@ class Tracker::State {
 
   void note(std::size_t index, const StripSummary& summary) {
     const Neighbourhood& scores = summary.scores;
-    const Point summit = summit_of(scores);
+    const Point summit = summit_of(scores, looks_[index].shape);
     const Offset corner = corner_of(index);
     const Point target = looks_[index].target;
     sightings_[index] = {{static_cast<double>(center_.x + corner.x) + summary.best_x + summit.x + target.x,
