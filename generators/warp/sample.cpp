@@ -34,8 +34,9 @@ class Sample : public KernelGenerator<Sample> {
 
   void generate() {
     const auto tuning = parse_knobs<schedules::SampleKnobs>(knobs);
-    algorithms::SampledSource source{samples,      samples.width(), origin, {},           channel_stride,
-                                     slice_stride, border,          fills,  tuning.packed};
+    algorithms::SampledSource source{samples,        samples.width(), origin, {},
+                                     channel_stride, slice_stride,    border, fills,
+                                     tuning.packed,  tuning.word_taps};
     algorithms::Positions positions{kind, matrices, {}, {}, Halide::ImageParam(maps32[0]).width(),
                                     half, lead};
     for (int axis = 0; axis < 3; ++axis) {

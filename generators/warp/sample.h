@@ -30,6 +30,8 @@ struct SampledSource {
   /// Over 1, a pixel has that many adjacent bytes and is read as one word. Rows then have adjacent samples,
   /// and at least two pixels.
   int packed;
+  int word_taps;  ///< Over 1, the stride along x is 1, and so many taps of a whole window are read as one
+                  ///< word.
 };
 
 struct Weights {
@@ -91,15 +93,17 @@ class Sampler {
                                 stages.channel};
     Halide::FuncRef output = stages.output(stages.x, stages.y, stages.channel, stages.slice);
     if (run_length == 1) {
-      output = stages.folded.value(own);
+      output = sample_of_blend(type_, stages.folded.value(own), true);
       return;
     }
     sum_whole_windows(run_length);
     const Expr coverage = stages.coverage(stages.run, stages.y, stages.slice);
     const std::vector<Expr> here = stages.here({stages.channel});
-    stages.chosen(here) = select(coverage == covers_whole, stages.whole.value(here), coverage == covers_part,
-                                 stages.folded.value(here), source_.fills(stages.channel));
-    output = stages.chosen(own);
+    const Expr whole = stages.whole.value(here);
+    stages.chosen(here) =
+        select(coverage == covers_whole, whole, coverage == covers_part, stages.folded.value(here),
+               Halide::cast(whole.type(), source_.fills(stages.channel)));
+    output = sample_of_blend(type_, stages.chosen(own), true);
   }
 
   SampleStages stages;
@@ -117,6 +121,7 @@ class Sampler {
     std::function<Expr(const std::array<Expr, 3>& tap)> is_filled;
     std::function<Expr(int tap)> dropped_bits;  ///< Of a packed word, before the pixel.
     Expr is_nothing;
+    int word_taps = 1;
   };
 
   static Expr as_unsigned(const Expr& value) { return Halide::cast<std::uint32_t>(value); }
@@ -131,7 +136,7 @@ class Sampler {
     return Halide::cast<int>(as_unsigned(index) * as_unsigned(stride(axis)));
   }
   [[nodiscard]] Expr stride(int axis) const {
-    return axis == 0 && source_.packed > 1 ? source_.packed : source_.axes[axis].stride;
+    return axis == 0 && source_.packed * source_.word_taps > 1 ? source_.packed : source_.axes[axis].stride;
   }
   [[nodiscard]] Expr extent(int axis) const { return source_.axes[axis].extent; }
   [[nodiscard]] Expr field(int index) const {
@@ -202,7 +207,8 @@ class Sampler {
       return !is_inside;
     };
     const auto dropped_bits = [&](int tap) {
-      return source_.packed == 3 ? select(offset(0, tap) == last_word, Expr(8U), Expr(0U)) : Expr(0U);
+      // A test of `offsets` would keep Halide from skipping this way.
+      return source_.packed == 3 ? as_unsigned(8 * max(offset(0, tap) - (last_word - 1), 0)) : Expr(0U);
     };
     stages.folded = sum_windows("folded", {[&](int axis) { return field(rank_ + axis); }, address, is_filled,
                                            dropped_bits, is_nothing()});
@@ -236,9 +242,10 @@ class Sampler {
     const auto at = [&](const std::array<Expr, 3>& tap) {
       return start[1] + (tap[0] * stride(0) + tap[1] * stride(1) + (rank_ == 3 ? tap[2] * stride(2) : 0));
     };
-    stages.whole = sum_windows("whole", {[&](int axis) { return start[2 + axis]; }, at,
-                                         [](const auto& /*tap*/) { return Halide::cast<bool>(0); },
-                                         [](int /*tap*/) { return Expr(0U); }, start[0] == covers_nothing});
+    stages.whole = sum_windows(
+        "whole", {[&](int axis) { return start[2 + axis]; }, at,
+                  [](const auto& /*tap*/) { return Halide::cast<bool>(0); },
+                  [](int /*tap*/) { return Expr(0U); }, start[0] == covers_nothing, source_.word_taps});
   }
 
   [[nodiscard]] WindowSum sum_windows(const std::string& name, const Taps& taps) const {
@@ -248,15 +255,20 @@ class Sampler {
                   Halide::Func(name + "_sum"),
                   Halide::Func(name)};
     const bool packed = source_.packed > 1;
-    const Expr place = unsafe_promise_clamped(taps.address({stages.tap, stages.row, stages.plane}) +
-                                                  (source_.origin + stages.slice * source_.slice_stride +
-                                                   (packed ? 0 : stages.channel * source_.channel_stride)),
-                                              0, source_.count - (packed ? 4 : 1));
-    const auto at = [&](int step) { return source_.samples(place + step); };
+    const int word_samples = packed ? 4 : taps.word_taps;
+    const Expr place =
+        unsafe_promise_clamped(taps.address({stages.tap * taps.word_taps, stages.row, stages.plane}) +
+                                   (source_.origin + stages.slice * source_.slice_stride +
+                                    (packed ? 0 : stages.channel * source_.channel_stride)),
+                               0, source_.count - word_samples);
+    std::vector<Expr> parts;
+    for (int step = 0; step < word_samples; ++step) parts.emplace_back(source_.samples(place + step));
     way.window(stages.here({stages.tap, stages.row, stages.plane, stages.channel})) =
-        packed ? Halide::concat_bits({at(0), at(1), at(2), at(3)}) : at(0);
+        word_samples > 1 ? Halide::concat_bits(parts) : parts.front();
     const auto sample = [&](int tap, const Expr& row, const Expr& plane) {
-      const Expr word = way.window(stages.here({tap, row, plane, packed ? 0 : Expr(stages.channel)}));
+      const Expr word =
+          way.window(stages.here({tap / taps.word_taps, row, plane, packed ? 0 : Expr(stages.channel)}));
+      if (taps.word_taps > 1) return tap_of_word(word, type_, tap % taps.word_taps);
       return packed
                  ? Halide::cast<int>(word >> taps.dropped_bits(tap) >> as_unsigned(8 * stages.channel) & 0xff)
                  : word;
@@ -279,8 +291,7 @@ class Sampler {
       way.sum(own) += (rank_ == 3 ? weight(1, lines.x) * weight(2, lines.y) : weight(1, lines.x)) * line;
     }
     const Expr blended = weights_.taps > 1 ? Expr(way.sum(own)) : sample(0, 0, 0);
-    way.value(own) =
-        sample_of_blend(type_, select(taps.is_nothing, Halide::cast(blended.type(), fill), blended), true);
+    way.value(own) = select(taps.is_nothing, Halide::cast(blended.type(), fill), blended);
     return way;
   }
 

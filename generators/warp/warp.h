@@ -99,19 +99,23 @@ inline Halide::Expr sample_of_blend(Halide::Type type, const Halide::Expr& blend
   return saturates ? saturating_cast(type, whole) : Halide::cast(type, whole);
 }
 
+/// One of the samples that were read as a word.
+inline Halide::Expr tap_of_word(const Halide::Expr& word, Halide::Type type, int index) {
+  const Halide::Expr bits = reinterpret(Halide::UInt(word.type().bits()), word);
+  const int shift = index * type.bits();
+  if (type.is_float()) return reinterpret(type, Halide::cast<std::uint32_t>(bits >> shift));
+  // Staying 32 bits wide saves narrowing each tap only to widen it again.
+  const Halide::Expr at_top = Halide::cast<std::uint32_t>(bits) << (32 - type.bits() - shift);
+  return Halide::cast<int>(Halide::cast(type.with_bits(32), at_top) >> (32 - type.bits()));
+}
+
 /// The sample from `window`, given the fixed-point position of its first tap.
 inline Halide::Expr blend_window(const WarpStages& stages, Halide::Type type, int word_taps,
                                  const Halide::Expr& fixed_x, const Halide::Expr& fixed_y) {
   using Halide::Expr;
   const auto tap = [&](int i, int j) -> Expr {
     Expr word = stages.window(i / word_taps, j, stages.x, stages.y, stages.channel, stages.item);
-    if (word_taps == 1) return word;
-    const Expr bits = reinterpret(Halide::UInt(word.type().bits()), word);
-    const int shift = i % word_taps * type.bits();
-    if (type.is_float()) return reinterpret(type, Halide::cast<std::uint32_t>(bits >> shift));
-    // Staying 32 bits wide saves narrowing each tap only to widen it again.
-    const Expr at_top = Halide::cast<std::uint32_t>(bits) << (32 - type.bits() - shift);
-    return Halide::cast<int>(Halide::cast(type.with_bits(32), at_top) >> (32 - type.bits()));
+    return word_taps == 1 ? word : tap_of_word(word, type, i % word_taps);
   };
   const Halide::Type real = blend_type(type);
   return sample_of_blend(

@@ -49,18 +49,22 @@ struct SampleKnobs : KnobSet {
   int taps = knob("taps", 2, 1, 6);      ///< Along each axis.
   int rank = knob("rank", 2, 2, 3);      ///< The axes of the source.
   int packed = knob("packed", 1, 1, 4);  ///< CPU: 3 or 4 takes a pixel of so many adjacent bytes as one word.
-  int run = knob("run", 32, 8, 128);     ///< CPU: the outputs side by side that are summed in one way.
+  /// CPU: over 1, so many neighbouring taps are read as one word, of up to 64 bits.
+  int word_taps = knob("word_taps", 1, 1, 4);
+  int run = knob("run", 32, 8, 128);  ///< CPU: the outputs side by side that are summed in one way.
   /// Outputs of a CPU task or a CUDA block.
-  int tile_width = knob("tile_width", 128, 8, 4096);
-  int tile_height = knob("tile_height", 32, 1, 256);
+  int tile_width = knob("tile_width", 256, 8, 4096);
+  int tile_height = knob("tile_height", 16, 1, 256);
 
   struct Facts {
     int taps;
     int rank;
     std::int64_t channels;  ///< 1 unless they are adjacent, in the image and in the output.
+    bool has_adjacent_taps;
   };
   [[nodiscard]] bool can_take(const Facts& facts) const {
-    return taps == facts.taps && rank == facts.rank && (packed == 1 || packed == facts.channels);
+    return taps == facts.taps && rank == facts.rank && (packed == 1 || packed == facts.channels) &&
+           (word_taps == 1 || facts.has_adjacent_taps);
   }
 };
 

@@ -72,7 +72,7 @@ def keystone(machine: Machine, shape: tuple[int, ...], dtype: str, matrix: Any, 
         peers["OpenCV"] = partial(theirs, image, matrix, shape[1::-1], np.empty_like(image), *how)
     warp = hk.warp_perspective if len(matrix) == 3 else hk.warp_affine
     ours = partial(warp, image, matrix, border=border, out=out, device=machine.device)
-    return Comparison(f"{border}, {shape} {dtype}", ours, peers, 2 * image.nbytes, 0, 0.03)
+    return Comparison(f"{border}, {shape} {dtype}", ours, peers, 2 * image.nbytes, 0, 0.03, inner(24))
 
 
 def spline_rotation(machine: Machine, shape: tuple[int, ...], order: int) -> Comparison:

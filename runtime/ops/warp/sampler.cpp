@@ -70,8 +70,13 @@ const variants::sample_variant& sample_variant_for(const Call& call, int rank, c
   const int taps = Interpolant::of(options.interpolation).taps();
   const bool packs = rank == 2 && like.in.shape.columns > 1 && has_adjacent_samples(like.in) &&
                      has_adjacent_samples(like.out);
+  const bool is_copied = is_spline(options.interpolation);
+  const bool has_adjacent_taps =
+      rank == 3 ? like.in.shape.channels >= taps && (is_copied || like.in.strides.channel == 1)
+                : like.in.shape.channels == 1 && like.in.shape.columns >= taps &&
+                      (is_copied || like.in.strides.column == 1);
   const schedules::SampleKnobs::Facts facts{taps == 1 ? 1 : schedules::round_up(taps, 2), rank,
-                                            packs ? like.in.shape.channels : 1};
+                                            packs ? like.in.shape.channels : 1, has_adjacent_taps};
   // A copy of a sample does not depend on its sign.
   const DType own = taps == 1 && like.in.dtype == DType::int16 ? DType::uint16 : like.in.dtype;
   const bool keeps_type = like.in.dtype == like.out.dtype && !is_spline(options.interpolation);
@@ -100,7 +105,10 @@ class Sampler final : public Kernel {
       return Needs{dtype_, variant_.knobs.packed > 1 ? Layout::adjacent : Layout::any,
                    !is_indexable(crop_items(batch, 0, 1), max_indexed_samples)};
     };
-    if (!is_spline(interpolation_)) traits_.in = needs(like.in);
+    if (!is_spline(interpolation_)) {
+      traits_.in = needs(like.in);
+      if (variant_.knobs.word_taps > 1) traits_.in.layout = adjacent_along_x();
+    }
     traits_.out = needs(like.out);
     traits_.sample_seconds = 0.5 * nanosecond * std::pow(interpolant_.taps(), transforms_.rank);
     traits_.reusable = transforms_.maps.empty();
@@ -131,16 +139,20 @@ class Sampler final : public Kernel {
   }
 
  private:
+  [[nodiscard]] Layout adjacent_along_x() const {
+    return transforms_.rank == 3 ? Layout::adjacent_channels : Layout::adjacent;
+  }
+
   void stage_maps(const Call& call, const ConstBatch& out) {
     for (const ConstBatch& map : transforms_.maps) map_type_ = sum_type(map_type_, map.dtype);
-    const Layout layout = transforms_.rank == 3 ? Layout::adjacent_channels : Layout::adjacent;
     for (const ConstBatch& map : transforms_.maps) {
       if (map.memory != call.memory()) call.check_may_wait("to take maps from the host");
       const bool is_unusable = overlap(map, out) || !is_indexable(crop_items(map, 0, 1), max_indexed_samples);
       maps_.emplace_back(call.unreported(), map,
-                         is_unusable                            ? Needs{map_type_, Layout::adjacent, true}
-                         : fits(call, map, {map_type_, layout}) ? Needs{}
-                                                                : Needs{map_type_, Layout::adjacent});
+                         is_unusable ? Needs{map_type_, Layout::adjacent, true}
+                         : fits(call, map, {map_type_, adjacent_along_x()})
+                             ? Needs{}
+                             : Needs{map_type_, Layout::adjacent});
     }
   }
 
