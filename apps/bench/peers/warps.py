@@ -98,7 +98,7 @@ def tilted_volume(machine: Machine, shape: tuple[int, ...], dtype: str, order: i
 
 
 def resize(machine: Machine, shape: tuple[int, ...], dtype: str, scale: float) -> Comparison:
-    image, size = smooth(machine, shape, dtype, 8), (round(shape[0] * scale), round(shape[1] * scale))
+    image, size = smooth(machine, shape, dtype, max(8, 3 / scale)), (round(shape[0] * scale), round(shape[1] * scale))
     out, theirs = (machine.xp.empty((*size, *shape[2:]), dtype) for _ in range(2))
     peers: dict[str, Run] = {}
     if not machine.on_gpu:
@@ -119,7 +119,7 @@ def resize(machine: Machine, shape: tuple[int, ...], dtype: str, scale: float) -
 
 
 def stabilise(machine: Machine, count: int, side: int) -> Comparison:
-    xp, scene = machine.xp, smooth(machine, (side + 32, side + 32), "float32", 1.5)
+    xp, scene = machine.xp, smooth(machine, (side + 32, side + 32), "float32", 0.8)
     drifts = np.random.default_rng(1).uniform(-8, 8, (count, 2))
     moved = hk.shift(xp.broadcast_to(scene, (count, *scene.shape)), drifts, "spline3", axes=(1, 2))
     frames = xp.ascontiguousarray(moved[:, 16:-16, 16:-16])
@@ -140,7 +140,8 @@ def stabilise(machine: Machine, count: int, side: int) -> Comparison:
     is_installed = importlib.util.find_spec(library.partition(".")[0])
     peers = {library: partial(with_all_cores, partial(by_library, library))} if is_installed else {}
     job = f"{count} of {side}² float32"
-    return Comparison(job, ours, peers, 3 * frames.nbytes, 0, 0.1, lambda stack: stack[:, 20:-20, 20:-20])
+    # The peers' shifts are less exact, and these frames are steep.
+    return Comparison(job, ours, peers, 3 * frames.nbytes, 0, 0.15, lambda stack: stack[:, 20:-20, 20:-20])
 
 
 def masked_match(machine: Machine, side: int, pattern_side: int) -> Comparison:
