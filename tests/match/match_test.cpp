@@ -247,7 +247,8 @@ TEST_CASE("hits are distinct, in order and between pixels", "[match]") {
     for (std::int64_t x = 0; x < 60; ++x) {
       for (const Hit& peak : peaks) {
         const Point d{static_cast<double>(x) - peak.x, static_cast<double>(y) - peak.y};
-        map.at(y, x) = std::max(map.at(y, x), peak.score * std::exp(-0.2 * (d.x * d.x + d.y * d.y + d.x * d.y)));
+        map.at(y, x) =
+            std::max(map.at(y, x), peak.score * std::exp(-0.2 * (d.x * d.x + d.y * d.y + d.x * d.y)));
       }
     }
   }

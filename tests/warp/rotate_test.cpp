@@ -168,7 +168,8 @@ TEST_CASE("rotation names what is wrong with its arguments", "[rotate]") {
   refused(10, {.center = Point{1, not_a_number}}, "the center must be finite");
   refused(90, {.expand = true}, "the output is 6x4, but must be 4x6");
   refused(10, {.has_alpha = true}, "at least two channels");
-  refused(10, {.interpolation = Interpolation::scatter, .fill = 1}, "none of expand, center, border and fill");
+  refused(10, {.interpolation = Interpolation::scatter, .fill = 1},
+          "none of expand, center, border and fill");
   refused(1e300, {Interpolation::scatter}, "cannot hold the angle");
   REQUIRE_THROWS_WITH(rotate_shape({1, 1'000'000}, 45, {.expand = true}),
                       has_text("canvas would be 707108x707108"));

@@ -158,7 +158,8 @@ Point summit_of(Neighbourhood scores, Shape pattern) {
     return std::abs(index - max_radius) > std::max<std::int64_t>(side / 2, 1);
   };
   for (std::int64_t i = 0; i < std::ssize(scores); ++i) {
-    if (is_far(i % abi::peak_side, pattern.columns) || is_far(i / abi::peak_side, pattern.rows)) scores[i] = NAN;
+    if (is_far(i % abi::peak_side, pattern.columns) || is_far(i / abi::peak_side, pattern.rows))
+      scores[i] = NAN;
   }
   return fit_summit(scores).place;
 }
