@@ -261,8 +261,8 @@ class Sampler {
                                    (source_.origin + stages.slice * source_.slice_stride +
                                     (packed ? 0 : stages.channel * source_.channel_stride)),
                                0, source_.count - word_samples);
-    std::vector<Expr> parts;
-    for (int step = 0; step < word_samples; ++step) parts.emplace_back(source_.samples(place + step));
+    std::vector<Expr> parts(word_samples);
+    for (int step = 0; step < word_samples; ++step) parts[step] = source_.samples(place + step);
     way.window(stages.here({stages.tap, stages.row, stages.plane, stages.channel})) =
         word_samples > 1 ? Halide::concat_bits(parts) : parts.front();
     const auto sample = [&](int tap, const Expr& row, const Expr& plane) {

@@ -90,12 +90,17 @@ inline void schedule_sample_cuda(algorithms::SampleStages& stages, const SampleK
   };
   for_each_pixel(stages.place);
   for (const Halide::Expr& test : stages.kinds) stages.place.specialize(test);
-  for_each_pixel(stages.offsets).unroll(stages.tap).specialize(stages.is_periodic);
+  // The largest windows would spill, so they keep a loop over planes. That could not index registers.
+  const bool unrolls_planes = knobs.rank == 2 || knobs.taps < 6;
   algorithms::WindowSum& way = stages.folded;
-  if (way.weights.defined()) for_each_pixel(way.weights).unroll(stages.tap);
+  if (unrolls_planes) {
+    for_each_pixel(stages.offsets).unroll(stages.tap).specialize(stages.is_periodic);
+    if (way.weights.defined()) for_each_pixel(way.weights).unroll(stages.tap);
+  }
   if (!way.sum.defined()) return;
   way.sum.compute_at(output, stages.channel).store_in(Halide::MemoryType::Register);
-  way.sum.update().unroll(way.lines.x).unroll(way.lines.y);
+  way.sum.update().unroll(way.lines.x);
+  if (unrolls_planes) way.sum.update().unroll(way.lines.y);
 }
 
 }  // namespace halokit::schedules

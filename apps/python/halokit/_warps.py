@@ -15,8 +15,9 @@ from ._types import Array, Axes, Border, Device, DType, Fill, Interpolation, Sha
 
 def sides_of(operation: str, shape: Sides, count: int) -> Shape:
     """One for each of so many axes."""
+    given: Any = shape if isinstance(shape, Sequence) or shape_of(shape) else [shape] * count
     try:
-        sides = tuple(map(operator.index, shape if isinstance(shape, Sequence) or shape_of(shape) else [shape] * count))
+        sides = tuple(map(operator.index, given))
     except TypeError:
         raise TypeError(f"{operation}: shape must be an integer, or one for each axis, not {shape!r}") from None
     if len(sides) != count or min(sides) < 1:

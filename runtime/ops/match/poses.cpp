@@ -151,7 +151,11 @@ void PoseFitter::refine(std::vector<Pose>& poses, const AngleRange& angles) cons
   };
   std::vector<Pose> trials = poses;
   std::vector<Climb> climbs;
-  for (Pose& pose : poses) climbs.push_back({&(pose = {pose.middle, pose.angle, -HUGE_VAL})});
+  climbs.reserve(poses.size());
+  for (Pose& pose : poses) {
+    pose.score = -HUGE_VAL;
+    climbs.push_back({&pose});
+  }
   for (int step = 0; step < max_refinements && !climbs.empty(); ++step) {
     const std::vector<Projection> projections = project(trials, Interpolation::cubic);
     std::size_t moving = 0;

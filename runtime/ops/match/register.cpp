@@ -29,6 +29,7 @@ constexpr std::int64_t min_frame_side = 16;
 /// Some pixels that follow each other along an axis.
 struct Stretch {
   std::int64_t first, count;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a comparison for a pointer.
   auto operator<=>(const Stretch&) const = default;
 };
 

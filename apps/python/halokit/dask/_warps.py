@@ -43,7 +43,7 @@ def _prepared(operation: str, image: Array, options: dict[str, Any], volumes: bo
     axes = name_axes(operation, image, options, guess=operation == "rotate", volumes=volumes)
     if len(axes) != (3 if volumes else 2) and (operation != "resize" or len(axes) != 3):
         raise ValueError(f"{operation}: axes must name the {'3 of a volume' if volumes else 'rows and the columns'}")
-    has_channels = (options["has_alpha"] or np.size(options.get("fill")) > 1) and -1 not in axes
+    has_channels = (options["has_alpha"] or np.size(options.get("fill", 0)) > 1) and -1 not in axes
     options["channels_last"] |= bool(has_channels)
     return image.rechunk({-1: -1}) if has_channels else image, axes
 
@@ -57,7 +57,7 @@ def _by_chunks(
     pixel = np.zeros((1,) * rank + (image.shape[-1] if whole_channels else 1,), image.dtype)
     # Whole numbers in the matrix change how opacity is treated, so this one differs from it only by whole pixels.
     far_away = np.column_stack([matrix[:, :-1], matrix[:, -1] % 1 - 2 * SPLINE_REACH])
-    trial = {**options, "axes": None, "channels_last": True, "device": "cpu"}
+    trial: dict[str, Any] = {**options, "axes": None, "channels_last": True, "device": "cpu"}
     blank = _warps.warp_affine(pixel, far_away, **trial).ravel()
     options["dtype"] = blank.dtype
     sizes = list(image.chunks)
