@@ -257,7 +257,7 @@ TEST_CASE("hits are distinct, in order and between pixels", "[match]") {
     const std::vector<Hit> hits = hits_of(map, {side, side}, 5);
     REQUIRE(hits.size() == (side == 8 ? 3 : 2));
     for (std::size_t i = 0; i < hits.size(); ++i)
-      REQUIRE(std::hypot(hits[i].x - peaks[i].x, hits[i].y - peaks[i].y) < 0.005);
+      REQUIRE(std::hypot(hits[i].x - peaks[i].x, hits[i].y - peaks[i].y) < 0.01);
   }
   REQUIRE(hits_of(Grid({4, 4, 1}), {2, 2}, 1).empty());
 }

@@ -181,6 +181,18 @@ def test_whole_pixels_are_copied_and_a_nan_stays_near_its_place(place, rng):
         assert np.abs(np.argwhere(np.isnan(found[1])) - (30.25, 40.5)).max() <= (24 if "spline" in interpolation else 2)
 
 
+@pytest.mark.parametrize("interpolation", ["linear", "cubic", "spline3"])
+@pytest.mark.parametrize("order", "CF")
+def test_a_shift_may_leave_any_width_of_the_image(place, rng, interpolation, order):
+    for shape, axis in ((3, 131), 0), ((3, 131, 1), 1):
+        image = np.asarray(rng.random(shape, np.float32), order=order)
+        for distance in np.r_[-133:133:1.25]:
+            offset = distance * np.eye(len(shape))[axis]
+            places = np.indices(shape)[::-1] - offset.reshape(-1, *[1] * len(shape))
+            found = hk.shift(place.put(image), offset, interpolation, channels_last=False)
+            check(place.get(found), sampled(image, places, interpolation, "constant", 0), image, distance)
+
+
 def test_a_nan_fill_does_not_spread_through_a_spline(place, rng):
     image = rng.random((40, 50))
     found = place.get(hk.shift(place.put(image), (0.5, 0.5), "spline3", fill=np.nan))

@@ -58,6 +58,7 @@ def register(
     light. Without noise, the result is within 0.01 pixel for frames of 64 a side or more. A reference that is flat or
     not finite is refused. On a GPU the call waits for the stream.
 
+    >>> import numpy as np
     >>> scene = np.random.default_rng(0).random((64, 64))
     >>> found = register([scene, np.roll(scene, 3, axis=1)])
     >>> found.x.round(2) + 0
@@ -93,6 +94,7 @@ def locate(
     textured part, 30 pixels or more across, is found to within 0.1 pixel and 0.3 degrees. On a GPU the call waits for
     the stream.
 
+    >>> import numpy as np
     >>> scene = np.random.default_rng(0).random((60, 80))
     >>> found = locate(scene, np.rot90(scene[10:31, 40:61], -1))
     >>> found.x.round(1), found.y.round(1), found.angle.round(1)

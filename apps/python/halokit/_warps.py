@@ -185,7 +185,7 @@ def remap(
     The maps have one shape, which is that of a result. Axes before it give each item of a batch its own. A position
     that is not finite gives `fill` under any border. The rest is as for `warp_affine`.
 
-    >>> remap([[2.0, 4.0]], [[0.25, np.nan]], [[0, 0]], fill=-1)
+    >>> remap([[2.0, 4.0]], [[0.25, float("nan")]], [[0, 0]], fill=-1)
     array([[ 2.5, -1. ]])
     """
     arguments = locals()
