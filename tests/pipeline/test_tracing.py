@@ -175,7 +175,12 @@ def test_dask_gives_what_one_call_gives(rng, border):
 
 @pytest.mark.parametrize(
     ("function", "cause"),
-    [(lambda a: a.sum(), "only images"), (lambda a: hk.box(hk.box(a, 3), 3, border="wrap"), "cannot be mixed")],
+    [
+        (lambda a: a.sum(), "only images"),
+        (lambda a: hk.box(hk.box(a, 3), 3, border="wrap"), "cannot be mixed"),
+        (lambda a: 2 * hk.rotate(a, 30), "cannot go by chunks"),
+        (lambda a: 2 * hk.shift(a, (0.5, 0), "spline3"), "cannot go by chunks"),
+    ],
 )
 def test_dask_refuses_what_chunks_cannot_give(function, cause):
     with pytest.raises(ValueError, match=cause):

@@ -39,6 +39,18 @@ def test_a_map_is_computed_like_any_image(device, rng, channels):
     assert_fused_equals_plain(rippled, photo, x, y, 2.5, device=device, tolerance=1 / 255)
 
 
+def test_each_interpolation_has_its_own_kernel_in_the_cache(halokit, rng):
+    image = rng.random((30, 40), np.float32)
+    np.save("in.npy", image)
+    for how in "linear", "cubic":
+        with open("move.hkp", "w") as file:
+            file.write(
+                f"halokit pipeline 1\ninput a: float32\noutput b = 2 * shift(a, [0.5, 0.25], interpolation={how})\n"
+            )
+        halokit("run", "move.hkp", "in.npy", "out.npy")
+        np.testing.assert_allclose(np.load("out.npy"), 2 * hk.shift(image, (0.5, 0.25), how), atol=1e-6)
+
+
 def test_a_file_names_its_warps(halokit, rng):
     image = rng.random((30, 40))
     np.save("in.npy", image)

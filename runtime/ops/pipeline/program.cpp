@@ -25,9 +25,11 @@ std::string hash_of_graph(const pipelines::Graph& graph) {
   for (const Node& node : graph.nodes)
     add(int{node.kind}, node.wide, node.operands, static_cast<int>(node.op), node.value, node.index,
         node.part);
-  for (const pipelines::FilterCall& call : graph.filters)
-    add(int{call.kind}, call.numbers, call.name, static_cast<int>(call.border), call.origin, call.order,
-        call.truncate, call.has_footprint, static_cast<int>(call.nan));
+  // Taken apart, so that a field that is left out does not compile.
+  for (const auto& [kind, numbers, name, border, origin, order, truncate, has_footprint, nan, interpolation,
+                    center] : graph.filters)
+    add(int{kind}, numbers, name, static_cast<int>(border), origin, order, truncate, has_footprint,
+        static_cast<int>(nan), static_cast<int>(interpolation), center);
   for (const pipelines::Loop& loop : graph.loops) add(loop.count, loop.starts, loop.nexts);
   for (const pipelines::Port& output : graph.outputs) add(output.nodes);
   return hash_of(all);
@@ -77,6 +79,10 @@ Offset Pipeline::Program::halo(const Parameters& given) const {
   };
   for (std::size_t index = 0; index < halos.size(); ++index) {
     const Node& node = graph.nodes[index];
+    if (node.kind == Node::filter && graph.filters[node.index].is_warp() && !filters[node.index].whole)
+      fail(
+          "a warp that is not fused has no halo, so the pipeline cannot go by chunks; warp before or after "
+          "it");
     halos[index] =
         grown(widest(node.operands), node.kind == Node::filter ? filters[node.index].reach : Offset{}, 1);
     if (node.kind != Node::repeated) continue;

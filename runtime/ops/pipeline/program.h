@@ -32,7 +32,7 @@ class Pipeline::Program {
   /// that no loop can take.
   [[nodiscard]] std::vector<double> parameter_values(const Parameters& given) const;
 
-  /// The most pixels that an output reads to either side of its own.
+  /// The most pixels that an output reads to either side of its own. Throws for a warp that is not fused.
   [[nodiscard]] Offset halo(const Parameters& given) const;
 
   /// What its kernel is cached under. Names, defaults and comments have no part in it.

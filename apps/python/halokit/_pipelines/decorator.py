@@ -125,7 +125,7 @@ def pipeline(function: Callable[..., Any]) -> Pipeline:
     """Makes a function of images run as one fused kernel. It gives what it gave before, to rounding.
 
     The function may use operators, NumPy's pointwise functions, `where`, `clip`, `astype`, channels, a final sum, mean,
-    min or max, and halokit's `convolve`, `correlate`, `gaussian`, `box`, `median`, `minimum`, `maximum`, `shift` and
+    min or max, and halokit's `convolve`, `correlate`, `gaussian`, `box`, `median`, `minimum`, `maximum`, warps and
     `repeat`. Anything else, such as an `if` on pixels, raises TypeError.
 
     Arguments of two axes or more are its images. They have one size, and any batch; a last axis of up to 4 holds

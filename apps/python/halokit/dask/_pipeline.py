@@ -67,7 +67,7 @@ def pipeline(function: Callable[..., Any]) -> Callable[..., Any]:
     """`halokit.pipeline` for Dask arrays. It takes a plain function, or one that is decorated with that already.
 
     A task reads a chunk, and the halo that all the stages reach together. The results are images, not sums, and the
-    border `wrap` is either that of every stage or of none.
+    border `wrap` is either that of every stage or of none. The only warp is a `shift` without a spline.
     """
     fused = function if isinstance(function, Pipeline) else Pipeline(function)
 
