@@ -24,14 +24,14 @@ Grey::Grey(io::Image image, const std::string& name) : samples_(std::move(image.
 
 ConstView Grey::view() const { return channel_of(samples_.view(), 0); }
 
-MaskedTemplate::MaskedTemplate(const std::filesystem::path& path, const std::filesystem::path& mask,
+MaskedTemplate::MaskedTemplate(const std::filesystem::path& path, const Grey* mask,
                                const io::ReadLimits& limits, const std::string& axes) {
   const auto as_doubles = [](const ConstView& plane) {
     Array doubles(plane.shape, DType::float64);
     copy(plane, doubles.view(), {Device::cpu});
     return doubles;
   };
-  if (!mask.empty()) mask_ = as_doubles(Grey(mask, limits, axes).view());
+  if (mask != nullptr) mask_ = as_doubles(mask->view());
   io::Image image = only_image(io::Frames::pages_of(path, limits, axes));
   const auto [rows, columns, channels] = image.pixels.shape();
   // A mask of another size is left for matching to refuse.

@@ -30,8 +30,8 @@ class Grey {
 class MaskedTemplate {
  public:
   /// Those are where `mask`, if there is one, is not 0, and the opacity is at least half its highest.
-  MaskedTemplate(const std::filesystem::path& path, const std::filesystem::path& mask,
-                 const io::ReadLimits& limits, const std::string& axes);
+  MaskedTemplate(const std::filesystem::path& path, const Grey* mask, const io::ReadLimits& limits,
+                 const std::string& axes);
 
   [[nodiscard]] ConstView view() const { return samples_->view(); }
   [[nodiscard]] std::optional<ConstView> mask() const;

@@ -44,7 +44,6 @@ class Match : public Command {
     if (masks_.size() > 1 && masks_.size() != templates_.size())
       throw CLI::ValidationError(
           fmt::format("there are {} templates, but {} masks", templates_.size(), masks_.size()));
-    masks_.resize(templates_.size(), masks_.empty() ? "" : masks_.front());
     std::vector<std::filesystem::path> inputs = templates_;
     inputs.insert(inputs.end(), masks_.begin(), masks_.end());
     inputs.push_back(image_);
@@ -55,8 +54,14 @@ class Match : public Command {
     const Grey image(std::move(given), image_);
     std::vector<MaskedTemplate> templates;
     std::vector<ConstView> views;
+    std::optional<Grey> mask;
     for (std::size_t t = 0; t < templates_.size(); ++t) {
-      views.push_back(templates.emplace_back(templates_[t], masks_[t], limits(), axes_.letters).view());
+      if (t < masks_.size()) {
+        mask.reset();
+        if (!masks_[t].empty()) mask.emplace(masks_[t], limits(), axes_.letters);
+      }
+      views.push_back(
+          templates.emplace_back(templates_[t], mask ? &*mask : nullptr, limits(), axes_.letters).view());
       options_.masks.push_back(templates.back().mask());
     }
     if (angles_) return locate_each(image.view(), views, rows);

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "halokit/view.h"
 
@@ -24,6 +27,15 @@ constexpr bool is_float(DType dtype) { return dtype == DType::float32 || dtype =
 /// The type that sums are taken in.
 constexpr DType sum_type(DType in, DType out = DType::float32) {
   return in == DType::float64 || out == DType::float64 ? DType::float64 : DType::float32;
+}
+
+/// `value` as a sample of `dtype` holds it.
+inline double as_sample(double value, DType dtype) {
+  return visit_dtype(dtype, [&]<class Sample>(Sample) -> double {
+    using Limits = std::numeric_limits<Sample>;
+    if (!Limits::is_integer) return value;
+    return std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
+  });
 }
 
 /// Calls `test(sample)` for one channel of a host view, row by row, until it returns false.

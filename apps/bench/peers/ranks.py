@@ -2,14 +2,13 @@
 
 import importlib
 import importlib.util
-import os
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target
+from peers.rows import Comparison, Machine, Row, Run, Target, as_tensor, opencv
 from peers.volumes import scipy_of
 
 UHD, HD, SMALL, VOLUME = (2160, 3840), (1080, 1920), (512, 512), (40, 200, 250)
@@ -37,8 +36,7 @@ ROWS: list[tuple[str, str, Any, tuple[int, ...], str, tuple[float, ...]]] = [
 
 
 def opencv_peers(name: str, side: int, image: Any) -> dict[str, Run]:
-    cv2, out = importlib.import_module("cv2"), np.empty_like(image)
-    cv2.setNumThreads(len(os.sched_getaffinity(0)))
+    cv2, out = opencv(), np.empty_like(image)
     if name == "maximum":
         return {"OpenCV": partial(cv2.dilate, image, np.ones((side, side), np.uint8), out)}
     return {"OpenCV": partial(cv2.medianBlur, image, side, out)} if side <= 5 or image.dtype == "uint8" else {}
@@ -46,7 +44,7 @@ def opencv_peers(name: str, side: int, image: Any) -> dict[str, Run]:
 
 def cvcuda_peers(name: str, side: int, image: Any, out: Any) -> dict[str, Run]:
     cvcuda = importlib.import_module("cvcuda")
-    tensors = [cvcuda.as_tensor(array.reshape(1, *image.shape[:2], -1), "NHWC") for array in (out, image)]
+    tensors = as_tensor(out), as_tensor(image)
 
     def run() -> Any:
         if name == "median":

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -94,6 +95,17 @@ class Comparison:
     """The largest difference from a peer, relative to the largest result."""
     compared: Callable[[Any], Any] = lambda result: result
     """Gives the array to compare from a run's result, untimed: it may read a file, or crop edges that differ."""
+
+
+def opencv() -> Any:
+    cv2 = importlib.import_module("cv2")
+    cv2.setNumThreads(len(os.sched_getaffinity(0)))
+    return cv2
+
+
+def as_tensor(array: Any) -> Any:
+    """One image, for CV-CUDA."""
+    return importlib.import_module("cvcuda").as_tensor(array.reshape(1, *array.shape[:2], -1), "NHWC")
 
 
 def inner(margin: int) -> Callable[[Any], Any]:

@@ -2,14 +2,13 @@
 
 import importlib
 import importlib.util
-import os
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target, inner
+from peers.rows import Comparison, Machine, Row, Run, Target, as_tensor, inner, opencv
 from peers.volumes import scipy_of, with_all_cores
 
 UHD, HD = (2160, 3840), (1080, 1920)
@@ -17,21 +16,11 @@ TILT = np.array([[0.98, 0.1, 0.15], [-0.1, 0.99, 0.05], [-0.15, -0.06, 0.98]])
 KEYSTONE = np.array([[0.9, 0.05, 20], [-0.02, 0.95, 10], [-2e-5, 1e-5, 1]])
 
 
-def opencv() -> Any:
-    cv2 = importlib.import_module("cv2")
-    cv2.setNumThreads(len(os.sched_getaffinity(0)))
-    return cv2
-
-
 def smooth(machine: Machine, shape: tuple[int, ...], dtype: str, sigma: float = 4) -> Any:
     """Noise whose neighbours are alike, so that peers with coarser positions or other weights agree on it."""
     noise = hk.gaussian(machine.random(shape, "float32"), sigma, axes=(0, 1))
     spread = (noise - noise.min()) / (noise.max() - noise.min())
     return spread.astype(dtype) if dtype.startswith("float") else (255 * spread).astype(dtype)
-
-
-def as_tensor(array: Any) -> Any:
-    return importlib.import_module("cvcuda").as_tensor(array.reshape(1, *array.shape[:2], -1), "NHWC")
 
 
 def returning(result: Any, run: Run) -> Any:

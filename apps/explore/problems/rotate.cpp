@@ -3,6 +3,7 @@
 #include "core/views.h"
 #include "explore/emit/warp.h"
 #include "ops/warp/geometry.h"
+#include "ops/warp/interpolant.h"
 #include "warp_variants.h"
 
 namespace halokit::explore {
@@ -14,7 +15,7 @@ class Rotation final : public Problem {
     assign(options_of(options_));
     if (options_.interpolation > Interpolation::cubic)
       fail("{} has no knobs to search; use nearest, linear or cubic", name_of(options_.interpolation));
-    taps_ = std::array{1, 2, 4}.at(static_cast<std::size_t>(options_.interpolation));
+    taps_ = Interpolant::of(options_.interpolation).taps();
   }
 
   [[nodiscard]] std::string algorithm() const override { return "warp"; }

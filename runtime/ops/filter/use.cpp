@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/dtypes.h"
+#include "exec/chunks.h"
 
 namespace halokit {
 
@@ -31,7 +32,8 @@ schedules::FilterKnobs::Facts FilterUse::facts(Shape taps) const {
                                       image.columns * image.channels,
                                       accumulate};
   if (job == nullptr) return facts;
-  facts.width = std::min(facts.width, job->in.shape.columns * image.channels);
+  // The executor may drop the columns that no window reads.
+  facts.width = std::min(facts.width, ChunkSource(*job, Window{taps}).part().shape.columns * image.channels);
   facts.adjacent = has_adjacent_samples(job->in) && has_adjacent_samples(job->out);
   facts.float_input = is_float(job->in.dtype);
   return facts;

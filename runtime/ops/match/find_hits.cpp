@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
+#include "core/taken_places.h"
 #include "core/views.h"
 #include "exec/convert.h"
 #include "exec/executor.h"
@@ -61,44 +61,16 @@ std::vector<Candidate> local_maxima(const Call& call, const ConstView& map, bool
   return found;
 }
 
-/// The hits so far, by squares of the map that are so small that each has at most one.
-class TakenPlaces {
- public:
-  explicit TakenPlaces(Shape pattern) : reach_{pattern.columns / 2, pattern.rows / 2} {}
-
-  /// Takes the candidate, unless an earlier one lies within half the template in both x and y.
-  bool take(const Candidate& next) {
-    for (const int down : {-1, 0, 1}) {
-      for (const int across : {-1, 0, 1}) {
-        const auto found = taken_.find(square_of(next, across, down));
-        if (found != taken_.end() && std::abs(found->second.x - next.x) <= reach_.x &&
-            std::abs(found->second.y - next.y) <= reach_.y)
-          return false;
-      }
-    }
-    taken_.emplace(square_of(next, 0, 0), next);
-    return true;
-  }
-
- private:
-  [[nodiscard]] std::int64_t square_of(const Candidate& place, int across, int down) const {
-    return (place.y / (reach_.y + 1) + down) * (2 * max_extent) + place.x / (reach_.x + 1) + across;
-  }
-
-  Offset reach_;
-  std::unordered_map<std::int64_t, Candidate> taken_;
-};
-
 std::vector<Hit> distinct_hits(const Call& call, const ConstView& map, Shape pattern, std::size_t count) {
   std::vector<Candidate> heap = local_maxima(call, map, count == 1);
   std::make_heap(heap.begin(), heap.end());
-  TakenPlaces taken(pattern);
+  TakenPlaces taken({pattern.columns / 2, pattern.rows / 2, 0});
   std::vector<Hit> hits;
   for (; !heap.empty() && hits.size() < count; heap.pop_back()) {
     check_cancelled(call.cancel);
     std::pop_heap(heap.begin(), heap.end());
     const Candidate next = heap.back();
-    if (!taken.take(next)) continue;
+    if (!taken.take({next.x, next.y, 0})) continue;
     const Point summit = summit_of(scores_around<abi::peak_side>(map, next.x, next.y), pattern);
     hits.push_back({next.x + summit.x, next.y + summit.y, next.score});
   }

@@ -1,8 +1,8 @@
 #include <bit>
 #include <cmath>
-#include <map>
 
 #include "core/dtypes.h"
+#include "core/taken_places.h"
 #include "exec/constants.h"
 #include "exec/convert.h"
 #include "exec/executor.h"
@@ -96,36 +96,6 @@ std::vector<Summit> summits_of(const Call& call, const ConstBatch& volumes, cons
   return summits;
 }
 
-/// The places of some equal peaks, by boxes that are so small that each has at most one.
-class TakenVoxels {
- public:
-  explicit TakenVoxels(Voxels distance) : distance_(distance) {}
-
-  /// Takes the place, unless an earlier one lies within the distance.
-  bool take(Voxels place) {
-    const auto box_at = [&](Voxels step) {
-      return std::array{place.z / (distance_.z + 1) + step.z, place.y / (distance_.y + 1) + step.y,
-                        place.x / (distance_.x + 1) + step.x};
-    };
-    // Places come in row-major order, so no later plane of boxes has any.
-    for (int step = 0; step < 18 && !taken_.empty(); ++step) {
-      const auto found = taken_.find(box_at({step % 3 - 1, step / 3 % 3 - 1, step / 9 - 1}));
-      const auto is_near = [&](int axis) {
-        return std::abs(found->second[axis] - place[axis]) <= distance_[axis];
-      };
-      if (found != taken_.end() && is_near(0) && is_near(1) && is_near(2)) return false;
-    }
-    taken_.emplace(box_at({}), place);
-    return true;
-  }
-
-  void clear() { taken_.clear(); }
-
- private:
-  Voxels distance_;
-  std::map<std::array<std::int64_t, 3>, Voxels> taken_;
-};
-
 void add_peaks(std::vector<Summit> summits, std::int64_t first_item, Voxels distance,
                const nd::PeakOptions& options, std::vector<nd::Peak>& peaks) {
   std::erase_if(summits, [&](const Summit& summit) {
@@ -134,12 +104,12 @@ void add_peaks(std::vector<Summit> summits, std::int64_t first_item, Voxels dist
   std::ranges::sort(summits, {}, [](const Summit& summit) {
     return std::tuple(summit.item, -summit.value(), summit.place.z, summit.place.y, summit.place.x);
   });
-  TakenVoxels taken(distance);
+  TakenPlaces taken(distance);
   std::int64_t count = 0;
   for (const Summit* last = nullptr; const Summit& summit : summits) {
     if (last == nullptr || last->item != summit.item) count = 0;
     // Summits within the distance of each other are equal.
-    if (count == 0 || last->value() != summit.value()) taken.clear();
+    if (count == 0 || last->value() != summit.value()) taken = TakenPlaces(distance);
     last = &summit;
     if (count == options.count || !taken.take(summit.place)) continue;
     peaks.push_back({first_item + summit.item, summit.position(0), summit.position(1), summit.position(2),

@@ -1,6 +1,5 @@
 #include "ops/volume/pad.h"
 
-#include <cmath>
 #include <cstring>
 
 #include "core/dtypes.h"
@@ -18,15 +17,8 @@ KeyCoding::KeyCoding(DType dtype, bool reversed, bool nan_has_highest_key)
 }
 
 std::int64_t fill_bits(const VolumeJob& job) {
-  return visit_dtype(job.in.dtype, [&]<class Sample>(Sample sample) {
-    using Limits = std::numeric_limits<Sample>;
-    if constexpr (Limits::is_integer) {
-      if (!std::isnan(job.fill))
-        sample =
-            static_cast<Sample>(std::clamp<double>(std::nearbyint(job.fill), Limits::min(), Limits::max()));
-    } else {
-      sample = static_cast<Sample>(job.fill);
-    }
+  return visit_dtype(job.in.dtype, [&]<class Sample>(Sample) {
+    const auto sample = static_cast<Sample>(as_sample(job.fill, job.in.dtype));
     std::int64_t bits = 0;
     std::memcpy(&bits, &sample, sizeof sample);
     return bits;

@@ -32,8 +32,12 @@ class SeparableVolumeFilter final : public VolumeKernel {
   SeparableVolumeFilter(const Call& call, const VolumeFactors& factors, DType sums, const VolumeJob& like,
                         bool may_transform)
       : VolumeKernel(like, factors.size(), sums), factors_(factors), sums_(sums) {
-    VolumeJob dense = like;
-    dense.in = laid_out(like.in.data, like.in.memory, like.in, {{}, Layout::adjacent});
+    // The executor may drop the rows that no window reads.
+    const ChunkSource source(like.job(), traits_.window);
+    const Job read =
+        source.job(laid_out(like.in.data, like.in.memory, source.part(), {{}, Layout::adjacent}));
+    const VolumeJob dense{read.in,      like.out, like.border, like.fill, {like.start.x, read.left, read.top},
+                          like.channels};
     const SlabJobs jobs(dense, factors, sums, nullptr);
     const auto make = may_transform ? factored_filter : separable_filter;
     through_ = make(call, {factors.depth, {1}}, sums, jobs.through);

@@ -128,15 +128,6 @@ inline FixedMap fixed_map(Affine to_source, const schedules::WarpKnobs& knobs, b
   return map;
 }
 
-/// `value` as a sample of `dtype` holds it.
-inline double as_sample(double value, DType dtype) {
-  return visit_dtype(dtype, [&]<class Sample>(Sample) -> double {
-    using Limits = std::numeric_limits<Sample>;
-    if (!Limits::is_integer) return value;
-    return std::isnan(value) ? 0 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
-  });
-}
-
 /// What a tile's patch needs along that coordinate, as a kernel takes it.
 inline int patch_side(const schedules::WarpKnobs& knobs, const Affine::value_type& source) {
   return static_cast<int>(std::min(knobs.patch_extent(slope_of(source)), 256.0));

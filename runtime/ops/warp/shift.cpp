@@ -86,16 +86,6 @@ class FractionalShift final : public Kernel {
     }
     if (rest.size.samples() == 0) return;
     start_ = start_ + rest.first;
-    // The executor may drop the columns that no window reads, and the filter must be made for what is left.
-    read_.size = size;
-    if (border_ == Border::constant) {
-      const int axis = rank_ - 2;
-      read_.first[axis] = std::max<std::int64_t>(start_[axis], 0);
-      read_.size[axis] =
-          std::min(start_[axis] + rest.size[axis] + std::ssize(taps.at(axis)) - 1, size[axis]) -
-          read_.first[axis];
-      start_[axis] -= read_.first[axis];
-    }
     const Job job = filter_job(like, rest);
     const Factors plane{taps[1], taps[0]};
     rest.kernel = rank_ == 3 ? separable_volume_filter(call, {taps[2], plane}, sums,
@@ -115,33 +105,28 @@ class FractionalShift final : public Kernel {
   }
 
  private:
+  /// Of the output.
   struct Part {
     Voxels first = {}, size = {};
     std::unique_ptr<Kernel> kernel = {};
   };
 
-  template <class Void>
-  [[nodiscard]] BasicBatch<Void> cropped(const BasicBatch<Void>& batch, const Part& part) const {
-    if (rank_ == 3) return crop_volumes(batch, part.first, part.size);
-    return crop_columns(crop_rows(batch, part.first.y, part.size.y), part.first.x, part.size.x);
-  }
-
   [[nodiscard]] Job job_of(const Job& whole, const Part& part) const {
-    return {whole.in, cropped(whole.out, part)};
+    if (rank_ == 3) return {whole.in, crop_volumes(whole.out, part.first, part.size)};
+    return {whole.in,
+            crop_columns(crop_rows(whole.out, part.first.y, part.size.y), part.first.x, part.size.x)};
   }
 
   [[nodiscard]] Job filter_job(const Job& whole, const Part& part) const {
-    const ConstBatch in = cropped(whole.in, read_);
-    const Batch out = cropped(whole.out, part);
-    return rank_ == 3 ? VolumeJob{in, out, border_, fill_, start_}.job()
-                      : Job{in, out, border_, fill_, start_.x, start_.y};
+    const Batch out = job_of(whole, part).out;
+    return rank_ == 3 ? VolumeJob{whole.in, out, border_, fill_, start_}.job()
+                      : Job{whole.in, out, border_, fill_, start_.x, start_.y};
   }
 
   int rank_;
   Border border_;
   double fill_;
   Voxels start_;
-  Part read_;  ///< Of the input. The others are of the output.
   Part filtered_;
   std::vector<Part> strips_;
 };
