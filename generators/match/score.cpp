@@ -28,7 +28,7 @@ class Score : public KernelGenerator<Score> {
         algorithms::score({numerators, numerators.dim(3).extent(), window_sums, terms, max(last_x, 0),
                            max(last_y, 0), count, integers, flat_spread, max(width, 1), max(height, 1),
                            max(strip_rows / tuning.rows, 1) * tuning.rows},
-                          tuning.lanes);
+                          tuning.lanes * tuning.groups * tuning.depth);
     scores = stages.scores;
     summary = stages.summary;
     start_at_origin(numerators, window_sums, terms, scores, summary);

@@ -63,7 +63,7 @@ inline Window window_at(const ScoreInputs& in, const Halide::Expr& x, const Hali
 /// scores(x, y, t) is Pearson's correlation: 0 for a flat window, and NaN for one with a missing sample.
 ///
 /// summary(field, strip, t) is the `abi::StripSummary` of `strip_rows` rows of them. Rows are read in whole
-/// groups of `group` columns.
+/// groups of `group` columns, as far as their padding allows.
 inline ScoreStages score(const ScoreInputs& in, int group) {
   using Halide::cast;
   using Halide::Expr;
@@ -85,7 +85,8 @@ inline ScoreStages score(const ScoreInputs& in, int group) {
   // all three extremes (energy, -spread and rank) are plain maxima.
   const Expr places = Expr(double{abi::max_strip_positions});
   const Expr none = Expr(-0x1p1000);
-  const Expr column = stages.strip.y * group + stages.strip.x;
+  Expr column = stages.strip.y * group + stages.strip.x;
+  if (group > abi::match_unit) column = min(column, in.width - 1);
   const Expr row = min(strip * in.strip_rows + stages.strip.z, in.height - 1);
   const Window seen = window_at(in, column, row, t);
   const Expr place = (row - strip * in.strip_rows) * in.width + column;

@@ -62,17 +62,21 @@ struct WindowSumsStages {
   RunSums windows;
 };
 
-/// windows.output(x, y, plane) is the sum of the samples (plane 0) or of their squares (plane 1) in the
-/// window of a centred image that starts at (x, y), in float64.
-inline WindowSumsStages sum_windows(const Halide::Func& centred, const Halide::Expr& image_width,
-                                    const Halide::Expr& image_height, const Halide::Expr& width,
-                                    const Halide::Expr& height, RunGrouping grouping) {
+/// (x, y, plane): the samples of a centred image (plane 0) and their squares (plane 1), in float64.
+inline Halide::Func powers_of(const Halide::Func& centred) {
   const Halide::Var x("x"), y("y"), plane("plane");
   const Halide::Expr sample = Halide::cast<double>(centred(x, y));
   Halide::Func powers("powers");
   powers(x, y, plane) =
       select(plane == 0, select(is_missing(centred(x, y)), Halide::Expr(abi::missing_weight), sample),
              sample * sample);
+  return powers;
+}
+
+/// windows.output(x, y, plane) is the sum of those in the window that starts at (x, y).
+inline WindowSumsStages sum_windows(const Halide::Func& powers, const Halide::Expr& image_width,
+                                    const Halide::Expr& image_height, const Halide::Expr& width,
+                                    const Halide::Expr& height, RunGrouping grouping) {
   const RunSums columns = sum_runs(powers, height, image_height - 1, grouping, "column_sums");
   return {columns, sum_runs(columns.output, width, image_width - 1, grouping, "window_sums")};
 }

@@ -16,7 +16,7 @@ struct Positions {
   Halide::Expr kind;      ///< An `abi::PositionKind`.
   Halide::Func matrices;  ///< (entry, slice): three rows, which take (x, y, 1) to x, y, and z or w.
   std::array<Halide::Func, 3> maps32, maps64;  ///< (x, y, slice), for each axis.
-  Halide::Expr width;                          ///< Of the maps.
+  Halide::Expr width, height;                  ///< Of the maps.
   /// The first tap is at floor(position + half) + lead. What is left of the sum is the fraction.
   Halide::Expr half, lead;
 };
@@ -31,16 +31,24 @@ struct Places {
   std::vector<Halide::Expr> fields;  ///< The first tap along each axis, and then each fraction.
 };
 
-/// Its floor, and the rest as `real`.
-inline std::pair<Halide::Expr, Halide::Expr> split_position(const Halide::Expr& position, Halide::Type real) {
+/// The floor of position + half, limited, and the rest as `real`.
+inline std::pair<Halide::Expr, Halide::Expr> split_position(const Halide::Expr& position,
+                                                            const Halide::Expr& half, Halide::Type real) {
   using Halide::cast;
-  if (position.type() == real) return {cast<int>(floor(position)), strict_float(position - floor(position))};
-  // Converting doubles is slow. But after this sum, the low bits of one are a fixed-point number.
-  constexpr int places = 20;
-  const Halide::Expr bits =
-      Halide::reinterpret<std::uint64_t>(strict_float(position + Halide::Expr(0x1.8p32)));
-  return {cast<int>(cast<std::uint32_t>(bits >> places) ^ Halide::Expr(0x80000000U)),
-          fraction_of(cast<std::uint32_t>(bits) << (mantissa_bits(real) - places), real)};
+  using Halide::Expr;
+  if (position.type() == real) {
+    const Expr limit = cast(real, farthest_position);
+    const Expr moved = clamp(position + cast(real, half), -limit, limit);
+    return {cast<int>(floor(moved)), strict_float(moved - floor(moved))};
+  }
+  // Converting or comparing doubles is slow. But after this sum, the low bits of one are a fixed-point
+  // number.
+  constexpr int places = 20, high_of_zero = 0x41f80000, reach = farthest_position >> (32 - places);
+  const Expr bits = Halide::reinterpret<std::uint64_t>(strict_float(position + (half + Expr(0x1.8p32))));
+  const Expr high = clamp(cast<int>(bits >> 32), high_of_zero - reach, high_of_zero + reach - 1);
+  const Expr low = cast<std::uint32_t>(bits);
+  return {cast<int>((cast<std::uint32_t>(high) << (32 - places) | low >> places) ^ Expr(0x80000000U)),
+          fraction_of(low << (mantissa_bits(real) - places), real)};
 }
 
 /// The output is in column `first_x` + `more_x`.
@@ -55,10 +63,7 @@ inline Places places_at(const Positions& positions, int rank, Halide::Type real,
       places.fields[field] = is_default ? value : select(positions.kind == kind, value, places.fields[field]);
     };
     for (int axis = 0; axis < rank; ++axis) {
-      const Halide::Type type = position[axis].type();
-      const Expr limit = cast(type, farthest_position);
-      const Expr moved = clamp(position[axis] + cast(type, positions.half), -limit, limit);
-      const auto [whole, fraction] = split_position(moved, real);
+      const auto [whole, fraction] = split_position(position[axis], positions.half, real);
       set(axis, axis == 0 ? select(exists, whole + positions.lead, nowhere) : whole + positions.lead);
       set(rank + axis, fraction);
     }
@@ -71,7 +76,8 @@ inline Places places_at(const Positions& positions, int rank, Halide::Type real,
     Expr is_finite = cast<bool>(1);
     for (int axis = 0; axis < rank; ++axis) {
       // `likely` gives whole vectors a loop of their own, with plain loads.
-      const Expr value = maps.at(axis)(min(Halide::likely(first_x + more_x), positions.width - 1), y, slice);
+      const Expr value = maps.at(axis)(min(Halide::likely(first_x + more_x), positions.width - 1),
+                                       min(y, positions.height - 1), slice);
       is_finite = is_finite && has_finite_bits(value);
       given[axis] = real.bits() == 64 ? cast(real, value) : value;
     }

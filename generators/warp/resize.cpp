@@ -13,7 +13,7 @@ class Resize : public SourceGenerator<Resize, 3> {
   Input<double[2]> scale{"scale"};
   Input<int[2]> least{"least"};
   Input<int[2]> most{"most"};
-  Input<int> tile_height{"tile_height"};  ///< Of a CPU task.
+  Input<int> tile_side{"tile_side"};  ///< The height of a CPU task, or the width that a patch serves.
   Output<Buffer<void, 3>> out{"out"};
 
   void configure() {
@@ -34,13 +34,15 @@ class Resize : public SourceGenerator<Resize, 3> {
     const algorithms::ResizedAxis across = along(0);
     const int lanes = on_gpu() ? 1 : natural_vector_size(algorithms::blend_type(type));
     auto stages = algorithms::resize(samples, max(channels, 1), tuning.across ? &across : nullptr, along(1),
-                                     type, lanes);
+                                     type, lanes, tuning.patch);
     out = stages.output;
     start_at_origin(out);
-    if (on_gpu()) {
-      schedules::schedule_resize_cuda(stages, samples, tuning);
+    if (tuning.patch > 0) {
+      schedules::schedule_resize_by_patches(stages, samples, tuning, max(tile_side, 1));
+    } else if (on_gpu()) {
+      schedules::schedule_resize_by_samples(stages, samples, tuning);
     } else {
-      schedules::schedule_resize_cpu(stages, samples, tuning, max(tile_height, 1), lanes);
+      schedules::schedule_resize_cpu(stages, samples, tuning, max(tile_side, 1), lanes);
     }
   }
 };

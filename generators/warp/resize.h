@@ -5,30 +5,32 @@
 #include "generators/warp/warp.h"
 
 /// out(x, y) = sum over (i, j) of weights_x(x, i) * weights_y(y, j) * image(first_x(x) + i, first_y(y) + j),
-/// along the rows and then down the columns.
+/// one axis after the other.
 namespace halokit::algorithms {
 
-/// The windows along one axis. All lie inside the image.
+/// The windows along one axis, for each sample of a row or for each row. All lie inside the image.
 struct ResizedAxis {
   Halide::Func first;    ///< (output)
   Halide::Func weights;  ///< (tap, output)
   Halide::Expr taps;
   Halide::Expr outputs;
-  /// first(output) - floor(output * scale) is from `least` to `most`, which tells what a tile reads.
+  /// The taps of an output are from `least` to `most` past floor(output * scale), which tells what a tile
+  /// reads.
   Halide::Expr scale, least, most;
 
-  /// The index of a sample in the window of that output, where a pixel has so many.
-  [[nodiscard]] Halide::Expr within_window(const Halide::Expr& index, const Halide::Expr& output,
-                                           const Halide::Expr& channels) const {
+  /// The index of a tap. Its bounds let a `patch` that starts at the lower one lie within `inputs`.
+  [[nodiscard]] Halide::Expr index(const Halide::Expr& offset, const Halide::Expr& output, int patch = 0,
+                                   const Halide::Expr& inputs = {}) const {
     const Halide::Expr near = Halide::cast<int>(Halide::cast<double>(output) * scale);
-    return unsafe_promise_clamped(index, (near + least) * channels, (near + most + taps) * channels - 1);
+    return unsafe_promise_clamped(first(output) + offset,
+                                  patch > 0 ? clamp(near + least, 0, inputs - patch) : near + least,
+                                  patch > 0 ? min(near + most, inputs - 1) : near + most);
   }
 };
 
 struct ResizeStages {
   Halide::Var u{"u"}, y{"y"}, item{"item"};
   Halide::Func loaded{"loaded"};  ///< The source as floats.
-  Halide::Func column{"column"};  ///< (u): its pixel, and the sample of its first tap.
   TransposedCopy by_columns{}, by_rows{};
   Halide::Func across{"across"};
   Halide::Func down{"down"};
@@ -36,42 +38,54 @@ struct ResizeStages {
 };
 
 /// Without `across`, rows stay as they are. With `lanes` over 1, the sums along rows have so many rows in a
-/// vector, where they need no gathers for any scale and any number of channels. Otherwise each output sums
-/// its whole window.
+/// vector, where they need no gathers for any scale and any number of channels, and they come first.
+/// With a `patch` they come last, and a tile reads so many samples of a row, all inside it. Otherwise each
+/// output sums its whole window.
 inline ResizeStages resize(const Source& source, const Halide::Expr& channels, const ResizedAxis* across,
-                           const ResizedAxis& down, Halide::Type type, int lanes) {
+                           const ResizedAxis& down, Halide::Type type, int lanes, int patch) {
   using Halide::Expr;
   ResizeStages stages;
   const Halide::Var &u = stages.u, &y = stages.y, &item = stages.item;
   const Halide::Type real = blend_type(type);
   // Whole vectors reach past the image. `likely` gives those inside a loop of their own.
-  stages.loaded(u, y, item) =
-      source.read(clamp(Halide::likely(u), 0, source.width - 1), clamp(y, 0, source.height - 1),
-                  [&](const Expr& value) { return Halide::cast(real, value); });
-
-  const auto along_row = [&](const Halide::Func& samples, const Expr& tap, const Expr& row) {
-    const Expr pixel = clamp(u / channels, 0, across->outputs - 1);
-    stages.column(u) = Halide::Tuple(pixel, across->first(pixel) * channels + u % channels);
-    const Halide::Tuple column = stages.column(u);
-    return across->weights(tap, unsafe_promise_clamped(column[0], 0, across->outputs - 1)) *
-           samples(across->within_window(column[1] + tap * channels, pixel, channels), row, item);
+  const auto inside = [&](const Expr& place, const Expr& extent) {
+    return patch > 0 ? unsafe_promise_clamped(place, 0, extent - 1) : clamp(place, 0, extent - 1);
   };
-  const bool in_one_sum = across != nullptr && lanes == 1;
-  Halide::Func rows = stages.loaded;
-  if (across != nullptr && !in_one_sum) {
-    stages.by_columns = transposed_copy(stages.loaded, 0, lanes, "by_columns");
-    stages.across(u, y, item) = Halide::cast(real, 0);
-    stages.across(u, y, item) += along_row(stages.by_columns.copy, Halide::RDom(0, across->taps, "tap_x"), y);
-    stages.by_rows = transposed_copy(stages.across, 1, lanes, "by_rows");
-    rows = stages.by_rows.copy;
-  }
+  stages.loaded(u, y, item) = source.read(inside(Halide::likely(u), source.width), inside(y, source.height),
+                                          [&](const Expr& value) { return Halide::cast(real, value); });
 
-  const Halide::RDom tap(0, in_one_sum ? across->taps : 1, 0, down.taps, "tap");
-  const Expr row = down.within_window(down.first(y) + tap.y, y, 1);
-  stages.down(u, y, item) = Halide::cast(real, 0);
-  stages.down(u, y, item) +=
-      down.weights(tap.y, y) * (in_one_sum ? along_row(rows, tap.x, row) : rows(u, row, item));
-  stages.output(u, y, item) = sample_of_blend(type, stages.down(u, y, item), true);
+  const auto sum_across = [&](const Halide::Func& samples) {
+    const Halide::RDom tap(0, across->taps, "tap_x");
+    const Expr column = inside(u, across->outputs);
+    const Expr index = across->index(tap * channels, column, patch, source.width);
+    stages.across(u, y, item) = Halide::cast(real, 0);
+    stages.across(u, y, item) += across->weights(tap, column) * samples(index, y, item);
+    return stages.across;
+  };
+  const auto sum_down = [&](const Halide::Func& samples) {
+    const Halide::RDom tap(0, down.taps, "tap_y");
+    stages.down(u, y, item) = Halide::cast(real, 0);
+    stages.down(u, y, item) += down.weights(tap, y) * samples(u, down.index(tap, y), item);
+    return stages.down;
+  };
+
+  Halide::Func sums;
+  if (across == nullptr) {
+    sums = sum_down(stages.loaded);
+  } else if (patch > 0) {
+    sums = sum_across(sum_down(stages.loaded));
+  } else if (lanes == 1) {
+    const Halide::RDom tap(0, across->taps, 0, down.taps, "tap");
+    sums = stages.down;
+    sums(u, y, item) = Halide::cast(real, 0);
+    sums(u, y, item) += down.weights(tap.y, y) * across->weights(tap.x, u) *
+                        stages.loaded(across->index(tap.x * channels, u), down.index(tap.y, y), item);
+  } else {
+    stages.by_columns = transposed_copy(stages.loaded, 0, lanes, "by_columns");
+    stages.by_rows = transposed_copy(sum_across(stages.by_columns.copy), 1, lanes, "by_rows");
+    sums = sum_down(stages.by_rows.copy);
+  }
+  stages.output(u, y, item) = sample_of_blend(type, sums(u, y, item), true);
   return stages;
 }
 

@@ -34,15 +34,26 @@ class Sample : public KernelGenerator<Sample> {
 
   void generate() {
     const auto tuning = parse_knobs<schedules::SampleKnobs>(knobs);
-    algorithms::SampledSource source{samples,        samples.width(), origin, {},
-                                     channel_stride, slice_stride,    border, fills,
-                                     tuning.packed,  tuning.word_taps};
-    algorithms::Positions positions{kind, matrices, {}, {}, Halide::ImageParam(maps32[0]).width(),
-                                    half, lead};
+    algorithms::SampledSource source{samples,
+                                     samples.width(),
+                                     origin,
+                                     {},
+                                     channel_stride,
+                                     slice_stride,
+                                     border,
+                                     fills,
+                                     on_gpu() ? 1 : tuning.channels,
+                                     tuning.word_taps};
+    const Halide::ImageParam map = maps32[0];
+    algorithms::Positions positions{kind, matrices, {}, {}, map.width(), map.height(), half, lead};
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < tuning.rank) source.axes.push_back({max(extents[axis], 1), strides[axis]});
       positions.maps32.at(axis) = maps32[axis];
       positions.maps64.at(axis) = maps64[axis];
+    }
+    if (tuning.channels > 1 || tuning.grey) {
+      source.axes.front().stride = tuning.channels;
+      source.channel_stride = 1;
     }
     algorithms::Sampler sampler(source, positions, {tuning.taps, used_taps, polynomials},
                                 on_gpu() ? 1 : tuning.run);
@@ -50,12 +61,13 @@ class Sample : public KernelGenerator<Sample> {
 
     start_at_origin(samples, fills, polynomials, matrices, out);
     allow_any_stride(out);
-    if (tuning.packed > 1) {
-      out.dim(0).set_stride(tuning.packed);
-      out.dim(2).set_extent(tuning.packed).set_stride(1);
+    if (tuning.channels > 1) {
+      out.dim(0).set_stride(tuning.channels);
+      out.dim(2).set_extent(tuning.channels).set_stride(1);
     }
+    if (tuning.grey) out.dim(2).set_extent(1);
     if (on_gpu()) {
-      schedules::schedule_sample_cuda(sampler.stages, tuning);
+      schedules::schedule_sample_cuda(sampler.stages, tuning, polynomials);
     } else {
       schedules::schedule_sample_cpu(sampler.stages, tuning, natural_vector_size<float>());
     }

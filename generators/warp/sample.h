@@ -58,12 +58,12 @@ struct SampleStages {
   Halide::Func place{"place"};      ///< The fields of `Places`.
   Halide::Func offsets{"offsets"};  ///< (tap): along each axis, in samples.
   WindowSum folded{};
-  // The next are defined only with runs.
+  WindowSum whole{};
+  // The next two are defined only for runs of several outputs.
   Halide::Func start{"start"};  ///< A window's `Coverage`, and if it is whole its address and its fractions.
   Halide::Func coverage{"coverage"};  ///< (run, y, slice): the highest.
-  WindowSum whole{};
-  Halide::Func chosen{"chosen"};   ///< (channel)
-  Halide::Func output{"sampled"};  ///< (x, y, channel, slice)
+  Halide::Func chosen{"chosen"};      ///< (channel)
+  Halide::Func output{"sampled"};     ///< (x, y, channel, slice)
 
   [[nodiscard]] std::vector<Halide::Expr> here(const std::vector<Halide::Expr>& more = {}) const {
     std::vector<Halide::Expr> args{x, run, y, slice};
@@ -74,7 +74,7 @@ struct SampleStages {
 
 class Sampler {
  public:
-  /// With runs of one output, every window is folded.
+  /// A run of one output is folded at little cost to others, so it looks for no copies of the image.
   Sampler(SampledSource source, const Positions& positions, Weights weights, int run_length)
       : source_(std::move(source)),
         weights_(std::move(weights)),
@@ -88,22 +88,22 @@ class Sampler {
     if (weights_.taps == 1) places.fields.resize(rank_);
     stages.place(stages.here()) = Halide::Tuple(places.fields);
     sum_folded_windows();
-
-    const std::vector<Expr> own{stages.x % run_length, stages.x / run_length, stages.y, stages.slice,
-                                stages.channel};
-    Halide::FuncRef output = stages.output(stages.x, stages.y, stages.channel, stages.slice);
-    if (run_length == 1) {
-      output = sample_of_blend(type_, stages.folded.value(own), true);
-      return;
-    }
-    sum_whole_windows(run_length);
-    const Expr coverage = stages.coverage(stages.run, stages.y, stages.slice);
     const std::vector<Expr> here = stages.here({stages.channel});
-    const Expr whole = stages.whole.value(here);
-    stages.chosen(here) =
-        select(coverage == covers_whole, whole, coverage == covers_part, stages.folded.value(here),
-               Halide::cast(whole.type(), source_.fills(stages.channel)));
-    output = sample_of_blend(type_, stages.chosen(own), true);
+    if (run_length == 1) {
+      const Start start = start_of_window(Halide::cast<bool>(0));
+      sum_whole_windows(start, Halide::cast<bool>(0));
+      stages.chosen(here) = select(start.is_whole, stages.whole.value(here), stages.folded.value(here));
+    } else {
+      const Expr coverage = sum_whole_runs(run_length);
+      const Expr whole = stages.whole.value(here);
+      stages.chosen(here) =
+          select(coverage == covers_whole, whole, coverage == covers_part, stages.folded.value(here),
+                 Halide::cast(whole.type(), source_.fills(stages.channel)));
+    }
+    stages.output(stages.x, stages.y, stages.channel, stages.slice) = sample_of_blend(
+        type_,
+        stages.chosen(stages.x % run_length, stages.x / run_length, stages.y, stages.slice, stages.channel),
+        true);
   }
 
   SampleStages stages;
@@ -113,6 +113,13 @@ class Sampler {
 
   /// How a window lies on the image.
   enum Coverage { covers_nothing, covers_whole, covers_part };
+
+  /// Of a window that may be whole.
+  struct Start {
+    Expr is_whole;
+    Expr address;
+    std::vector<Expr> fractions;
+  };
 
   /// How one way finds the taps of a window.
   struct Taps {
@@ -171,7 +178,7 @@ class Sampler {
   [[nodiscard]] Expr phase(int axis) const {
     const Expr periods =
         floor((Halide::cast<double>(field(axis)) + 0.5F) * (1 / Halide::cast<double>(period(axis))));
-    return as_unsigned(field(axis)) - as_unsigned(Halide::cast<int>(periods)) * as_unsigned(period(axis));
+    return as_unsigned(field(axis) - Halide::cast<int>(periods) * period(axis));
   }
 
   void sum_folded_windows() {
@@ -214,38 +221,49 @@ class Sampler {
                                            dropped_bits, is_nothing()});
   }
 
-  void sum_whole_windows(int run_length) {
-    Expr address = 0, is_whole = Halide::cast<bool>(1);
-    std::vector<Expr> fractions;
+  /// With `in_copies`, a window may also be whole in a copy that a periodic border makes.
+  [[nodiscard]] Start start_of_window(const Expr& in_copies) const {
+    Start start{Halide::cast<bool>(1), 0, {}};
     for (int axis = 0; axis < rank_; ++axis) {
       // In a mirrored copy the taps run backwards, and the weights are symmetric.
       const Expr own = Halide::cast<int>(phase(axis));
-      const Expr is_mirrored = stages.is_periodic && own >= extent(axis);
-      const Expr first = select(is_mirrored, turn(axis) - own - (weights_.used_taps - 1), stages.is_periodic,
-                                own, field(axis));
+      const Expr is_mirrored = in_copies && own >= extent(axis);
+      const Expr first =
+          select(is_mirrored, turn(axis) - own - (weights_.used_taps - 1), in_copies, own, field(axis));
       const Expr last = extent(axis) - weights_.taps - (axis == 0 && source_.packed == 3 ? 1 : 0);
-      is_whole = is_whole && first >= 0 && first <= last;
-      address += offset_of(first, axis);
+      start.is_whole = start.is_whole && first >= 0 && first <= last;
+      start.address += offset_of(first, axis);
       if (weights_.taps > 1)
-        fractions.push_back(select(is_mirrored, 1 - field(rank_ + axis), field(rank_ + axis)));
+        start.fractions.push_back(select(is_mirrored, 1 - field(rank_ + axis), field(rank_ + axis)));
     }
-    fractions.insert(fractions.begin(),
-                     {select(is_nothing(), covers_nothing, is_whole, covers_whole, covers_part),
-                      select(is_whole, address, 0)});
-    stages.start(stages.here()) = Halide::Tuple(fractions);
+    return start;
+  }
+
+  void sum_whole_windows(const Start& start, const Expr& is_fill) {
+    const auto at = [&](const std::array<Expr, 3>& tap) {
+      return start.address +
+             (tap[0] * stride(0) + tap[1] * stride(1) + (rank_ == 3 ? tap[2] * stride(2) : 0));
+    };
+    stages.whole = sum_windows("whole", {[&](int axis) { return start.fractions[axis]; }, at,
+                                         [](const auto& /*tap*/) { return Halide::cast<bool>(0); },
+                                         [](int /*tap*/) { return Expr(0U); }, is_fill, source_.word_taps});
+  }
+
+  /// Sums the windows of a run as if all were whole, and returns its `Coverage`.
+  Expr sum_whole_runs(int run_length) {
+    const Start found = start_of_window(stages.is_periodic);
+    std::vector<Expr> fields{select(is_nothing(), covers_nothing, found.is_whole, covers_whole, covers_part),
+                             select(found.is_whole, found.address, 0)};
+    fields.insert(fields.end(), found.fractions.begin(), found.fractions.end());
+    stages.start(stages.here()) = Halide::Tuple(fields);
+    const std::vector<Expr> kept = Halide::Tuple(stages.start(stages.here())).as_vector();
+    sum_whole_windows({{}, kept[1], {kept.begin() + 2, kept.end()}}, kept[0] == covers_nothing);
+
     const Halide::RDom each(0, run_length, "each");
     Halide::FuncRef coverage = stages.coverage(stages.run, stages.y, stages.slice);
     coverage = int{covers_nothing};
     coverage = max(coverage, stages.start(each, stages.run, stages.y, stages.slice)[0]);
-
-    const Halide::Tuple start = stages.start(stages.here());
-    const auto at = [&](const std::array<Expr, 3>& tap) {
-      return start[1] + (tap[0] * stride(0) + tap[1] * stride(1) + (rank_ == 3 ? tap[2] * stride(2) : 0));
-    };
-    stages.whole = sum_windows(
-        "whole", {[&](int axis) { return start[2 + axis]; }, at,
-                  [](const auto& /*tap*/) { return Halide::cast<bool>(0); },
-                  [](int /*tap*/) { return Expr(0U); }, start[0] == covers_nothing, source_.word_taps});
+    return coverage;
   }
 
   [[nodiscard]] WindowSum sum_windows(const std::string& name, const Taps& taps) const {

@@ -1,6 +1,7 @@
 #include "exec/staging.h"
 #include "exec/convert.h"
 #include "exec/executor.h"
+#include "exec/readback.h"
 
 namespace halokit {
 
@@ -58,7 +59,16 @@ std::vector<double> fetch_samples(const ConstView& view, const Execution& execut
   std::vector<double> samples(view.shape.samples());
   const Executor executor({Device::automatic, execution.threads, execution.stream, nullptr, execution.cancel},
                           view);
-  convert(executor.call(), view, halokit::view(samples.data(), view.shape));
+  const Call& call = executor.call();
+  const View all = halokit::view(samples.data(), view.shape);
+  if (view.memory == Memory::host || bytes_of(all) > Readback::usual_bytes) {
+    convert(call, view, all);
+    return samples;
+  }
+  const Readback readback(call, [&](void* pinned) {
+    convert(call, view, dense_view(pinned, all.shape, all.dtype, Memory::cuda));
+  });
+  std::copy_n(static_cast<const double*>(readback.wait()), samples.size(), samples.begin());
   return samples;
 }
 

@@ -31,15 +31,37 @@ struct ScoreKnobs : KnobSet {
   int lanes = knob("lanes", 8, 2, 16);
   /// CUDA: rows of a block. It divides `abi::match_unit`, and the rows of a strip.
   int rows = knob("rows", 1, 1, 16);
+  /// CUDA: so many times `lanes` are side by side in a block.
+  int groups = knob("groups", 1, 1, 8);
+  int depth = knob("depth", 1, 1, 8);  ///< CUDA: the positions that a thread takes at a time.
+
+  struct Facts {
+    std::int64_t columns;
+  };
 };
 
 struct WindowSumsKnobs : KnobSet {
   /// Runs that share the sum of their common samples: 4, 8 or 16.
   int strip = knob("strip", 16, 4, 16);
-  /// Common samples that are loaded together: 1 on the CPU, and a multiple of `strip` for CUDA.
+  /// Common samples that are loaded together: 1 on the CPU, and for CUDA a multiple of `strip`, unless
+  /// `fused`.
   int round = knob("round", 1, 1, 256);
-  /// Runs side by side in a CPU task or a CUDA block. For CUDA it divides `abi::match_unit`.
+  /// Runs side by side in a CPU task or a CUDA block. For CUDA it divides `abi::match_unit`, unless `fused`.
   int tile_width = knob("tile_width", 16, 8, 4096);
+  /// CUDA: a block sums down so many columns, into shared memory, and then across them.
+  int fused = knob("fused", 0, 0, 512);
+  bool single = flag("single");  ///< A window is one sample.
+
+  [[nodiscard]] bool uses_columns() const { return fused == 0 && !single; }
+
+  struct Facts {
+    std::int64_t positions;
+    std::int64_t width, height;  ///< Of a window.
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    if (single) return facts.width * facts.height == 1;
+    return fused == 0 || tile_width + std::max<std::int64_t>(facts.width, strip) <= fused;
+  }
 };
 
 using CentreKnobs = BlockKnobs;

@@ -42,34 +42,36 @@ inline void schedule_score_cuda(algorithms::ScoreStages& stages, const ScoreKnob
   const Halide::Var field = stages.summary.args()[0];
   const Halide::Var strip = stages.summary.args()[1];
   const Halide::Var kind = stages.extremes.args()[0];
-  const Halide::Var lane("lane"), row("row"), block("block");
-  stages.scores.split(x, x, lane, knobs.lanes, Halide::TailStrategy::RoundUp)
-      .split(y, y, row, knobs.rows, Halide::TailStrategy::GuardWithIf)
-      .reorder(lane, row, x, y)
-      .fuse(x, y, block)
-      .fuse(block, t, block)
-      .gpu_blocks(block)
+  const Halide::Var lane("lane"), row("row"), own("own"), block("block");
+  const int width = knobs.lanes * knobs.groups;
+  stages.scores.split(x, x, lane, width, Halide::TailStrategy::GuardWithIf)
+      .split(y, y, row, std::min(knobs.rows, 256 / width) * knobs.depth, Halide::TailStrategy::GuardWithIf)
+      .split(row, row, own, knobs.depth)
+      .reorder(own, lane, row, x, y)
+      .fuse(y, t, block)
+      .gpu_blocks(x, block)
       .gpu_threads(lane, row)
       .never_partition_all();
-  stages.total.compute_at(stages.scores, lane);
+  stages.total.compute_at(stages.scores, own);
 
   stages.summary.fuse(strip, t, block)
-      .split(field, row, lane, knobs.lanes, Halide::TailStrategy::GuardWithIf)
+      .split(field, row, lane, width, Halide::TailStrategy::GuardWithIf)
       .gpu_blocks(block)
       .gpu_threads(lane, row)
       .never_partition_all();
-  const Halide::RVar round("round"), turn("turn");
+  const Halide::RVar round("round"), turn("turn"), load("load"), column("column");
   Halide::Func threads = stages.extremes.update()
                              .split(stages.strip.z, round, turn, knobs.rows)
-                             .rfactor({{stages.strip.x, lane}, {turn, row}});
-  Halide::Func lanes = stages.extremes.update().rfactor(stages.strip.x, lane);
+                             .split(stages.strip.x, load, column, width)
+                             .rfactor({{column, lane}, {turn, row}});
+  Halide::Func lanes = stages.extremes.update().rfactor(column, lane);
   const auto share = [&](Halide::Func stage) {
     return stage.in().compute_at(stages.summary, block).store_in(MemoryType::GPUShared);
   };
   threads.compute_at(share(threads).gpu_threads(lane, row).unroll(kind), lane).unroll(kind);
-  threads.update().reorder(kind, stages.strip.y, round).unroll(kind).never_partition_all();
+  threads.update().reorder(kind, load, stages.strip.y, round).unroll(kind).unroll(load).never_partition_all();
   lanes.compute_at(share(lanes).reorder(lane, kind).gpu_threads(lane, kind), lane).update().unroll(turn);
-  stages.extremes.compute_at(share(stages.extremes).gpu_threads(kind), kind).update().unroll(stages.strip.x);
+  stages.extremes.compute_at(share(stages.extremes).gpu_threads(kind), kind).update().unroll(column);
 }
 
 }  // namespace halokit::schedules

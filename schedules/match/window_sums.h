@@ -54,4 +54,54 @@ inline void schedule_run_sums_cuda(algorithms::RunSums& stages, const WindowSums
   stages.core.compute_at(core, u).update().unroll(turn);
 }
 
+// For many positions, a thread sums a whole strip of runs, as a CPU's lane does, and the sums down the
+// columns stay in shared memory, one column for each thread. Its rows have an odd length, so that it can be
+// read either way round.
+inline void schedule_window_sums_fused(algorithms::WindowSumsStages& stages, const WindowSumsKnobs& knobs) {
+  using Halide::MemoryType;
+  using Halide::TailStrategy;
+  Halide::Func& output = stages.windows.output;
+  const Halide::Var v = output.args()[0], u = output.args()[1], plane = output.args()[2];
+  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), lane("lane"), group("group");
+  output.tile(v, u, tile_x, tile_y, v, u, knobs.tile_width, knobs.strip, TailStrategy::GuardWithIf)
+      .split(v, group, lane, knobs.strip)
+      .reorder(u, lane, group)
+      .unroll(u)
+      .gpu_threads(lane, group)
+      .gpu_blocks(tile_x, tile_y, plane)
+      .never_partition_all();
+
+  Halide::Func across = stages.windows.sums.in(), &down = stages.columns.output;
+  across.compute_at(output, tile_x).bound_storage(u, knobs.strip + 1).bound_storage(v, knobs.tile_width);
+  across.split(v, group, v, knobs.strip, TailStrategy::RoundUp).reorder(v, u, group).unroll(v);
+  across.rename(u, lane);
+  down.compute_at(output, tile_x)
+      .bound_storage(v, knobs.strip + 1)
+      .bound_extent(u, knobs.fused)
+      .split(u, group, lane, knobs.strip)
+      .reorder(v, lane, group)
+      .unroll(v);
+  for (Halide::Func* shared : {&across, &down})
+    shared->store_in(MemoryType::GPUShared).gpu_threads(lane, group).never_partition_all();
+
+  for (const auto& [pass, level] : {std::pair(&stages.columns, Halide::LoopLevel(down, lane)),
+                                    {&stages.windows, Halide::LoopLevel(across, lane)}}) {
+    pass->sums.compute_at(level).store_in(MemoryType::Register).unroll(v).specialize(pass->long_runs);
+    pass->core.compute_at(level).store_in(MemoryType::Register);
+    pass->core.update().unroll(pass->common.x, knobs.round).never_partition_all();
+  }
+}
+
+inline void schedule_powers(Halide::Func& powers, bool on_gpu) {
+  const Halide::Var x = powers.args()[0], y = powers.args()[1], plane = powers.args()[2];
+  const Halide::Var lane("lane"), row("row");
+  powers.tile(x, y, lane, row, abi::match_unit, abi::match_unit, Halide::TailStrategy::RoundUp).unroll(plane);
+  if (on_gpu) {
+    powers.reorder(plane, lane, row, x, y).gpu_threads(lane, row).gpu_blocks(x, y);
+  } else {
+    powers.reorder(lane, plane, x, row, y).vectorize(lane).parallel(y);
+  }
+  powers.never_partition_all();
+}
+
 }  // namespace halokit::schedules

@@ -38,34 +38,51 @@ struct ResizeKnobs : KnobSet {
   int tile_width = knob("tile_width", 256, 32, 4096);
   int tile_height = knob("tile_height", 4, 1, 32);
   int vectors = knob("vectors", 2, 1, 8);  ///< CPU: of rows, that are resized together.
+  /// CUDA: the samples of a row that a block shares, once it has summed down them. That sets its width.
+  int patch = knob("patch", 0, 0, 1024);
+  int warps = knob("warps", 8, 1, 32);  ///< Of a block with a patch. It divides `tile_height`.
 
   struct Facts {
     bool across;
+    std::int64_t width;  ///< The samples in a row of the source.
+    std::int64_t reach;  ///< No fewer than those that the bounds of one output span.
+    std::int64_t rows;   ///< Of the output.
+    bool enlarges;       ///< Along the rows.
   };
-  [[nodiscard]] bool can_take(const Facts& facts) const { return across || !facts.across; }
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return (across || !facts.across) &&
+           (patch == 0 || (2 * facts.reach <= patch && patch <= facts.width && tile_height <= facts.rows));
+  }
 };
 
 struct SampleKnobs : KnobSet {
-  int taps = knob("taps", 2, 1, 6);      ///< Along each axis.
-  int rank = knob("rank", 2, 2, 3);      ///< The axes of the source.
-  int packed = knob("packed", 1, 1, 4);  ///< CPU: 3 or 4 takes a pixel of so many adjacent bytes as one word.
+  int taps = knob("taps", 2, 1, 6);  ///< Along each axis.
+  int rank = knob("rank", 2, 2, 3);  ///< The axes of the source.
+  /// Over 1, pixels of so many adjacent channels are taken whole: on a CPU, 3 or 4 bytes as one word.
+  int channels = knob("channels", 1, 1, 4);
   /// CPU: over 1, so many neighbouring taps are read as one word, of up to 64 bits.
   int word_taps = knob("word_taps", 1, 1, 4);
   int run = knob("run", 32, 8, 128);  ///< CPU: the outputs side by side that are summed in one way.
   /// Outputs of a CPU task or a CUDA block.
   int tile_width = knob("tile_width", 256, 8, 4096);
   int tile_height = knob("tile_height", 16, 1, 256);
+  bool grey = flag("grey");            ///< CUDA: there is one channel, whose taps along x are adjacent.
+  int strip = knob("strip", 2, 2, 8);  ///< CUDA: the rows of a thread.
+  int registers = registers_knob();
 
   struct Facts {
     int taps;
     int rank;
     std::int64_t channels;  ///< 1 unless they are adjacent, in the image and in the output.
     bool has_adjacent_taps;
+    std::int64_t width;  ///< Of the source.
+    bool has_maps;
   };
   [[nodiscard]] bool can_take(const Facts& facts) const {
-    return taps == facts.taps && rank == facts.rank && (packed == 1 || packed == facts.channels) &&
-           (word_taps == 1 || facts.has_adjacent_taps);
+    return taps == facts.taps && rank == facts.rank && (channels == 1 || channels == facts.channels) &&
+           (!needs_adjacent_taps() || facts.has_adjacent_taps) && (word_taps == 1 || facts.width >= taps);
   }
+  [[nodiscard]] bool needs_adjacent_taps() const { return word_taps > 1 || grey; }
 };
 
 struct ScatterKnobs : KnobSet {

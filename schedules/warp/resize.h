@@ -8,6 +8,12 @@
 
 namespace halokit::schedules {
 
+/// Gives the two taps of a linear enlargement a copy of `update` that has no loop.
+inline void unroll_pairs(Halide::Stage update, const Halide::Func& sums) {
+  const Halide::Expr taps = sums.function().update(0).schedule().rvars().front().extent;
+  update.specialize(taps == 2).unroll(sums.rvars()[0]);
+}
+
 // A task resizes the rows that its tile needs, a band at a time, and then sums down them.
 inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorithms::Source& source,
                                 const ResizeKnobs& knobs, const Halide::Expr& tile_height, int lanes) {
@@ -27,12 +33,12 @@ inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorith
       .store_in(Halide::MemoryType::Register)
       .align_bounds(u, run)
       .bound_extent(u, run);
-  stages.down.vectorize(u).update().reorder(u, stages.down.rvars()[0], stages.down.rvars()[1]).vectorize(u);
+  unroll_pairs(stages.down.vectorize(u).update().reorder(u, stages.down.rvars()[0]).vectorize(u),
+               stages.down);
 
   Halide::LoopLevel loading(output, task);
   if (knobs.across) {
     Halide::Func &rows = stages.by_rows.copy, &columns = stages.by_columns.copy;
-    stages.column.compute_root();
     rows.compute_at(output, task)
         .align_bounds(u, run)
         .align_bounds(y, band_rows)
@@ -40,15 +46,20 @@ inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorith
     schedule_transpose(stages.by_rows, u, y, lanes);
     rows.split(y, band, y, knobs.vectors, TailStrategy::RoundUp).never_partition_all();
     loading = Halide::LoopLevel(rows, band);
-    for (Halide::Func* transposed : {&stages.across, &columns}) {
+    Halide::Func summed = stages.across.in();
+    for (Halide::Func* transposed : {&summed, &columns}) {
       transposed->compute_at(loading)
           .hoist_storage(output, task)
           .reorder_storage(y, u)
           .bound_extent(y, band_rows)
           .align_bounds(u, lanes);
     }
-    stages.across.reorder(y, u).vectorize(y);
-    stages.across.update().reorder(y, stages.across.rvars()[0], u).vectorize(y).never_partition_all();
+    summed.reorder(y, u).vectorize(y).never_partition_all();
+    stages.across.compute_at(summed, u)
+        .store_in(Halide::MemoryType::Register)
+        .bound_storage(u, 1)
+        .vectorize(y);
+    unroll_pairs(stages.across.update().reorder(y, stages.across.rvars()[0]).vectorize(y), stages.across);
     schedule_transpose(stages.by_columns, y, u, lanes);
     columns.never_partition_all();
   }
@@ -57,12 +68,17 @@ inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorith
       .vectorize(u, lanes, TailStrategy::RoundUp)
       .never_partition(y);
   if (knobs.across) stages.loaded.hoist_storage(output, task);
-  specialize_types(stages.loaded, source);
+  const std::vector<Halide::Stage> copies = specialize_types(stages.loaded, source);
+  for (std::size_t i = 0; i < copies.size(); ++i) {
+    const Halide::Parameter image =
+        source.alternatives[i].samples.value().as<Halide::Internal::Call>()->param;
+    Halide::Stage(copies[i]).prefetch(image, y, y, band_rows, Halide::PrefetchBoundStrategy::NonFaulting);
+  }
 }
 
 // A thread sums the window of one sample. Its neighbours' windows overlap it, so the cache serves most loads.
-inline void schedule_resize_cuda(algorithms::ResizeStages& stages, const algorithms::Source& source,
-                                 const ResizeKnobs& knobs) {
+inline void schedule_resize_by_samples(algorithms::ResizeStages& stages, const algorithms::Source& source,
+                                       const ResizeKnobs& knobs) {
   const Halide::Var tile_x("tile_x"), tile_y("tile_y");
   stages.output
       .tile(stages.u, stages.y, tile_x, tile_y, stages.u, stages.y, knobs.tile_width, knobs.tile_height,
@@ -71,8 +87,46 @@ inline void schedule_resize_cuda(algorithms::ResizeStages& stages, const algorit
       .gpu_blocks(tile_x, tile_y, stages.item)
       .never_partition_all();
   stages.down.compute_at(stages.output, stages.u).store_in(Halide::MemoryType::Register);
-  if (knobs.across) stages.column.compute_at(stages.output, stages.u).store_in(Halide::MemoryType::Register);
   specialize_types(stages.output, source);
+}
+
+// Each warp sums down to one row of the block's patch. Then a thread sums across it for a column of outputs.
+// Either way one weight serves many sums, whose loads are in flight together.
+inline void schedule_resize_by_patches(algorithms::ResizeStages& stages, const algorithms::Source& source,
+                                       const ResizeKnobs& knobs, const Halide::Expr& tile_width) {
+  using Halide::MemoryType;
+  using Halide::TailStrategy;
+  const Halide::Var &u = stages.u, &y = stages.y;
+  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), round("round"), lane("lane"), warp("warp");
+  Halide::Func& output = stages.output;
+  output.split(u, tile_x, u, tile_width, TailStrategy::GuardWithIf)
+      .split(y, tile_y, y, knobs.tile_height, TailStrategy::ShiftInwards)
+      .split(u, round, u, 32 * knobs.warps, TailStrategy::GuardWithIf)
+      .split(u, warp, lane, 32)
+      .reorder(y, round, lane, warp, tile_x, tile_y)
+      .unroll(y)
+      .gpu_threads(lane, warp)
+      .gpu_blocks(tile_x, tile_y, stages.item)
+      .never_partition_all();
+  stages.across.compute_at(output, round).store_in(MemoryType::Register).bound_storage(u, 1).unroll(y);
+  unroll_pairs(stages.across.update().reorder(y, stages.across.rvars()[0]).unroll(y), stages.across);
+
+  Halide::Func patch = stages.down.in();
+  patch.compute_at(output, tile_x)
+      .store_in(MemoryType::GPUShared)
+      .bound_extent(u, knobs.patch)
+      .split(y, round, warp, knobs.warps)
+      .split(u, u, lane, 32)
+      .reorder(u, lane, round, warp)
+      .unroll(u)
+      .gpu_lanes(lane)
+      .gpu_threads(warp)
+      .never_partition_all();
+  Halide::Func& down = stages.down;
+  down.compute_at(patch, round).store_in(MemoryType::Register);
+  down.split(u, u, lane, 32).reorder(u, lane).unroll(u).gpu_lanes(lane);
+  down.update().split(u, u, lane, 32).reorder(u, down.rvars()[0], lane).unroll(u).gpu_lanes(lane);
+  for (const Halide::Stage& copy : specialize_types(down.update(), source)) unroll_pairs(copy, down);
 }
 
 }  // namespace halokit::schedules

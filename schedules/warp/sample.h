@@ -12,7 +12,7 @@ inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKn
   using Halide::TailStrategy;
   const Halide::Var &x = stages.x, &run = stages.run, &y = stages.y, &channel = stages.channel;
   const Halide::Var tile_x("tile_x"), tile_y("tile_y"), task("task"), lane("lane");
-  const bool packed = knobs.packed > 1;
+  const bool packed = knobs.channels > 1;
 
   Halide::Func& output = stages.output;
   output.split(x, run, x, knobs.run, TailStrategy::GuardWithIf)
@@ -72,35 +72,48 @@ inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKn
   }
 }
 
-// A thread makes one pixel. A warp is nearly square, so that its windows share cache lines at any angle.
-inline void schedule_sample_cuda(algorithms::SampleStages& stages, const SampleKnobs& knobs) {
-  const Halide::Var &x = stages.x, &y = stages.y;
-  const Halide::Var tile_x("tile_x"), tile_y("tile_y");
+// A thread finds the places of a strip of pixels, with the loads of their maps in flight together, and then
+// takes the way that each needs. A turned image wants a nearly square warp, whose windows share cache lines.
+inline void schedule_sample_cuda(algorithms::SampleStages& stages, const SampleKnobs& knobs,
+                                 Halide::ImageParam polynomials) {
+  const Halide::Var &x = stages.x, &y = stages.y, &channel = stages.channel;
+  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), strip("strip"), row("row");
   Halide::Func& output = stages.output;
   output
       .tile(x, y, tile_x, tile_y, x, y, knobs.tile_width, knobs.tile_height,
             Halide::TailStrategy::GuardWithIf)
-      .reorder(stages.channel, x, y, tile_x, tile_y)
-      .gpu_threads(x, y)
-      .gpu_blocks(tile_x, tile_y, stages.slice)
+      .split(y, strip, row, knobs.strip)
+      .unroll(row)
       .never_partition_all();
+  // An inner loop over channels would have the work of both ways moved ahead of it.
+  if (knobs.channels > 1) {
+    output.reorder(channel, row, x, strip, tile_x, tile_y).unroll(channel);
+  } else {
+    output.reorder(row, channel, x, strip, tile_x, tile_y);
+  }
+  output.gpu_threads(x, strip).gpu_blocks(tile_x, tile_y, stages.slice);
 
-  const auto for_each_pixel = [&](Halide::Func& stage) -> Halide::Func& {
-    return stage.compute_at(output, x).store_in(Halide::MemoryType::Register).never_partition_all();
+  const auto in_registers = [&](Halide::Func stage, const Halide::Var& level) {
+    return stage.compute_at(output, level).store_in(Halide::MemoryType::Register).never_partition_all();
   };
-  for_each_pixel(stages.place);
+  in_registers(stages.place, x).bound_extent(y, knobs.strip).unroll(y);
   for (const Halide::Expr& test : stages.kinds) stages.place.specialize(test);
   // The largest windows would spill, so they keep a loop over planes. That could not index registers.
   const bool unrolls_planes = knobs.rank == 2 || knobs.taps < 6;
-  algorithms::WindowSum& way = stages.folded;
-  if (unrolls_planes) {
-    for_each_pixel(stages.offsets).unroll(stages.tap).specialize(stages.is_periodic);
-    if (way.weights.defined()) for_each_pixel(way.weights).unroll(stages.tap);
+  if (unrolls_planes) in_registers(stages.offsets, row).unroll(stages.tap).specialize(stages.is_periodic);
+  if (unrolls_planes && knobs.taps > 2)
+    in_registers(polynomials.in(), x).unroll(Halide::_0).unroll(Halide::_1);
+  for (algorithms::WindowSum* way : {&stages.whole, &stages.folded}) {
+    if (unrolls_planes && way->weights.defined()) in_registers(way->weights, row).unroll(stages.tap);
+    in_registers(way->value, row).bound_extent(channel, knobs.channels).unroll(channel);
+    if (!way->sum.defined()) {
+      in_registers(way->window, row).bound_extent(channel, knobs.channels).unroll(channel);
+      continue;
+    }
+    in_registers(way->sum, row).bound_extent(channel, knobs.channels).unroll(channel);
+    way->sum.update().reorder(channel, way->lines.x, way->lines.y).unroll(channel).unroll(way->lines.x);
+    if (unrolls_planes) way->sum.update().unroll(way->lines.y);
   }
-  if (!way.sum.defined()) return;
-  way.sum.compute_at(output, stages.channel).store_in(Halide::MemoryType::Register);
-  way.sum.update().unroll(way.lines.x);
-  if (unrolls_planes) way.sum.update().unroll(way.lines.y);
 }
 
 }  // namespace halokit::schedules

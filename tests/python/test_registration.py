@@ -250,6 +250,18 @@ def test_each_template_has_its_mask_and_floats_go_by_transform(place, rng, metho
         hk.match(image, templates, masks[:2])
 
 
+@pytest.mark.parametrize("shape", [(3, 2), (14, 15), (16, 17), (41, 64), (5, 65), (2, 256), (3, 257)])
+@pytest.mark.parametrize("dtype", ["uint8", "float32", "float64"])
+def test_a_large_map_is_right_for_a_template_of_any_width(place, rng, shape, dtype):
+    image = (255 * rng.random((171 + shape[0], 390 + shape[1]))).astype(dtype)
+    image[100:160, 200:] = 7
+    template = image[: shape[0], : shape[1]].copy()
+    if dtype != "uint8":
+        image[90, 127] = np.nan
+    exact = [masked_scores(image[top : top + shape[0]], template, np.ones(shape, bool))[0] for top in range(172)]
+    assert_allclose(place.get(hk.match(place.put(image), template)), exact, atol=1e-4)
+
+
 @pytest.mark.parametrize("outlier", [np.nan, -3e38])
 def test_one_outlier_does_not_swamp_a_masked_match(place, rng, outlier):
     image, mask = rng.random((150, 160), np.float32), rng.random((40, 40)) < 0.8

@@ -23,6 +23,13 @@ def by_pillow(array, sides, axes, interpolation):
     return array
 
 
+def check_resized(found, image, sides, axes, interpolation):
+    exact, bound = by_pillow(image, sides, axes, interpolation), 3e-6 * np.abs(image.astype(float)).max()
+    if found.dtype.kind != "f":
+        exact, bound = exact.clip(np.iinfo(found.dtype).min, np.iinfo(found.dtype).max), bound + 0.5
+    assert_allclose(found, exact, rtol=0, atol=bound)
+
+
 @pytest.mark.parametrize("seed", range(4 * STRESS))
 def test_random_sizes(place, seed):
     rng = np.random.default_rng([SEED, seed])
@@ -34,10 +41,7 @@ def test_random_sizes(place, seed):
         interpolation = rng.choice(list(FILTERS))
         found = place.get(hk.resize(strided(rng, place, image), sides, interpolation, dtype=dtype, axes=axes))
         assert found.dtype == (dtype or image.dtype)
-        exact, bound = by_pillow(image, sides, axes, interpolation), 3e-6 * np.abs(image.astype(float)).max()
-        if found.dtype.kind != "f":
-            exact, bound = exact.clip(np.iinfo(found.dtype).min, np.iinfo(found.dtype).max), bound + 0.5
-        assert_allclose(found, exact, rtol=0, atol=bound)
+        check_resized(found, image, sides, axes, interpolation)
 
 
 @pytest.mark.parametrize("size", [(111, 185), (510, 850), (2, 3), (300, 40)])
@@ -48,6 +52,16 @@ def test_whole_pictures_equal_pillows(place, rng, size, channels):
     for item, channel in np.ndindex(2, channels):
         exact = Image.fromarray(photos[item, ..., channel].astype(np.float32)).resize(size[::-1], FILTERS["linear"])
         assert_allclose(found[item, ..., channel], exact, rtol=0, atol=0.501)
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("interpolation", FILTERS)
+def test_rows_of_any_length_at_any_scale(place, rng, dtype, interpolation):
+    for columns in 127, 128, 256, 300, 512, 1500:
+        image = noise(rng, (20, columns), dtype)
+        for sides in (7, 4 * columns), (8, columns // 9), (17, columns + 1), (45, columns // 2), (33, 6 * columns):
+            found = place.get(hk.resize(place.put(image), sides, interpolation))
+            check_resized(found, image, sides, (0, 1), interpolation)
 
 
 @pytest.mark.parametrize("order", [0, 1, 2, 3, 4, 5])

@@ -38,6 +38,8 @@ WindowSums::WindowSums(const Call& call, Shape window, Shape positions)
       view_(planar_pair(windows_, positions)) {}
 
 void WindowSums::run(const Call& call, const ConstView& centred, Shape window, Shape positions) const {
+  const auto& variant =
+      call.choose(variants::window_sums, centred.dtype, {positions.samples(), window.columns, window.rows});
   const auto planes = [&](const View& pair, Shape used) {
     return Buffer(pair.data, pair.dtype, pair.memory,
                   {{round_up(used.columns, match_unit), 1},
@@ -45,10 +47,12 @@ void WindowSums::run(const Call& call, const ConstView& centred, Shape window, S
                    {2, pair.strides.channel}});
   };
   const Shape transposed{positions.columns + window.columns - 1, positions.rows};
-  launch(call, call.choose(variants::window_sums, centred.dtype),
-         Buffer(crop_rows(centred, 0, positions.rows + window.rows - 1)), static_cast<int>(transposed.rows),
-         static_cast<int>(window.columns), static_cast<int>(window.rows),
-         planes(planar_pair(columns_, transposed), transposed), planes(view_, positions));
+  View columns = planar_pair(columns_, transposed);
+  // An output that no stage writes counts as the host's.
+  if (!variant.knobs.uses_columns()) columns.memory = Memory::host;
+  launch(call, variant, Buffer(crop_rows(centred, 0, positions.rows + window.rows - 1)),
+         static_cast<int>(transposed.rows), static_cast<int>(window.columns), static_cast<int>(window.rows),
+         planes(columns, transposed), planes(view_, positions));
 }
 
 }  // namespace halokit

@@ -22,7 +22,7 @@ constexpr double error_bound = 1e-4;
 constexpr std::int64_t max_masked_fft_pixels = std::int64_t{1} << 16;
 
 /// The summaries of that many fit in one readback.
-constexpr std::int64_t max_chunk_rows = 1 << 13;
+constexpr std::int64_t max_chunk_rows = 1 << 12;
 
 /// Of a float image's range: a window with a smaller standard deviation may count as flat.
 constexpr double flat_share = 8e-6;
@@ -102,6 +102,8 @@ Scorer::Scorer(const Call& call, const PatternGroup& group, const Search& search
       used_pixels_(group.used_pixels()),
       products_(make_products(call, problem_of(group, search, dtype))),
       chunk_(chunk.value_or(choose_chunk(call, group, search, traits()))),
+      dense_strip_rows_(call.on_gpu() ? call.choose(variants::score, dtype, {chunk_.columns}).knobs.rows
+                                      : match_unit),
       windows_{chunk_.rows + last_.y, round_up(chunk_.columns, match_unit) + last_.x},
       image_(call,
              {products_->reach(chunk_).rows,
@@ -209,7 +211,7 @@ void Scorer::normalise(const Call& call, std::int64_t top, Shape positions, void
       crop_rows(planes_of(numerators_, {rows, columns, traits().slabs * count}), top, rows);
   const View scores = crop_rows(planes_of(scores_, {rows, columns, count}), top, rows);
   const View sums = window_sums();
-  const auto& variant = call.choose(variants::score, dtype_);
+  const auto& variant = call.choose(variants::score, dtype_, {chunk_.columns});
   const Buffer::Dimension across{round_up(columns, variant.knobs.lanes), 1};
 
   const std::int64_t strips = ceil_div(rows, strip_rows(rows));
@@ -232,7 +234,9 @@ void Scorer::normalise(const Call& call, std::int64_t top, Shape positions, void
                  {summary_count(positions) / strips, strips * abi::summary_fields}}));
 }
 
-std::int64_t Scorer::strip_rows(std::int64_t rows) const { return search_.tracking ? rows : match_unit; }
+std::int64_t Scorer::strip_rows(std::int64_t rows) const {
+  return search_.tracking ? rows : dense_strip_rows_;
+}
 
 std::int64_t Scorer::summary_count(Shape positions) const {
   return search_.tracking ? group_.size() : ceil_div(positions.rows, strip_rows(positions.rows));

@@ -4,12 +4,14 @@
 #include "fft/fft.h"
 #include "halokit/machine.h"
 #include "ops/filter/fused_spectrum.h"
+#include "ops/warp/windows.h"
 
 namespace halokit {
 
 void release_memory() {
   as_operation("release_memory", [] {
     FusedSpectrum::forget();
+    AxisWindows::forget();
     Constants::forget();
     fft::forget_transforms();
     cuda::forget_graphs();

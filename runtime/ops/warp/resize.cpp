@@ -1,77 +1,19 @@
 #include <cmath>
-#include <numeric>
 
 #include "exec/chunks.h"
 #include "exec/constants.h"
-#include "exec/convert.h"
 #include "exec/executor.h"
-#include "ops/warp/interpolant.h"
 #include "ops/warp/methods.h"
+#include "ops/warp/windows.h"
 #include "resize_variants.h"
 
 namespace halokit {
 namespace {
 
-/// Past this many taps in a window, a GPU takes its axes one after the other.
+/// Past this many taps in a window, a GPU that has no patch takes its axes one after the other.
 constexpr std::int64_t max_gpu_window = 64;
 /// A CPU task resizes about so many rows of the source.
 constexpr double source_rows_of_task = 128;
-
-struct Resampling {
-  Interpolation interpolation;
-  bool antialias;
-  DType sums;
-};
-
-/// The windows along one axis, as `algorithms::ResizedAxis` has them.
-class AxisWindows {
- public:
-  AxisWindows(std::int64_t inputs, std::int64_t outputs, const Resampling& how)
-      : scale(static_cast<double>(inputs) / static_cast<double>(outputs)), first_(outputs) {
-    const Interpolant& interpolant =
-        Interpolant::of(inputs == outputs ? Interpolation::nearest : how.interpolation);
-    const double stretch = how.antialias ? std::max(scale, 1.0) : 1;
-    const double reach = interpolant.reach(how.sums) * stretch;
-    const std::int64_t longest = std::llround(std::ceil(2 * reach));
-    taps = std::min(longest, inputs);
-    std::vector<double> weights(outputs * taps);
-    for (std::int64_t output = 0; output < outputs; ++output) {
-      const double position = (static_cast<double>(output) + 0.5) * scale - 0.5;
-      const std::int64_t lowest = std::llround(std::floor(position - reach)) + 1;
-      const auto first = std::clamp<std::int64_t>(lowest, 0, inputs - taps);
-      const std::span own(&weights[output * taps], taps);
-      for (std::int64_t index = lowest; index < lowest + longest; ++index) {
-        const std::int64_t inside = fold_index(index, inputs, Border::reflect);
-        if (inside == index || is_spline(how.interpolation))
-          own[inside - first] +=
-              interpolant.weight_at((static_cast<double>(index) - position) / stretch, how.sums);
-      }
-      const double sum = std::reduce(own.begin(), own.end());
-      for (double& weight : own) weight /= sum;
-      first_[output] = static_cast<std::int32_t>(first);
-      const auto ahead =
-          static_cast<int>(first - static_cast<std::int64_t>(static_cast<double>(output) * scale));
-      least = std::min(least, ahead);
-      most = std::max(most, ahead);
-    }
-    weights_ = Array({outputs, taps}, how.sums);
-    convert(Call::on_cpu({.threads = 1}), view(weights.data(), weights_.shape()), weights_.view());
-  }
-
-  [[nodiscard]] Constants first(const Call& call) const { return {call, first_, &first_residence_}; }
-  [[nodiscard]] Constants weights(const Call& call) const {
-    return {call, weights_.view(), &weights_residence_};
-  }
-
-  double scale;
-  std::int64_t taps;
-  int least = 0, most = 0;
-
- private:
-  std::vector<std::int32_t> first_;
-  Array weights_;
-  mutable Constants::Residence first_residence_, weights_residence_;
-};
 
 /// Both axes of an image in one launch.
 class ResizePass final : public Kernel {
@@ -79,10 +21,12 @@ class ResizePass final : public Kernel {
   ResizePass(const Call& call, const Resampling& how, const Job& like)
       : Kernel({.max_items = call.on_gpu() ? max_grid_blocks : max_extent, .reusable = true}),
         interpolation_(how.interpolation),
-        variant_(variant_for(call, how.sums, like)),
-        across_(variant_.knobs.across ? like.in.shape.columns : 1,
-                variant_.knobs.across ? like.out.shape.columns : 1, how),
-        down_(like.in.shape.rows, like.out.shape.rows, how) {
+        variant_(variant_for(call, how, like)),
+        across_(AxisWindows::of(
+            variant_.knobs.across
+                ? ResizedAxis{like.in.shape.columns, like.out.shape.columns, like.in.shape.channels, how}
+                : ResizedAxis{1, 1, 1, how})),
+        down_(AxisWindows::of({like.in.shape.rows, like.out.shape.rows, 1, how})) {
     const auto is_too_wide = [](const ConstBatch& batch) {
       return !is_indexable(crop_items(batch, 0, 1), max_indexed_samples);
     };
@@ -95,14 +39,13 @@ class ResizePass final : public Kernel {
   }
 
   void run(const Call& call, const Job& job) const override {
-    const Constants first_x = across_.first(call), first_y = down_.first(call);
-    const Constants weights_x = across_.weights(call), weights_y = down_.weights(call);
-    const double rows = std::max(source_rows_of_task, 4 * static_cast<double>(down_.taps)) / down_.scale;
+    const Constants first_x = across_->first(call), first_y = down_->first(call);
+    const Constants weights_x = across_->weights(call), weights_y = down_->weights(call);
     launch_on_batch(call, variant_, job.in, static_cast<int>(job.in.shape.channels),
                     Buffer::of_indices(first_x.view()), Buffer::of_indices(first_y.view()),
-                    Buffer(weights_x.view()), Buffer(weights_y.view()), across_.scale, down_.scale,
-                    across_.least, down_.least, across_.most, down_.most,
-                    static_cast<int>(std::clamp(rows, 1.0, 512.0)), Buffer::of(job.out));
+                    Buffer(weights_x.view()), Buffer(weights_y.view()), across_->scale, down_->scale,
+                    across_->least, down_->least, across_->most, down_->most,
+                    call.on_gpu() ? patch_width() : task_height(), Buffer::of(job.out));
   }
 
   [[nodiscard]] Work describe(Shape out) const override {
@@ -111,27 +54,46 @@ class ResizePass final : public Kernel {
   }
 
   [[nodiscard]] std::int64_t window() const {
-    return across_.taps > 1 && down_.taps > 1 ? across_.taps * down_.taps : 1;
+    return across_->taps > 1 && down_->taps > 1 && variant_.knobs.patch == 0 ? across_->taps * down_->taps
+                                                                             : 1;
   }
 
  private:
-  static const variants::resize_variant& variant_for(const Call& call, DType sums, const Job& like) {
-    const schedules::ResizeKnobs::Facts facts{like.in.shape.columns != like.out.shape.columns};
+  static const variants::resize_variant& variant_for(const Call& call, const Resampling& how,
+                                                     const Job& like) {
+    const double scale = scale_of(like.in.shape.columns, like.out.shape.columns);
+    // At the ends of a row, windows are moved inward.
+    const std::int64_t pixels = std::llround(4 * how.reach(scale) + 2 * scale) + 6,
+                       channels = like.in.shape.channels;
+    const schedules::ResizeKnobs::Facts facts{scale != 1, like.in.shape.columns * channels, pixels * channels,
+                                              like.out.shape.rows, scale < 1};
     // Such a variant tests for no NaN, and reads only bytes or its own type.
     const bool stores_integers =
         !is_float(like.out.dtype) && (like.in.dtype == like.out.dtype || like.in.dtype == DType::uint8);
     const auto* const variant =
         stores_integers ? call.find(variants::resize, like.out.dtype, facts) : nullptr;
-    return variant != nullptr ? *variant : call.choose(variants::resize, sums, facts);
+    return variant != nullptr ? *variant : call.choose(variants::resize, how.sums, facts);
+  }
+
+  [[nodiscard]] int task_height() const {
+    const double rows = std::max(source_rows_of_task, 4 * static_cast<double>(down_->taps)) / down_->scale;
+    return static_cast<int>(std::clamp(rows, 1.0, 512.0));
+  }
+
+  /// The samples of an output row whose windows one patch holds, in whole warps if they are enough.
+  [[nodiscard]] int patch_width() const {
+    const int spare = variant_.knobs.patch - (across_->most - across_->least + 2);
+    const auto most = static_cast<int>(spare / std::max(across_->scale, 0.25));
+    return most < 32 ? most : most / 32 * 32;
   }
 
   [[nodiscard]] double taps_per_sample() const {
-    return static_cast<double>(across_.taps) * down_.scale + static_cast<double>(down_.taps);
+    return static_cast<double>(across_->taps) * down_->scale + static_cast<double>(down_->taps);
   }
 
   Interpolation interpolation_;
   const variants::resize_variant& variant_;
-  AxisWindows across_, down_;
+  std::shared_ptr<const AxisWindows> across_, down_;
 };
 
 /// First along the rows' own axis, which for volumes is z, and then along the rest.

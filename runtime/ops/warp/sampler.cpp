@@ -65,18 +65,20 @@ std::vector<double> coefficients_of(const Interpolant& interpolant) {
   return all;
 }
 
-const variants::sample_variant& sample_variant_for(const Call& call, int rank, const WarpOptions& options,
-                                                   const Job& like) {
+const variants::sample_variant& sample_variant_for(const Call& call, const Transforms& transforms,
+                                                   const WarpOptions& options, const Job& like) {
+  const int rank = transforms.rank;
   const int taps = Interpolant::of(options.interpolation).taps();
   const bool packs = rank == 2 && like.in.shape.columns > 1 && has_adjacent_samples(like.in) &&
                      has_adjacent_samples(like.out);
   const bool is_copied = is_spline(options.interpolation);
   const bool has_adjacent_taps =
-      rank == 3 ? like.in.shape.channels >= taps && (is_copied || like.in.strides.channel == 1)
-                : like.in.shape.channels == 1 && like.in.shape.columns >= taps &&
-                      (is_copied || like.in.strides.column == 1);
-  const schedules::SampleKnobs::Facts facts{taps == 1 ? 1 : schedules::round_up(taps, 2), rank,
-                                            packs ? like.in.shape.channels : 1, has_adjacent_taps};
+      rank == 3 ? is_copied || like.in.strides.channel == 1
+                : like.in.shape.channels == 1 && (is_copied || like.in.strides.column == 1);
+  const schedules::SampleKnobs::Facts facts{
+      taps == 1 ? 1 : schedules::round_up(taps, 2), rank,
+      packs ? like.in.shape.channels : 1,           has_adjacent_taps,
+      transforms.size_of(like.in.shape).x,          !transforms.maps.empty()};
   // A copy of a sample does not depend on its sign.
   const DType own = taps == 1 && like.in.dtype == DType::int16 ? DType::uint16 : like.in.dtype;
   const bool keeps_type = like.in.dtype == like.out.dtype && !is_spline(options.interpolation);
@@ -94,7 +96,7 @@ class Sampler final : public Kernel {
         interpolation_(options.interpolation),
         interpolant_(Interpolant::of(options.interpolation)),
         border_(options.border),
-        variant_(sample_variant_for(call, transforms_.rank, options, like)),
+        variant_(sample_variant_for(call, transforms_, options, like)),
         dtype_(is_float(variant_.dtype) ? variant_.dtype : like.in.dtype),
         fills_(fills_of(options, transforms_.rank == 3 ? 1 : like.in.shape.channels)),
         typed_fills_(fills_, dtype_),
@@ -102,12 +104,12 @@ class Sampler final : public Kernel {
     check_sample_count(like.in.shape, "image");
     check_sample_count(like.out.shape, "output");
     const auto needs = [&](const ConstBatch& batch) {
-      return Needs{dtype_, variant_.knobs.packed > 1 ? Layout::adjacent : Layout::any,
+      return Needs{dtype_, variant_.knobs.channels > 1 ? Layout::adjacent : Layout::any,
                    !is_indexable(crop_items(batch, 0, 1), max_indexed_samples)};
     };
     if (!is_spline(interpolation_)) {
       traits_.in = needs(like.in);
-      if (variant_.knobs.word_taps > 1) traits_.in.layout = adjacent_along_x();
+      if (variant_.knobs.needs_adjacent_taps()) traits_.in.layout = adjacent_along_x();
     }
     traits_.out = needs(like.out);
     traits_.sample_seconds = 0.5 * nanosecond * std::pow(interpolant_.taps(), transforms_.rank);
