@@ -19,7 +19,7 @@ inline void schedule_score_cpu(algorithms::ScoreStages& stages, const ScoreKnobs
       .never_partition_all();
   stages.total.compute_at(stages.scores, x).vectorize(x).update().vectorize(x);
 
-  stages.summary.fuse(stages.summary.args()[1], t, task).parallel(task);
+  stages.summary.fuse(stages.summary.args()[1], t, task).parallel(task).unroll(stages.summary.args()[0]);
   Halide::Func lanes = stages.extremes.update().rfactor(stages.strip.x, lane);
   stages.extremes.compute_at(stages.summary, task);
   lanes.compute_at(stages.summary, task)

@@ -103,21 +103,28 @@ Point summit_of_nearest(const Neighbourhood& scores) {
 Quadratic fit_at(const Neighbourhood& scores, Offset radius, Offset node) {
   const Derivatives& across = derivatives_at(static_cast<int>(radius.x), static_cast<int>(node.x));
   const Derivatives& down = derivatives_at(static_cast<int>(radius.y), static_cast<int>(node.y));
-  std::array<std::array<double, 3>, 3> sums{};  // By the order in y, and then in x.
+  std::array<Line, 3> columns{};  // By the order in y.
   for (auto y = max_radius - radius.y; y <= max_radius + radius.y; ++y) {
-    std::array<double, 3> row{};
-    for (auto x = max_radius - radius.x; x <= max_radius + radius.x; ++x) {
-      for (const int order : {0, 1, 2}) row[order] += across[order][x] * scores[y * abi::peak_side + x];
-    }
-    for (const int order : {0, 1, 2}) {
-      for (int other = 0; order + other <= 2; ++other) sums[order][other] += down[order][y] * row[other];
+    // Unrolled, the sums stay in registers.
+#pragma GCC unroll 27
+    for (int i = 0; i < 3 * abi::peak_side; ++i) {
+      const auto [order, x] = std::pair(i / abi::peak_side, i % abi::peak_side);
+      columns[order][x] += down[order][y] * scores[y * abi::peak_side + x];
     }
   }
-  return {sums[0][0], {sums[0][1], sums[1][0]}, {-sums[0][2], -sums[2][0]}, -sums[1][1]};
+  Quadratic fit{};
+  for (auto x = max_radius - radius.x; x <= max_radius + radius.x; ++x) {
+    const auto term = [&](int order_x, int order_y) { return across[order_x][x] * columns[order_y][x]; };
+    fit = {fit.value + term(0, 0),
+           {fit.slope.x + term(1, 0), fit.slope.y + term(0, 1)},
+           {fit.bend.x - term(2, 0), fit.bend.y - term(0, 2)},
+           fit.twist - term(1, 1)};
+  }
+  return fit;
 }
 
 /// How far the scores go on to both sides along an axis.
-int known_radius(const Neighbourhood& scores, int step_x, int step_y) {
+std::int64_t known_radius(const Neighbourhood& scores, int step_x, int step_y) {
   int radius = 0;
   for (int next = 1; next <= max_radius; radius = next++) {
     if (std::isnan(score_at(scores, next * step_x, next * step_y) +
@@ -129,9 +136,10 @@ int known_radius(const Neighbourhood& scores, int step_x, int step_y) {
 
 }  // namespace
 
-Summit fit_summit(const Neighbourhood& scores) {
+Summit fit_summit(const Neighbourhood& scores, Offset reach) {
   const Summit rough{summit_of_nearest(scores), score_at(scores, 0, 0)};
-  const Offset radius{known_radius(scores, 1, 0), known_radius(scores, 0, 1)};
+  const Offset radius{std::min(known_radius(scores, 1, 0), reach.x),
+                      std::min(known_radius(scores, 0, 1), reach.y)};
   if (radius.x == 0 || radius.y == 0 || !is_within_pixel(rough.place)) return rough;
 
   // Newton's method, from the node nearest to each estimate.
@@ -150,18 +158,12 @@ Summit fit_summit(const Neighbourhood& scores) {
   return rough;
 }
 
-Point summit_of(Neighbourhood scores, Shape pattern) {
+Point summit_of(const Neighbourhood& scores, Shape pattern) {
   // No score exceeds 1, so a copy of the template is where it is, however uneven its surroundings.
   if (score_at(scores, 0, 0) > 1 - 2e-6) return {};
   // Scores over half a template away may be those of another copy.
-  const auto is_far = [](std::int64_t index, std::int64_t side) {
-    return std::abs(index - max_radius) > std::max<std::int64_t>(side / 2, 1);
-  };
-  for (std::int64_t i = 0; i < std::ssize(scores); ++i) {
-    if (is_far(i % abi::peak_side, pattern.columns) || is_far(i / abi::peak_side, pattern.rows))
-      scores[i] = NAN;
-  }
-  return fit_summit(scores).place;
+  const auto reach = [](std::int64_t side) { return std::max<std::int64_t>(side / 2, 1); };
+  return fit_summit(scores, {reach(pattern.columns), reach(pattern.rows)}).place;
 }
 
 }  // namespace halokit

@@ -25,9 +25,10 @@ struct Summit {
 ///
 /// A fit to the nearest scores alone is drawn toward whole pixels, by up to a tenth of one. So at each place
 /// the surface is the quartic that fits all the scores best under a Gaussian around that place.
-Summit fit_summit(const Neighbourhood& scores);
+/// Scores past `reach` are left out.
+Summit fit_summit(const Neighbourhood& scores, Offset reach = {abi::peak_side, abi::peak_side});
 
 /// Its place, for Pearson's correlations with a template of that shape.
-Point summit_of(Neighbourhood scores, Shape pattern);
+Point summit_of(const Neighbourhood& scores, Shape pattern);
 
 }  // namespace halokit
