@@ -22,11 +22,11 @@ class ResizePass final : public Kernel {
       : Kernel({.max_items = call.on_gpu() ? max_grid_blocks : max_extent, .reusable = true}),
         interpolation_(how.interpolation),
         variant_(variant_for(call, how, like)),
-        across_(AxisWindows::of(
-            variant_.knobs.across
-                ? ResizedAxis{like.in.shape.columns, like.out.shape.columns, like.in.shape.channels, how}
-                : ResizedAxis{1, 1, 1, how})),
-        down_(AxisWindows::of({like.in.shape.rows, like.out.shape.rows, 1, how})) {
+        across_(AxisWindows::of(variant_.knobs.across
+                                    ? ResizedAxis{like.in.shape.columns, like.out.shape.columns,
+                                                  like.in.shape.channels, how, call.queue.gpu}
+                                    : ResizedAxis{1, 1, 1, how, call.queue.gpu})),
+        down_(AxisWindows::of({like.in.shape.rows, like.out.shape.rows, 1, how, call.queue.gpu})) {
     const auto is_too_wide = [](const ConstBatch& batch) {
       return !is_indexable(crop_items(batch, 0, 1), max_indexed_samples);
     };

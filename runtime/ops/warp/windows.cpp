@@ -27,7 +27,7 @@ std::shared_ptr<const AxisWindows> AxisWindows::of(const ResizedAxis& axis) {
 void AxisWindows::forget() { kept_windows().clear(); }
 
 AxisWindows::AxisWindows(const ResizedAxis& axis) : scale(scale_of(axis.inputs, axis.outputs)), axis_(axis) {
-  const auto& [inputs, outputs, channels, how] = axis;
+  const auto& [inputs, outputs, channels, how, gpu] = axis;
   const Interpolant& interpolant = how.interpolant(scale);
   const double stretch = how.stretch(scale), reach = how.reach(scale);
   const std::int64_t longest = std::llround(std::ceil(2 * reach));

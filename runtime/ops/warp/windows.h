@@ -26,6 +26,7 @@ struct Resampling {
 struct ResizedAxis {
   std::int64_t inputs, outputs, channels;
   Resampling how;
+  const cuda::Gpu* gpu;  ///< That its tables stay on.
 
   bool operator==(const ResizedAxis&) const = default;
 };
