@@ -5,11 +5,10 @@ from functools import partial
 from typing import Any, Literal
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target, inner
+from peers.rows import Comparison, Machine, Row, Run, Target, inner, opencv
 
 
 def cpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
-    import cv2
     from scipy import fft, ndimage, signal
 
     side = len(kernel)
@@ -18,7 +17,7 @@ def cpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
     anchor = ((side - 1) // 2,) * 2
     same = (slice(side // 2, side // 2 + len(image)),) * 2
     cores = len(os.sched_getaffinity(0))
-    cv2.setNumThreads(cores)
+    cv2 = opencv()
 
     def by_fft(function: Any) -> Any:
         with fft.set_workers(cores):

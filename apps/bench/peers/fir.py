@@ -5,17 +5,16 @@ from functools import partial
 from typing import Any
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target
+from peers.rows import Comparison, Machine, Row, Run, Target, opencv
 
 CHANNELS, SAMPLES = 50, 250_000
 
 
 def cpu_peers(signals: Any, taps: Any) -> dict[str, Run]:
-    import cv2
     from scipy import fft, signal
 
     cores = len(os.sched_getaffinity(0))
-    cv2.setNumThreads(cores)
+    cv2 = opencv()
     out, flipped, anchor = signals.copy(), taps[:, ::-1].copy(), (taps.size - 1, 0)
 
     def by_fft(function: Any) -> Any:

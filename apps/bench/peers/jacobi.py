@@ -1,13 +1,12 @@
 """Jacobi's method on an edge image, from the edge image, with a zero border."""
 
-import os
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target
+from peers.rows import Comparison, Machine, Row, Run, Target, opencv
 
 ONE_STEP = """
 extern "C" __global__ void step(const float* __restrict__ u, const float* __restrict__ edges,
@@ -23,9 +22,7 @@ extern "C" __global__ void step(const float* __restrict__ u, const float* __rest
 
 
 def cpu_peers(edges: Any, steps: int) -> dict[str, Run]:
-    import cv2
-
-    cv2.setNumThreads(len(os.sched_getaffinity(0)))
+    cv2 = opencv()
     weights = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.float32) / 4
     sums, out = np.empty_like(edges), np.empty_like(edges)
 

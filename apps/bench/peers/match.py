@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target
+from peers.rows import Comparison, Machine, Row, Run, Target, opencv
 
 # Templates, their rows and columns, and the search in rows and columns.
 SETS = [
@@ -23,10 +23,7 @@ SETS = [
 
 
 def cpu_trackers(region: Any, templates: Any) -> dict[str, Run]:
-    import cv2
-
-    cores = len(os.sched_getaffinity(0))
-    cv2.setNumThreads(cores)
+    cv2, cores = opencv(), len(os.sched_getaffinity(0))
     pool = ThreadPoolExecutor(cores)
 
     def best_of(image: Any, patterns: Any) -> float:
@@ -86,9 +83,7 @@ def tracking(machine: Machine, count: int, rows: int, columns: int, dy: int, dx:
 
 
 def whole_map(machine: Machine, dtype: str) -> Comparison:
-    import cv2
-
-    cv2.setNumThreads(len(os.sched_getaffinity(0)))
+    cv2 = opencv()
     image = machine.random((2048, 2048), dtype)
     pattern = image[700:764, 900:964].copy()
     out, theirs = np.empty((2, 1985, 1985), np.float32)

@@ -2,12 +2,11 @@
 
 import ctypes
 import math
-import os
 from functools import partial
 from typing import Any, Literal, get_args
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target, inner
+from peers.rows import Comparison, Machine, Row, Run, Target, inner, opencv
 
 DEGREES = 100.0
 Interpolation = Literal["nearest", "linear", "cubic"]
@@ -20,10 +19,9 @@ def to_source(size: int) -> list[list[float]]:
 
 
 def cpu_peers(image: Any, interpolation: Interpolation) -> dict[str, Run]:
-    import cv2
     import numpy as np
 
-    cv2.setNumThreads(len(os.sched_getaffinity(0)))
+    cv2 = opencv()
     out = image.copy()
     matrix = np.array(to_source(len(image)))
     flags = getattr(cv2, f"INTER_{interpolation.upper()}") | cv2.WARP_INVERSE_MAP

@@ -1,18 +1,17 @@
 """OpenCV's own function for each job. It has no batches, so it loops over them."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
-import cv2
 import numpy as np
 
 from peers.everyday.jobs import Job
-from peers.rows import Run
+from peers.rows import Run, opencv
 
 
 def function_for(job: Job) -> tuple[str, Callable[[Any, Any, Any], Any]]:
     """Its name, and a call on an image, its output and its matrix."""
+    cv2 = opencv()
     size, border = (job.side, job.side), cv2.BORDER_REFLECT
     if job.operation == "gaussian":
         return "GaussianBlur", lambda image, out, _: cv2.GaussianBlur(image, size, job.value, out, borderType=border)
@@ -31,7 +30,6 @@ def function_for(job: Job) -> tuple[str, Callable[[Any, Any, Any], Any]]:
 
 
 def peers(job: Job, images: Any) -> dict[str, Run]:
-    cv2.setNumThreads(len(os.sched_getaffinity(0)))
     name, function = function_for(job)
     outs = np.empty(job.out_shape, job.out_dtype or job.dtype)
     calls = list(zip(images, outs, map(job.to_source, job.angles()), strict=True))

@@ -2,21 +2,19 @@
 
 import importlib
 import math
-import os
 from typing import Any
 
 import numpy as np
 
 from peers.pipelines.jobs import AMOUNT, CONTRAST, FEED, HARRIS_K, KILL, STEPS, Job
-from peers.rows import Machine, Run
+from peers.rows import Machine, Run, opencv
 
 
 class OpenCv:
     """Every call writes to an array that is there already."""
 
     def __init__(self, like: Any) -> None:
-        self.cv = importlib.import_module("cv2")
-        self.cv.setNumThreads(len(os.sched_getaffinity(0)))
+        self.cv = opencv()
         self.work = [np.empty_like(like) for _ in range(6)]
 
     def blur(self, image: Any, sigma: float, out: Any) -> Any:
