@@ -94,6 +94,12 @@ Buffer Buffer::of_volumes(const ConstBatch& volumes, DType dtype) {
 
 Buffer Buffer::of_indices(const ConstView& row) { return {row, halide_type_of<std::int32_t>()}; }
 
+Buffer Buffer::unused(DType dtype, std::initializer_list<Dimension> dimensions) {
+  // Halide takes it for an output of the host, whatever the target, and asks only for an address.
+  static constexpr double anywhere = 0;
+  return {&anywhere, dtype, Memory::host, dimensions};
+}
+
 Launch::Launch(const Call& call, const VariantInfo& variant) : call_(call), variant_(variant) {
   check_cancelled(call.cancel);
   process_wide([] { return install_handlers(); });

@@ -41,6 +41,9 @@ class Buffer {
   /// Of int32, which is no type of samples. They lie in a row of float32, whose size they have.
   static Buffer of_indices(const ConstView& row);
 
+  /// For an output that the variant never writes. It has a shape that the kernel accepts, and no memory.
+  static Buffer unused(DType dtype, std::initializer_list<Dimension> dimensions);
+
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
 

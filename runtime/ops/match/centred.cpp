@@ -3,7 +3,6 @@
 #include "centre_variants.h"
 #include "core/views.h"
 #include "exec/launch.h"
-#include "window_sums_variants.h"
 
 namespace halokit {
 
@@ -32,14 +31,16 @@ void CentredImage::load(const Call& call, const ConstView& source, std::int64_t 
       Buffer(crop_columns(crop_rows(view_, 0, shape.rows), 0, round_up(shape.columns, match_unit))));
 }
 
-WindowSums::WindowSums(const Call& call, Shape window, Shape positions)
-    : columns_(call, padded({positions.columns + window.columns - 1, positions.rows, 2}), DType::float64),
+WindowSums::WindowSums(const Call& call, DType dtype, Shape window, Shape positions)
+    : variant_(call.choose(variants::window_sums, dtype, {positions.samples(), window.columns, window.rows})),
       windows_(call, padded({positions.rows, positions.columns, 2}), DType::float64),
-      view_(planar_pair(windows_, positions)) {}
+      view_(planar_pair(windows_, positions)) {
+  if (variant_.knobs.uses_columns())
+    columns_.emplace(call, padded({positions.columns + window.columns - 1, positions.rows, 2}),
+                     DType::float64);
+}
 
 void WindowSums::run(const Call& call, const ConstView& centred, Shape window, Shape positions) const {
-  const auto& variant =
-      call.choose(variants::window_sums, centred.dtype, {positions.samples(), window.columns, window.rows});
   const auto planes = [&](const View& pair, Shape used) {
     return Buffer(pair.data, pair.dtype, pair.memory,
                   {{round_up(used.columns, match_unit), 1},
@@ -47,12 +48,11 @@ void WindowSums::run(const Call& call, const ConstView& centred, Shape window, S
                    {2, pair.strides.channel}});
   };
   const Shape transposed{positions.columns + window.columns - 1, positions.rows};
-  View columns = planar_pair(columns_, transposed);
-  // An output that no stage writes counts as the host's.
-  if (!variant.knobs.uses_columns()) columns.memory = Memory::host;
-  launch(call, variant, Buffer(crop_rows(centred, 0, positions.rows + window.rows - 1)),
+  launch(call, variant_, Buffer(crop_rows(centred, 0, positions.rows + window.rows - 1)),
          static_cast<int>(transposed.rows), static_cast<int>(window.columns), static_cast<int>(window.rows),
-         planes(columns, transposed), planes(view_, positions));
+         columns_ ? planes(planar_pair(*columns_, transposed), transposed)
+                  : Buffer::unused(DType::float64, {{match_unit, 1}, {match_unit, 0}, {2, 0}}),
+         planes(view_, positions));
 }
 
 }  // namespace halokit

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "exec/scratch.h"
 #include "generators/match/abi.h"
+#include "window_sums_variants.h"
 
 namespace halokit {
 
@@ -28,7 +31,7 @@ class CentredImage {
 /// The sum and the sum of squares of each window of a centred image, in float64.
 class WindowSums {
  public:
-  WindowSums(const Call& call, Shape window, Shape positions);
+  WindowSums(const Call& call, DType dtype, Shape window, Shape positions);
 
   /// For up to as many positions, and a window that is no wider.
   void run(const Call& call, const ConstView& centred, Shape window, Shape positions) const;
@@ -37,7 +40,8 @@ class WindowSums {
   [[nodiscard]] const View& view() const { return view_; }
 
  private:
-  Scratch columns_;
+  const variants::window_sums_variant& variant_;
+  std::optional<Scratch> columns_;
   Scratch windows_;
   View view_;
 };

@@ -52,7 +52,7 @@ double correlation(const Call& call, const ConstView& a, const ConstView& b, boo
   const Shape chunk = tiling.padded_shape();
   Side first{a, {call, {chunk.rows + tiling.row_unit() - 1, chunk.columns}, DType::float64}};
   Side second{b, {call, chunk, DType::float64}};
-  const WindowSums sums(call, shape, {1, 1});
+  const WindowSums sums(call, DType::float64, shape, {1, 1});
   const Scratch slabs(call, {tiling.slabs, tiling.row_unit()}, DType::float64);
   const View numerators{
       slabs.data(), DType::float64, {1, 1, tiling.slabs}, {1, 1, tiling.row_unit()}, call.memory()};

@@ -11,7 +11,6 @@
 #include "exec/staging.h"
 #include "ops/filter/survey.h"
 #include "ops/match/rescaled.h"
-#include "score_variants.h"
 
 namespace halokit {
 namespace {
@@ -102,14 +101,13 @@ Scorer::Scorer(const Call& call, const PatternGroup& group, const Search& search
       used_pixels_(group.used_pixels()),
       products_(make_products(call, problem_of(group, search, dtype))),
       chunk_(chunk.value_or(choose_chunk(call, group, search, traits()))),
-      dense_strip_rows_(call.on_gpu() ? call.choose(variants::score, dtype, {chunk_.columns}).knobs.rows
-                                      : match_unit),
+      variant_(call.choose(variants::score, dtype, {chunk_.columns})),
       windows_{chunk_.rows + last_.y, round_up(chunk_.columns, match_unit) + last_.x},
       image_(call,
              {products_->reach(chunk_).rows,
               std::max(products_->reach(chunk_).columns, grown(windows_, group.shape).columns)},
              dtype),
-      sums_(call, group.mask.empty() ? group.shape : Shape{1, 1},
+      sums_(call, dtype, group.mask.empty() ? group.shape : Shape{1, 1},
             group.mask.empty() ? windows_ : grown(windows_, group.shape)),
       terms_(call, {group.size(), abi::term_count}, DType::float64),
       numerators_(
@@ -211,11 +209,10 @@ void Scorer::normalise(const Call& call, std::int64_t top, Shape positions, void
       crop_rows(planes_of(numerators_, {rows, columns, traits().slabs * count}), top, rows);
   const View scores = crop_rows(planes_of(scores_, {rows, columns, count}), top, rows);
   const View sums = window_sums();
-  const auto& variant = call.choose(variants::score, dtype_, {chunk_.columns});
-  const Buffer::Dimension across{round_up(columns, variant.knobs.lanes), 1};
+  const Buffer::Dimension across{round_up(columns, variant_.knobs.lanes), 1};
 
   const std::int64_t strips = ceil_div(rows, strip_rows(rows));
-  launch(call, variant,
+  launch(call, variant_,
          Buffer(numerators.data, dtype_, call.memory(),
                 {across,
                  {rows, numerators.strides.row},
@@ -225,7 +222,7 @@ void Scorer::normalise(const Call& call, std::int64_t top, Shape positions, void
                 {{sums.shape.columns, 1}, {sums.shape.rows, sums.strides.row}, {2, sums.strides.channel}}),
          Buffer(terms_.view()), static_cast<int>(last_.x), static_cast<int>(last_.y), used_pixels_,
          !is_float(search_.image), flat_spread_, static_cast<int>(columns), static_cast<int>(rows),
-         static_cast<int>(round_up(strip_rows(rows), variant.knobs.rows)),
+         static_cast<int>(round_up(strip_rows(rows), variant_.knobs.rows)),
          Buffer(scores.data, scores.dtype, scores.memory,
                 {across, {rows, scores.strides.row}, {count, scores.strides.channel}}),
          Buffer(summaries, DType::float64, call.memory(),
@@ -235,7 +232,8 @@ void Scorer::normalise(const Call& call, std::int64_t top, Shape positions, void
 }
 
 std::int64_t Scorer::strip_rows(std::int64_t rows) const {
-  return search_.tracking ? rows : dense_strip_rows_;
+  if (search_.tracking) return rows;
+  return variant_.target == Target::cuda ? variant_.knobs.rows : match_unit;
 }
 
 std::int64_t Scorer::summary_count(Shape positions) const {

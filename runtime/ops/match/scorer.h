@@ -7,6 +7,7 @@
 #include "ops/match/centred.h"
 #include "ops/match/peak.h"
 #include "ops/match/products.h"
+#include "score_variants.h"
 
 namespace halokit {
 
@@ -75,7 +76,7 @@ class Scorer {
   double flat_spread_ = 0;  ///< As in `algorithms::ScoreInputs`: above the error of the window sums.
   std::unique_ptr<Products> products_;
   Shape chunk_;
-  std::int64_t dense_strip_rows_;
+  const variants::score_variant& variant_;
   Shape windows_;  ///< The positions of all the patterns together.
   CentredImage image_;
   WindowSums sums_;  ///< Of single pixels if there is a mask, whose products with them are the window sums.
