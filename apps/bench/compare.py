@@ -27,6 +27,7 @@ ROW_MODULES = [
     "warps",
     "jacobi",
     "fir",
+    "signals",
     "match",
     "piv",
     "transfers",

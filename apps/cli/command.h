@@ -64,9 +64,9 @@ class Command {
 
 using CommandMaker = std::unique_ptr<Command>(CLI::App&);
 CommandMaker info_command, noise_command, convolve_command, rotate_command, warp_command, deconvolve_command,
-    find_peaks_command, reconstruct_command, stencil_command, fir_command, corr2_command, match_command,
-    register_command, track_command, piv_command, run_command, explore_command, specialize_command,
-    cache_command, bench_command;
+    find_peaks_command, reconstruct_command, stencil_command, fir_command, iir_command, resample_command,
+    corr2_command, match_command, register_command, track_command, piv_command, run_command, explore_command,
+    specialize_command, cache_command, bench_command;
 std::unique_ptr<Command> catalog_command(CLI::App& parent, const CatalogEntry& entry);
 
 }  // namespace halokit::app

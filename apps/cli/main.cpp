@@ -24,8 +24,8 @@ int run(int argc, char** argv) {
     commands.push_back(catalog_command(parser, entry));
   for (CommandMaker* make :
        {deconvolve_command, find_peaks_command, reconstruct_command, stencil_command, fir_command,
-        corr2_command, match_command, register_command, track_command, piv_command, run_command,
-        explore_command, specialize_command, cache_command, bench_command})
+        iir_command, resample_command, corr2_command, match_command, register_command, track_command,
+        piv_command, run_command, explore_command, specialize_command, cache_command, bench_command})
     commands.push_back(make(parser));
 
   try {

@@ -184,7 +184,7 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
         rows_of(io::read_image(required("weights").get<std::string>(), limits).pixels, "weights");
   } else if (operation == "fir") {
     TapsOption taps{required("taps"), {}, {}};
-    if (problem.contains("length")) taps.length = problem["length"];
+    if (problem.contains("length")) taps.length = problem["length"].dump();
     if (problem.contains("rate")) taps.rate = problem["rate"];
     const std::optional<Array> drawn = random_taps(taps.text);
     problem["taps"] = drawn ? rows_of(*drawn, "taps") : rows_of(taps.load(limits), "taps");

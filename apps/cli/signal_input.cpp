@@ -1,22 +1,37 @@
 #include "signal_input.h"
 
 #include "core/fail.h"
-#include "core/views.h"
+#include "io/codecs/npy.h"
+#include "io/formats.h"
+#include "io/messages.h"
+#include "io/read.h"
 
 namespace halokit::app {
+namespace {
+
+/// Where the length is not known, and so cannot limit it.
+constexpr std::int64_t max_unknown_block = 1 << 24;
+
+}  // namespace
 
 SignalInput::SignalInput(const std::filesystem::path& path, const io::ReadLimits& limits, std::string axes)
     : axes_(std::move(axes)) {
-  if (io::is_wav_file(path)) {
-    const io::WavFormat& format = wav_.emplace(path).format();
+  auto file = io::naming_file("read", path, [&] { return std::make_unique<io::InputFile>(path); });
+  if (io::naming_file("read", path, [&] { return io::is_wav(*file); })) {
+    const io::WavFormat& format = wav_.emplace(path, std::move(file)).format();
     whole_ = {nullptr, format.dtype(), {format.channels, format.frames}, {}};
     if (axes_ == "ct" || (axes_ == "t" && format.channels > 1))
       fail("--axes is {}, but '{}' says that its axes are tc", axes_, path.string());
     return;
   }
-  table_ = io::read_image(path, limits);
+  std::optional<io::Image> complex;
+  io::naming_file("read", path, [&] {
+    if (io::is_npy(file->first(io::head_size)))
+      complex = io::decode_complex_npy(file->first(std::string_view::npos), limits);
+    table_ = complex ? std::move(*complex) : io::decode_file(*file, limits);
+  });
   whole_ = table_.pixels.view();
-  if (whole_.shape.channels != 1) {
+  if (!complex && whole_.shape.channels != 1) {
     fail("'{}' is {}, but signals have only channels and samples", path.string(), describe(whole_.shape));
   }
   if (const std::size_t rank = table_.layout.shape.size(); rank > 0 && !axes_.empty() && rank != axes_.size())
@@ -28,12 +43,23 @@ SignalInput::SignalInput(const std::filesystem::path& path, const io::ReadLimits
     fail("--axes is t, but '{}' holds {} signals", path.string(), whole_.shape.rows);
 }
 
-ConstView SignalInput::read(std::int64_t first, std::int64_t count) {
-  if (!wav_) return crop_columns(whole_, first, count);
-  if (block_.shape().rows < count) block_ = Array({count, shape().rows}, dtype());
-  const View frames = crop_rows(block_.view(), 0, count);
-  wav_->read(first, frames);
-  return transposed(frames);
+void SignalInput::for_each_block(std::int64_t length, const std::function<void(const ConstView&)>& take) {
+  const std::int64_t samples = shape().columns;
+  if (whole_.data != nullptr) {
+    for (std::int64_t first = 0; first < samples; first += length)
+      take(crop_columns(whole_, first, std::min(length, samples - first)));
+    return;
+  }
+  Array block({std::min(length, samples > 0 ? samples : max_unknown_block), shape().rows}, dtype());
+  for (std::int64_t first = 0; const std::int64_t count = wav_->read(first, block.view()); first += count)
+    take(transposed(crop_rows(block.view(), 0, count)));
+}
+
+ConstView SignalInput::hold_whole() {
+  if (whole_.data != nullptr) return whole_;
+  held_ = {shape(), dtype(), true};
+  for_each_block(1 << 16, [&](const ConstView& block) { copy(block, held_.extend(block.shape.columns)); });
+  return whole_ = held_.view();
 }
 
 }  // namespace halokit::app

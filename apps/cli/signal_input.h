@@ -1,14 +1,17 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
+#include "growing_signals.h"
 #include "halokit/io.h"
 #include "io/wav.h"
 
 namespace halokit::app {
 
-/// A file of signals. WAV stays on the disk; NPY has a row for each channel, and text a column.
+/// A file or a pipe of signals. WAV is read a block at a time; NPY has a row for each channel, and text a
+/// column.
 class SignalInput {
  public:
   /// `axes` may overrule that: "t" for one signal, "ct" for rows, or "tc" for columns.
@@ -16,7 +19,7 @@ class SignalInput {
 
   [[nodiscard]] const std::string& axes() const { return axes_; }
 
-  /// Channels by samples.
+  /// Channels by samples by parts. There are 0 samples if a pipe does not say.
   [[nodiscard]] Shape shape() const { return whole_.shape; }
   [[nodiscard]] DType dtype() const { return whole_.dtype; }
 
@@ -25,14 +28,18 @@ class SignalInput {
   /// Any other file. For WAV, it has no pixels.
   [[nodiscard]] const io::Image& table() const { return table_; }
 
-  /// `count` samples of every channel. Valid until the next call.
-  ConstView read(std::int64_t first, std::int64_t count);
+  [[nodiscard]] bool can_be_read_again() const { return !wav_ || !wav_->is_pipe() || whole_.data != nullptr; }
+
+  /// Hands over all the samples, up to `length` of every channel at a time.
+  void for_each_block(std::int64_t length, const std::function<void(const ConstView&)>& take);
+  /// Reads them into memory, if they are not there.
+  ConstView hold_whole();
 
  private:
   std::string axes_;
   std::optional<io::WavReader> wav_;
   io::Image table_;
-  Array block_;
+  GrowingSignals held_;
   ConstView whole_;
 };
 

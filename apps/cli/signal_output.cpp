@@ -9,23 +9,22 @@
 #include "core/dtypes.h"
 #include "core/fail.h"
 #include "core/views.h"
+#include "exec/staging.h"
+#include "io/codecs/npy.h"
 
 namespace halokit::app {
 namespace {
-
-bool has_extension(const std::filesystem::path& path, const char* extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
-}
 
 class WavSink final : public BlockSink {
  public:
   WavSink(const std::filesystem::path& path, const io::WavFormat& format, DType dtype, double gain)
       : BlockSink(format.channels, dtype), writer_(path, format), gain_(gain) {}
 
-  void take(const ConstView& block) override { writer_.write(transposed(block), gain_); }
   std::int64_t finish() override { return writer_.commit(); }
 
  private:
+  void store(const ConstView& block) override { writer_.write(transposed(block), gain_); }
+
   io::WavWriter writer_;
   double gain_;
 };
@@ -42,24 +41,32 @@ class TableSink final : public SignalSink {
       fail("cannot write '{}': signals go to .wav, .npy, .csv or .txt", path.string());
     }
     in_columns_ = axes == "tc" || (text && axes != "ct");
-    if (in_columns_) std::swap(shape.rows, shape.columns);
     if (!in_columns_) options_.column_names.clear();
-    io::check_writable(path_, shape, options_);
-    table_ = Array(shape, dtype);
+    const std::int64_t samples = std::max<std::int64_t>(shape.columns, 1);
+    io::check_writable(path_, in_columns_ ? Shape{samples, shape.rows} : Shape{shape.rows, samples},
+                       options_);
+    table_ = {shape, dtype, in_columns_};
   }
 
-  View next(std::int64_t samples) override {
-    return crop_columns(in_columns_ ? transposed(table_.view()) : table_.view(), filled_, samples);
+  View next(std::int64_t samples) override { return table_.extend(samples); }
+
+  std::int64_t finish() override {
+    const ConstView table = in_columns_ ? transposed(table_.view()) : table_.view();
+    if (table.shape.channels == 1) return io::write_image(path_, table, options_).clipped;
+    const StagedInput dense(Call::on_cpu(), table, {options_.dtype, Layout::adjacent, !is_dense(table)});
+    nd::ConstView array = channel_of(dense.view(), 0);
+    if (options_.one_dimensional && table.shape.rows == 1) array.shape.erase(array.shape.begin());
+    io::write_atomically(path_, [&](std::ostream& out) { io::encode_npy_array(out, array, true); });
+    return 0;
   }
-  void take(const ConstView& block) override { filled_ += block.shape.columns; }
-  std::int64_t finish() override { return io::write_image(path_, table_.view(), options_).clipped; }
 
  private:
+  void store(const ConstView& /*block*/) override {}
+
   std::filesystem::path path_;
   bool in_columns_;
   io::WriteOptions options_;
-  Array table_;
-  std::int64_t filled_ = 0;
+  GrowingSignals table_;
 };
 
 io::WavDepth wav_depth_for(DType dtype) {
@@ -87,12 +94,16 @@ std::vector<std::string> names_for(const std::vector<std::string>& names, std::i
 
 }  // namespace
 
+bool has_extension(const std::filesystem::path& path, const char* extension) {
+  return strcasecmp(path.extension().c_str(), extension) == 0;
+}
+
 View BlockSink::next(std::int64_t samples) {
   if (block_.shape().rows < samples) block_ = Array({samples, block_.shape().columns}, block_.dtype());
   return transposed(crop_rows(block_.view(), 0, samples));
 }
 
-void PeakSink::take(const ConstView& block) {
+void PeakSink::store(const ConstView& block) {
   visit_dtype(block.dtype, [&]<class Sample>(Sample) {
     for (const double sample : std::span(static_cast<const Sample*>(block.data), block.shape.samples())) {
       if (std::isfinite(sample)) peak_ = std::max(peak_, std::abs(sample));
@@ -108,6 +119,11 @@ DType SignalOutput::natural_dtype(const SignalInput& input) const {
 
 std::unique_ptr<SignalSink> SignalOutput::open(const SignalInput& input, Shape shape,
                                                std::optional<double> rate, double peak) const {
+  if (shape.channels == 2) {
+    if (!has_extension(path, ".npy")) fail("cannot write '{}': complex signals go to .npy", path.string());
+    if (normalize || !is_float(dtype.value_or(DType::float32)))
+      fail("complex signals cannot be normalized, and --dtype is that of a part: float32 or float64");
+  }
   if (!is_wav()) {
     if (input.wav() != nullptr && dtype && !is_float(*dtype) && !normalize) {
       fail("WAV samples lie in [-1, 1), which {} would round away; add --normalize, or keep floats",
@@ -119,10 +135,11 @@ std::unique_ptr<SignalSink> SignalOutput::open(const SignalInput& input, Shape s
     return std::make_unique<TableSink>(path, input.axes(), shape, natural_dtype(input), std::move(options));
   }
 
-  if (!rate) fail("a WAV file needs a rate: give --rate");
+  if (!rate) fail("a WAV file needs a rate: give --rate, or for resample --input-rate");
   if (*rate != std::floor(*rate) || *rate > 1e15) {
     fail(
-        "the output's rate would be {} Hz, but WAV holds only whole numbers; use .npy, or another --decimate",
+        "the output's rate would be {} Hz, but WAV holds only whole numbers; use .npy, or another ratio of "
+        "rates",
         *rate);
   }
   const bool counts = input.dtype() == DType::int16;

@@ -16,9 +16,19 @@ class SignalSink {
   /// Where to put the next `samples`.
   virtual View next(std::int64_t samples) = 0;
   /// Says that the view from `next` is filled.
-  virtual void take(const ConstView& block) = 0;
+  void take(const ConstView& block) {
+    samples_ += block.shape.samples();
+    store(block);
+  }
   /// Returns how many samples were clipped.
   virtual std::int64_t finish() = 0;
+  /// That it has taken, over all channels.
+  [[nodiscard]] std::int64_t samples() const { return samples_; }
+
+ private:
+  virtual void store(const ConstView& block) = 0;
+
+  std::int64_t samples_ = 0;
 };
 
 /// Hands out one block of interleaved samples again and again.
@@ -35,13 +45,17 @@ class BlockSink : public SignalSink {
 class PeakSink final : public BlockSink {
  public:
   using BlockSink::BlockSink;
-  void take(const ConstView& block) override;
   std::int64_t finish() override { return 0; }
   [[nodiscard]] double peak() const { return peak_; }
 
  private:
+  void store(const ConstView& block) override;
+
   double peak_ = 0;
 };
+
+/// In any case of letters.
+bool has_extension(const std::filesystem::path& path, const char* extension);
 
 /// The output file of a subcommand that makes signals, with its `--dtype` and `--normalize`.
 struct SignalOutput {
@@ -54,8 +68,8 @@ struct SignalOutput {
   /// The type to compute in.
   [[nodiscard]] DType natural_dtype(const SignalInput& input) const;
 
-  /// Throws now if the file could not be written. Only WAV has a `rate`, and needs the result's `peak` to
-  /// normalize.
+  /// Throws now if the file could not be written. The shape has no columns if they are not known. Only WAV
+  /// has a `rate`, and needs the result's `peak` to normalize.
   [[nodiscard]] std::unique_ptr<SignalSink> open(const SignalInput& input, Shape shape,
                                                  std::optional<double> rate, double peak) const;
 };

@@ -18,6 +18,7 @@ enum Combination {
   combine_mean,      ///< second * a / b, or NaN unless |b| > first.
   combine_mark,      ///< first * a, or `fixed_mark` if b is not 0.
   combine_unmark,    ///< a, or b if a is `fixed_mark`.
+  combine_difference,  ///< a - b
 };
 
 constexpr float least_estimate = 0x1p-40F;

@@ -23,7 +23,7 @@ class Combine : public KernelGenerator<Combine> {
     const Var u("u"), y("y"), item("item");
     std::vector<Expr> chosen;
     Expr result;
-    for (int code = 0; code <= abi::combine_unmark; ++code) {
+    for (int code = 0; code <= abi::combine_difference; ++code) {
       const Expr own = algorithms::combine(abi::Combination(code), a(u, y, item), b(u, y, item),
                                            Halide::cast(type, first), Halide::cast(type, second));
       result = code == 0 ? own : select(chosen.emplace_back(operation == code), own, result);

@@ -18,6 +18,7 @@ inline Halide::Expr combine(abi::Combination operation, const Halide::Expr& a, c
   const Expr nan_bits = infinity_bits(type) | (infinity_bits(type) >> 1);
   switch (operation) {
     case abi::combine_sum: return strict_float(a + b);
+    case abi::combine_difference: return strict_float(a - b);
     case abi::combine_product: return a * b;
     case abi::combine_magnitude: return abs(a);
     case abi::combine_ratio: return max(b, zero) / max(a, first);

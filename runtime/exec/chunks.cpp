@@ -4,6 +4,14 @@
 #include "exec/convert.h"
 
 namespace halokit {
+namespace {
+
+/// About two cache lines of floats, unless that would leave only a few.
+std::int64_t even_rows(std::int64_t rows) {
+  return round_up(ceil_div(rows, ceil_div(rows, 32)), rows > 32 ? 8 : 1);
+}
+
+}  // namespace
 
 std::int64_t most_items(const Call& call, const Kernel::Traits& traits, const Job& job) {
   std::int64_t most = std::min(traits.max_items, job.out.items);
@@ -30,18 +38,19 @@ Chunks::Chunks(const Call& call, const Kernel::Traits& traits, const Job& job, s
       return std::clamp<std::int64_t>(std::max<std::int64_t>(wanted / unit, 1) * unit, 1,
                                       std::max<std::int64_t>(most, 1));
     };
-    pixels /= window_->column_step;
+    pixels /= ceil_div(window_->column_step, window_->column_period);
+    // Interleaved rows stay together, as far as they share their cache lines.
+    const bool interleaved = is_column_major(job.in) || is_column_major(job.out);
+    const std::int64_t together = !interleaved ? 1 : call.on_gpu() ? whole.rows : even_rows(whole.rows);
     if (job.border == Border::constant && traits.unit.columns < whole.columns) {
-      // Interleaved rows stay together, since they share their cache lines.
-      const bool interleaved = is_column_major(job.in) || is_column_major(job.out);
-      shape_.columns =
-          in_units(interleaved ? pixels / whole.rows : pixels, traits.unit.columns, whole.columns);
+      const std::int64_t columns = in_units(pixels / together, traits.unit.columns, whole.columns);
+      shape_.columns = std::min(round_up(columns, window_->column_period), whole.columns);
     }
     const std::int64_t for_halo = copies_input && !forced ? 4 * (window_->size.rows - 1) : 0;
     const std::int64_t indexable =
         call.overrides->max_span / (shape_.columns * whole.channels) - window_->size.rows;
-    shape_.rows = in_units(std::max(pixels / shape_.columns, for_halo), traits.unit.rows,
-                           std::min({whole.rows, traits.max_rows, indexable}));
+    shape_.rows = in_units(std::max({pixels / shape_.columns, for_halo, forced ? 1 : together}),
+                           traits.unit.rows, std::min({whole.rows, traits.max_rows, indexable}));
   }
   if (shape_ == whole) {
     const std::int64_t largest =
@@ -59,7 +68,7 @@ std::int64_t Chunks::source_bytes() const {
     source.rows = std::min(source.rows, (shape_.rows - 1) * window_->row_step + window_->size.rows);
     if (job_.border == Border::constant)
       source.columns =
-          std::min(source.columns, (shape_.columns - 1) * window_->column_step + window_->size.columns);
+          std::min(source.columns, window_->column_of(shape_.columns - 1) + window_->size.columns);
   }
   return items_ * dense_bytes(source, job_.in.dtype);
 }
@@ -75,7 +84,7 @@ Job Chunks::operator[](std::int64_t index) const {
   chunk.out = crop_columns(chunk.out, x, std::min(shape_.columns, whole.columns - x));
   chunk.first_item += item;
   if (window_) {
-    chunk.left += x * window_->column_step;
+    chunk.left += window_->column_of(x);
     chunk.top += y * window_->row_step;
     chunk.first_row += y;
   }
@@ -89,7 +98,7 @@ ChunkSource::ChunkSource(const Job& chunk, const std::optional<Window>& window)
   const std::int64_t bottom = chunk.top + (chunk.out.shape.rows - 1) * window->row_step + window->size.rows;
   if (chunk.border == Border::constant) {
     const std::int64_t right =
-        chunk.left + (chunk.out.shape.columns - 1) * window->column_step + window->size.columns;
+        chunk.left + window->column_of(chunk.out.shape.columns - 1) + window->size.columns;
     top_ = std::max<std::int64_t>(chunk.top, 0);
     left_ = std::max<std::int64_t>(chunk.left, 0);
     part_ = crop_rows(crop_columns(part_, left_, std::min(right, in.columns) - left_), top_,

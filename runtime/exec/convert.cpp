@@ -6,8 +6,8 @@
 #include "exec/constants.h"
 #include "exec/convert.h"
 #include "exec/launch.h"
+#include "exec/shuffles.h"
 #include "exec/transfers.h"
-#include "interleave_variants.h"
 
 namespace halokit {
 
@@ -24,39 +24,12 @@ void copy_dense_on_host(const Call& call, void* to, const void* from, std::int64
   });
 }
 
-void convert_in_one_memory(const Call& call, const ConstBatch& from, const Batch& to);
-
-/// Whether one has two to four channels side by side, and the other has them apart, with adjacent columns.
-bool changes_interleaving(const Call& call, const ConstBatch& from, const ConstBatch& to) {
-  const auto goes = [&](const ConstBatch& packed, const ConstBatch& apart) {
-    return has_adjacent_samples(packed) && apart.strides.column == 1;
-  };
-  return from.shape.channels > 1 && from.shape.channels <= 4 && from.shape.columns > 1 &&
-         (goes(from, to) || goes(to, from)) && is_indexable(from, call.overrides->max_span) &&
-         is_indexable(to, call.overrides->max_span);
-}
-
-/// On the CPU. A change of type is a step of its own, on rows that stay in the cache.
-void convert_interleaving(const Call& call, const ConstBatch& from, const Batch& to) {
-  const std::int64_t rows = ceil_div(32 << 10, from.shape.columns * from.shape.channels);
-  const std::int64_t strips = ceil_div(from.shape.rows, rows);
-  const Call task = call.serial();
-  call.parallel_for(strips * from.items, call.threads, [&](std::int64_t index) {
-    const std::int64_t top = index % strips * rows, count = std::min(rows, from.shape.rows - top);
-    const ConstBatch in = crop_rows(crop_items(from, index / strips, 1), top, count);
-    const Layout layout = has_adjacent_samples(in) ? Layout::adjacent : Layout::planar_rows;
-    const Staged typed(task, in, {to.dtype, layout});
-    if (typed.is_copy()) convert_in_one_memory(task, in, typed.view());
-    change_layout(task, typed.view(), crop_rows(crop_items(to, index / strips, 1), top, count));
-  });
-}
-
 void convert_in_one_memory(const Call& call, const ConstBatch& from, const Batch& to) {
   if (from.dtype == to.dtype && is_dense(from) && is_dense(to)) {
     if (call.on_gpu()) return cuda::copy_bytes(call.queue, to.data, from.data, bytes_of(from));
     return copy_dense_on_host(call, to.data, from.data, bytes_of(from));
   }
-  if (!call.on_gpu() && changes_interleaving(call, from, to)) return convert_interleaving(call, from, to);
+  if (!call.on_gpu() && convert_by_shuffles(call, from, to)) return;
   if (from.shape.channels > 16 && !(has_flat_rows(from) && has_flat_rows(to))) {
     // So many channels are the rows of a volume's planes.
     for (std::int64_t item = 0; item < from.items; ++item)
@@ -149,10 +122,6 @@ void convert(const Call& call, const ConstBatch& from, const Batch& to) {
   if (from.memory == to.memory) return convert_in_one_memory(call.beside(to.memory), source, target);
   const bool small = call.captured || bytes_of(to) <= call.chunk_bytes(transfer_chunk_bytes) / 16;
   (to.memory == Memory::cuda && small ? upload_small : transfer)(call, source, target);
-}
-
-void change_layout(const Call& call, const ConstView& from, const View& to) {
-  launch(call, call.choose(variants::interleave, to.dtype), image_buffer(from), image_buffer(to));
 }
 
 void clear(const Call& call, const View& dense) {

@@ -24,11 +24,15 @@ struct Job {
   std::int64_t first_item = 0;  ///< Likewise, counted through all the batches in turn.
 };
 
-/// Output (y, x) reads `size` inputs from (top + y * row_step, left + x * column_step) on.
+/// Output (y, x) reads within `size` inputs from (top + y * row_step, left + `column_of(x)`) on.
 struct Window {
   Shape size{1, 1};
   std::int64_t row_step = 1;
   std::int64_t column_step = 1;
+  /// So many outputs share one step. Rows are cut only after multiples of it.
+  std::int64_t column_period = 1;
+
+  [[nodiscard]] std::int64_t column_of(std::int64_t x) const { return x / column_period * column_step; }
 };
 
 /// For a report.

@@ -35,14 +35,22 @@ std::string_view InputFile::first(std::size_t count) {
   if (mapping_ != nullptr)
     return std::string_view(static_cast<char*>(mapping_), mapped_size_).substr(0, count);
   std::array<char, 1 << 16> block;
-  while (!ended_ && streamed_.size() < count) {
-    const ssize_t received = read(descriptor_, block.data(), block.size());
-    if (received < 0 && errno == EINTR) continue;
-    if (received < 0) fail_on_system_error();
-    streamed_.append(block.data(), received);
-    ended_ = received == 0;
-  }
+  while (!ended_ && streamed_.size() < count)
+    streamed_.append(block.data(), read_some(block.data(), block.size()));
   return std::string_view(streamed_).substr(0, count);
+}
+
+std::size_t InputFile::read_on(char* to, std::size_t count) {
+  std::size_t done = 0;
+  while (!ended_ && done < count) done += read_some(to + done, count - done);
+  return done;
+}
+
+std::size_t InputFile::read_some(char* to, std::size_t count) {
+  const ssize_t received = read(descriptor_, to, count);
+  if (received < 0 && errno != EINTR) fail_on_system_error();
+  ended_ = received == 0;
+  return std::max<ssize_t>(received, 0);
 }
 
 }  // namespace halokit::io

@@ -13,7 +13,7 @@ Image decode_file(InputFile& file, const ReadLimits& limits) {
     table.is_text = true;
     return table;
   }
-  if (format->name == "WAV") fail("WAV is read only as a signal, and from a file, not a pipe");
+  if (format->name == "WAV") fail("WAV is read only as a signal");
   if (format->decode == nullptr)
     fail("{} files are not supported; convert it to PNG, TIFF, NPY or text", format->name);
   return format->decode(file.first(std::string_view::npos), limits);

@@ -12,6 +12,7 @@
 #include "io/formats.h"
 #include "io/input_file.h"
 #include "io/messages.h"
+#include "io/wav_pipe.h"
 
 namespace halokit::io {
 namespace {
@@ -31,27 +32,26 @@ constexpr std::array<Coding, 6> codings{{{SF_FORMAT_PCM_U8, 1},
 
 const Coding& coding_of(WavDepth depth) { return codings.at(static_cast<std::size_t>(depth)); }
 
-SoundFile open_sound(const std::filesystem::path& path, int mode, SF_INFO& info) {
-  SoundFile file(sf_open(std::filesystem::absolute(path).c_str(), mode, &info),
-                 sf_close);  // "-" is a name too.
-  if (!file)
+SoundFile checked_sound(SNDFILE* opened) {
+  if (opened == nullptr)
     fail(sf_error(nullptr) == SF_ERR_SYSTEM ? ErrorKind::file : ErrorKind::invalid_input, "{}",
          sf_strerror(nullptr));
-  return file;
+  return {opened, sf_close};
 }
 
-/// libsndfile shortens a truncated file without saying so.
-void check_complete(SNDFILE* file, std::int64_t frames, std::int64_t frame_bytes) {
-  // Programs that write to a pipe, and RF64, put a number from here up where the length belongs.
-  constexpr std::uint32_t unknown_length = 0x7ff00000;
+SoundFile open_sound(const std::filesystem::path& path, int mode, SF_INFO& info) {
+  return checked_sound(sf_open(std::filesystem::absolute(path).c_str(), mode, &info));  // "-" is a name too.
+}
+
+/// The bytes of samples that the header claims. Programs that write to a pipe, and RF64, put a number near
+/// 2^31 or 2^32 there.
+std::optional<std::int64_t> claimed_bytes(SNDFILE* file) {
   SF_CHUNK_INFO data{"data", 4, 0, nullptr};
   const SF_CHUNK_ITERATOR* const chunk = sf_get_chunk_iterator(file, &data);
-  if (chunk == nullptr || sf_get_chunk_size(chunk, &data) != SF_ERR_NO_ERROR ||
-      data.datalen >= unknown_length)
-    return;
-  if (data.datalen / frame_bytes > frames) {
-    fail("it is truncated: its header claims {} frames, but it holds {}", data.datalen / frame_bytes, frames);
-  }
+  if (chunk == nullptr || sf_get_chunk_size(chunk, &data) != SF_ERR_NO_ERROR) return std::nullopt;
+  constexpr std::uint32_t near = 1 << 20;
+  return (data.datalen + near) % (1U << 31) < 2 * near && data.datalen > near ? std::nullopt
+                                                                              : std::optional(data.datalen);
 }
 
 /// Left-justified, as libsndfile takes every depth. Returns how many were clipped.
@@ -73,19 +73,19 @@ std::int64_t quantise(std::span<const Sample> samples, double gain, int bits, in
 
 }  // namespace
 
-bool is_wav_file(const std::filesystem::path& path) {
-  return naming_file("read", path, [&] {
-    if (!std::filesystem::is_regular_file(path)) return false;
-    InputFile file(path);
-    const InputFormat* const format = find_input_format(file.first(head_size));
-    return format != nullptr && format->name == "WAV";
-  });
+bool is_wav(InputFile& input) {
+  const InputFormat* const format = find_input_format(input.first(head_size));
+  return format != nullptr && format->name == "WAV";
 }
 
-WavReader::WavReader(std::filesystem::path path) : path_(std::move(path)), file_(nullptr, sf_close) {
+WavReader::WavReader(std::filesystem::path path, std::unique_ptr<InputFile> input)
+    : path_(std::move(path)), file_(nullptr, sf_close) {
   naming_file("read", path_, [&] {
     SF_INFO info{};
-    file_ = open_sound(path_, SFM_READ, info);
+    if (!input->is_mapped()) pipe_ = std::make_shared<WavPipe>(std::move(input));
+    file_ = pipe_ ? checked_sound(pipe_->open(info)) : open_sound(path_, SFM_READ, info);
+    const std::optional<std::int64_t> claimed = claimed_bytes(file_.get());
+    bool is_plain = false;
     // Companded and compressed samples decode to 16 bits.
     format_ = {info.samplerate,
                info.channels,
@@ -96,24 +96,37 @@ WavReader::WavReader(std::filesystem::path path) : path_(std::move(path)), file_
     for (std::size_t depth = 0; depth < codings.size(); ++depth) {
       if (codings[depth].subtype != (info.format & SF_FORMAT_SUBMASK)) continue;
       format_.depth = static_cast<WavDepth>(depth);
-      check_complete(file_.get(), info.frames, format_.channels * codings[depth].bytes);
+      is_plain = true;
+      // libsndfile shortens a truncated file without saying so.
+      if (const std::int64_t frames = claimed.value_or(0) / (format_.channels * codings[depth].bytes);
+          frames > info.frames)
+        fail("it is truncated: its header claims {} frames, but it holds {}", frames, info.frames);
     }
     if (info.frames == 0) fail("it is empty: it has no samples");
     const auto map_bytes = static_cast<int>(info.channels * sizeof(int));
     if (sf_command(file_.get(), SFC_GET_CHANNEL_MAP_INFO, format_.speakers.data(), map_bytes) == SF_FALSE) {
       format_.speakers.clear();
     }
+    if (!pipe_ || claimed || (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RF64) return;
+    format_.frames = 0;
+    // As raw samples, it goes on past the length that stands in the header.
+    info.format = SF_FORMAT_RAW | (info.format & (SF_FORMAT_SUBMASK | SF_FORMAT_ENDMASK));
+    if (is_plain) file_ = checked_sound(pipe_->open(info));
   });
 }
 
-void WavReader::read(std::int64_t first, const View& block) {
+std::int64_t WavReader::read(std::int64_t first, const View& block) {
   if (first != position_) position_ = sf_seek(file_.get(), first, SEEK_SET);
   position_ += block.dtype == DType::float64
                    ? sf_readf_double(file_.get(), static_cast<double*>(block.data), block.shape.rows)
                    : sf_readf_float(file_.get(), static_cast<float*>(block.data), block.shape.rows);
-  if (position_ != first + block.shape.rows) {
-    fail_on_file("read", path_, fmt::format("it stops at frame {} of {}", position_, format_.frames));
-  }
+  naming_file("read", path_, [&] {
+    if (pipe_) pipe_->check();
+    if (position_ < std::min(first + block.shape.rows, format_.frames))
+      fail(ErrorKind::file, "it stops at frame {} of {}", position_, format_.frames);
+    if (position_ == 0) fail("it is empty: it has no samples");
+  });
+  return position_ - first;
 }
 
 WavWriter::WavWriter(std::filesystem::path path, const WavFormat& format)
@@ -126,6 +139,7 @@ WavWriter::WavWriter(std::filesystem::path path, const WavFormat& format)
     }
     if (format.rate > INT_MAX) fail("WAV cannot hold a rate of {}; use .npy", format.rate);
     const bool huge = format.frames * format.channels * coding_of(depth_).bytes > max_riff_data;
+    room_ = huge ? INT64_MAX : max_riff_data / coding_of(depth_).bytes;
     SF_INFO info{};
     info.samplerate = static_cast<int>(format.rate);
     info.channels = static_cast<int>(format.channels);
@@ -144,6 +158,9 @@ WavWriter::WavWriter(std::filesystem::path path, const WavFormat& format)
 }
 
 void WavWriter::write(const ConstView& block, double gain) {
+  if ((room_ -= block.shape.samples()) < 0)
+    fail_on_file("write", path_,
+                 "past 4 GB, WAV must know its length in advance; read from a file, not a pipe");
   const sf_count_t written = visit_dtype(block.dtype, [&]<class Sample>(Sample) {
     const std::span samples(static_cast<const Sample*>(block.data), block.shape.samples());
     if (depth_ == WavDepth::float32 || depth_ == WavDepth::float64) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "halokit/view.h"
+#include "io/input_file.h"
 #include "io/output_file.h"
 
 struct sf_private_tag;
@@ -19,7 +20,7 @@ enum class WavDepth { pcm8, pcm16, pcm24, pcm32, float32, float64 };
 struct WavFormat {
   std::int64_t rate = 0;
   std::int64_t channels = 0;
-  std::int64_t frames = 0;
+  std::int64_t frames = 0;  ///< 0 if a pipe does not say.
   WavDepth depth = WavDepth::float32;
   bool extensible = false;
   std::vector<int> speakers = {};  ///< libsndfile's position for each channel, or none.
@@ -30,29 +31,37 @@ struct WavFormat {
   }
 };
 
-/// Whether `path` is a regular file that starts like a WAV file.
-bool is_wav_file(const std::filesystem::path& path);
+/// Whether it starts like a WAV file.
+bool is_wav(InputFile& input);
+
+class WavPipe;
 
 using SoundFile = std::unique_ptr<sf_private_tag, int (*)(sf_private_tag*)>;
 
 class WavReader {
  public:
-  /// Refuses a file with no samples, or with fewer than its header claims.
-  explicit WavReader(std::filesystem::path path);
+  /// `input` is that file or pipe, open. One with no samples, or with fewer than its header claims, is
+  /// refused.
+  WavReader(std::filesystem::path path, std::unique_ptr<InputFile> input);
 
   [[nodiscard]] const WavFormat& format() const { return format_; }
 
-  /// Fills a dense float view with the frames from `first` on. Integers are scaled to [-1, 1).
-  void read(std::int64_t first, const View& block);
+  [[nodiscard]] bool is_pipe() const { return pipe_ != nullptr; }
+
+  /// Fills a dense float view with the frames from `first` on, and returns their number, which is less only
+  /// at the end. Integers are scaled to [-1, 1). A pipe is read in order.
+  std::int64_t read(std::int64_t first, const View& block);
 
  private:
   std::filesystem::path path_;
+  std::shared_ptr<WavPipe> pipe_;
   SoundFile file_;
   WavFormat format_;
   std::int64_t position_ = 0;
 };
 
-/// Writes little-endian WAV, or RF64 if that cannot hold the frames. The file appears with `commit`.
+/// Writes little-endian WAV, or RF64 if that cannot hold the frames that are announced. The file appears with
+/// `commit`.
 class WavWriter {
  public:
   WavWriter(std::filesystem::path path, const WavFormat& format);
@@ -72,6 +81,7 @@ class WavWriter {
   std::vector<int> integers_;
   std::vector<double> reals_;
   std::int64_t clipped_ = 0;
+  std::int64_t room_ = 0;  ///< For more samples.
 };
 
 }  // namespace halokit::io

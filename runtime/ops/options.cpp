@@ -55,6 +55,10 @@ std::string with_dashes(std::string name) {
 
 Option border_option(Border& border) { return {"border", "How the image continues outside", &border}; }
 
+Option signal_border_option(Border& border) {
+  return {"border", "How the signal continues past its ends; constant is zeros", &border};
+}
+
 Option fill_option(double& fill) { return {"fill", "The value outside a constant border", &fill}; }
 
 Option nan_option(NanPolicy& nan) {
@@ -132,8 +136,16 @@ OptionList options_of(ReconstructOptions& options) {
 OptionList options_of(FirOptions& options) {
   return {method_option(&options.method),
           {"decimate", "Keep one output in so many", &options.decimate},
-          {"zero_phase", "Remove the delay of symmetric taps of odd length", &options.zero_phase},
-          {"bank", "Apply every row of taps to a single channel", &options.bank}};
+          {"zero_phase", "Remove the delay of symmetric or antisymmetric taps of odd length",
+           &options.zero_phase},
+          {"bank", "Apply every row of taps to a single channel", &options.bank},
+          signal_border_option(options.border)};
+}
+
+OptionList options_of(ResampleOptions& options) { return {signal_border_option(options.border)}; }
+
+OptionList options_of(IirOptions& options) {
+  return {{"zero_phase", "Filter forwards and then backwards, which leaves no delay", &options.zero_phase}};
 }
 
 OptionList options_of(MatchOptions& options) {

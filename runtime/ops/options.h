@@ -91,6 +91,8 @@ OptionList options_of(nd::RegisterOptions& options);
 OptionList options_of(StencilOptions& options);
 OptionList options_of(ReconstructOptions& options);
 OptionList options_of(FirOptions& options);
+OptionList options_of(ResampleOptions& options);
+OptionList options_of(IirOptions& options);
 OptionList options_of(MatchOptions& options);
 OptionList options_of(TrackerOptions& options);
 OptionList options_of(PivOptions& options);

@@ -21,7 +21,7 @@ inline void schedule_interleave_cpu(Halide::Func& copied, const Halide::ImagePar
         .unroll(channel, channels, Halide::TailStrategy::GuardWithIf)
         .vectorize(x, lanes, Halide::TailStrategy::ShiftInwards);
   };
-  for (const int channels : {2, 3, 4}) {
+  for (int channels = 2; channels <= knobs.max_channels; ++channels) {
     specialize(out, image, channels);
     specialize(image, out, channels);
   }

@@ -11,6 +11,7 @@ struct PeakKnobs : KnobSet {
 
 struct InterleaveKnobs : KnobSet {
   int vector_bytes = knob("vector_bytes", 16, 16, 64);
+  int max_channels = knob("max_channels", 4, 2, 8);  ///< That are moved in vectors.
 };
 
 using CombineKnobs = BlockKnobs;

@@ -35,6 +35,39 @@ struct FirKnobs : KnobSet {
   [[nodiscard]] int whole_band() const { return band > 4 ? round_up(band, 4) : band; }
 };
 
+struct PolyphaseKnobs : KnobSet {
+  /// Taps side by side: in a vector, or one for each of so many CUDA threads.
+  int lanes = knob("lanes", 8, 1, 32);
+  int together = knob("together", 4, 1, 8);  ///< CPU: the outputs that one loop over the taps sums.
+  /// Outputs of a CPU task or a CUDA block: in a row, and rows.
+  int tile_width = knob("tile_width", 2048, 4, 8192);
+  int tile_height = knob("tile_height", 4, 1, 16);
+
+  struct Facts {
+    std::int64_t spacing;  ///< The samples from one window to the next, as far as they lie apart in memory.
+  };
+};
+
+struct IirKnobs : KnobSet {
+  bool samples = flag("samples");  ///< The outputs are written.
+  bool states = flag("states");    ///< The state at the end is. A CUDA kernel writes only one of the two.
+  bool across = flag("across");    ///< CUDA: the lanes lie side by side, as interleaved channels do.
+  /// The most steps of a launch, and the lanes of a CPU's launch or a CUDA block.
+  int tile_width = knob("tile_width", 512, 32, 4096);
+  int tile_height = knob("tile_height", 8, 4, 256);
+  int shared_kib = shared_kib_knob();
+
+  struct Facts {
+    bool samples;
+    bool across;
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const { return samples == facts.samples; }
+};
+
+struct IirCarryKnobs : KnobSet {
+  int threads = knob("threads", 64, 32, 256);  ///< Of a CUDA block.
+};
+
 using FirRepairKnobs = BlockKnobs;
 using SegmentsKnobs = BlockKnobs;
 

@@ -25,7 +25,7 @@ struct ReorientKnobs : KnobSet {
   struct Facts {
     std::int64_t channels;
     bool transposes;
-    std::int64_t side;  ///< The shorter one.
+    std::int64_t side;  ///< The shorter one, of those that vectors run along.
   };
   [[nodiscard]] bool can_take(const Facts& facts) const {
     return channels == facts.channels && transposes == facts.transposes && facts.side >= lanes;

@@ -6,6 +6,7 @@ from typing import Any
 
 import halokit as hk
 from peers.rows import Comparison, Machine, Row, Run, Target, opencv
+from peers import ipp
 
 CHANNELS, SAMPLES = 50, 250_000
 
@@ -28,6 +29,8 @@ def cpu_peers(signals: Any, taps: Any) -> dict[str, Run]:
     }
     if taps.size < 1000:
         peers["SciPy lfilter"] = lambda: signal.lfilter(taps[0], taps.dtype.type(1), signals)
+    for method in ["direct", "fft"][taps.size >= 1000 :] if ipp.library() else []:
+        peers[f"IPP {method}"] = ipp.fir(signals, taps, method)
     return peers
 
 
@@ -68,4 +71,6 @@ def rows(machine: Machine) -> list[Row]:
     def row(length: int, required: float, goal: float) -> Row:
         return Row(f"fir-{length}", partial(prepare, machine, length), Target(required), Target(goal))
 
-    return [row(129, 5.8, 8.5), row(4097, 2, 5)] if machine.on_gpu else [row(129, 2.8, 6)]
+    if machine.on_gpu:
+        return [row(129, 5.8, 8.5), row(4097, 2, 5)]
+    return [row(length, 1, 2.5) for length in (31, 129, 4097)]

@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -119,6 +119,22 @@ class Row:
     prepare: Callable[[], Comparison]
     required: Target | None = None
     goal: Target | None = None
+
+
+NamedRow = tuple[str, Callable[..., Comparison], tuple[Any, ...], tuple[float, ...]]
+"""A name, a function and its arguments after the machine. Then the ratios that are required and those that are the
+goal: on a GPU, and on a CPU. 0 is none."""
+
+
+def named_rows(machine: Machine, family: str, named: list[NamedRow]) -> list[Row]:
+    return [
+        Row(
+            f"{family}-{name}",
+            partial(job, machine, *given),
+            *(Target(ratio) for ratio in (ratios[:2] if machine.on_gpu else ratios[2:]) if ratio),
+        )
+        for name, job, given, ratios in named
+    ]
 
 
 def median_seconds(machine: Machine, run: Run, to_beat: float = float("inf")) -> float:

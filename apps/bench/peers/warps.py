@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target, as_tensor, inner, opencv
+from peers.rows import Comparison, Machine, NamedRow, Row, Run, as_tensor, inner, named_rows, opencv
 from peers.volumes import scipy_of, with_all_cores
 
 UHD, HD = (2160, 3840), (1080, 1920)
@@ -170,8 +170,7 @@ def part_at_an_angle(machine: Machine, shape: tuple[int, ...], side: int) -> Com
 def rows(machine: Machine) -> list[Row]:
     volume = (200, 600, 700) if machine.on_gpu else (64, 400, 500)
     turn = np.array([[0.8, -0.6, 500], [0.6, 0.8, -400]])
-    # The ratios that are required and those that are the goal: on a GPU, and on a CPU.
-    named: list[tuple[str, Any, tuple[Any, ...], tuple[float, ...]]] = [
+    named: list[NamedRow] = [
         ("remap", undistort, (UHD, "float32"), (1, 1.3, 1.2, 2)),
         ("spline", spline_rotation, ((4000, 6000) if machine.on_gpu else UHD, 3), (12, 30, 15, 40)),
         ("volume", tilted_volume, (volume, "float32", 1), (1.2, 2, 8, 20)),
@@ -197,11 +196,4 @@ def rows(machine: Machine) -> list[Row]:
         ("also-shrink-float32", resize, (UHD, "float32", 0.37), ()),
         ("also-enlarge-grey", resize, (HD, "uint8", 1.7), ()),
     ]
-    return [
-        Row(
-            f"warp-{name}",
-            partial(job, machine, *given),
-            *(Target(ratio) for ratio in (ratios[:2] if machine.on_gpu else ratios[2:]) if ratio),
-        )
-        for name, job, given, ratios in named
-    ]
+    return named_rows(machine, "warp", named)

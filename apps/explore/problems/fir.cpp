@@ -67,7 +67,7 @@ class Filtering final : public Problem {
           "compiled in");
     }
     knobs["max_depth"] = static_cast<int>(length());
-    return coefficients_of(reversed(taps_.view()));
+    return coefficients_of(FirTaps::as_used(taps_.view(), taps_.shape()));
   }
 
   std::string make_plain(Knobs& knobs, bool /*autoscheduled*/) const override {

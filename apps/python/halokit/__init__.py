@@ -39,13 +39,15 @@ from typing import TYPE_CHECKING, Any
 from . import _catalog, _native
 from ._convolution import convolve, correlate
 from ._deconvolution import deconvolve
-from ._fir import FirStream, fir
+from ._fir import FirStream, fir, fir_taps
+from ._iir import IirStream, iir, iir_sections
 from ._matching import Tracker, TrackResult, corr2, match
 from ._peaks import Peaks, find_peaks
 from ._pipelines import pipeline, repeat
 from ._piv import PivField, piv
 from ._process import release_memory, use_cached_kernels
 from ._registration import Drifts, Placements, locate, register
+from ._resample import ResampleStream, resample
 from ._rotation import rotate
 from ._stencils import reconstruct, stencil
 from ._warps import remap, resize, shift, warp_affine, warp_perspective
@@ -55,9 +57,11 @@ __version__ = _native.version
 __all__ = [
     "Drifts",
     "FirStream",
+    "IirStream",
     "Peaks",
     "PivField",
     "Placements",
+    "ResampleStream",
     "TrackResult",
     "Tracker",
     "convolve",
@@ -66,6 +70,9 @@ __all__ = [
     "deconvolve",
     "find_peaks",
     "fir",
+    "fir_taps",
+    "iir",
+    "iir_sections",
     "locate",
     "match",
     "pipeline",
@@ -75,6 +82,7 @@ __all__ = [
     "release_memory",
     "remap",
     "repeat",
+    "resample",
     "resize",
     "rotate",
     "shift",

@@ -1,6 +1,6 @@
 """Takes the arrays of one call to the library, and brings its results back."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from ._types import Array, DType, Shape
 
 SAMPLE_TYPES = tuple(_native.sample_types)
 
-NUMPY_TYPES = {name: np.dtype(name) for name in SAMPLE_TYPES}
+COMPLEX_TYPES = ("complex64", "complex128")
 
-NUMPY_SAMPLE_TYPES = frozenset(NUMPY_TYPES.values())
+NUMPY_TYPES = {name: np.dtype(name) for name in SAMPLE_TYPES + COMPLEX_TYPES}
+
+NUMPY_SAMPLE_TYPES = frozenset(NUMPY_TYPES[name] for name in SAMPLE_TYPES)
 
 READ_AS = {
     **{name: name for name in SAMPLE_TYPES},
@@ -39,6 +41,7 @@ class Call:
     """The main input decides the library of the results, their device and the stream."""
 
     __slots__ = ("array", "axes", "channels_last", "input", "library", "operation", "request", "stream")
+    read_as: ClassVar = READ_AS
 
     def __init__(
         self,
@@ -65,11 +68,11 @@ class Call:
         try:
             array = library.adopt(array)
             given = type_name(array.dtype)
-            if given not in READ_AS:
-                raise TypeError(f"its type is {given}, but must be real")
+            if given not in self.read_as:
+                raise TypeError(f"its type is {given}, but must be {'real' if self.read_as is READ_AS else 'numeric'}")
             if array.ndim == 0:
                 raise ValueError("it has no axes")
-            array = library.convert(array, READ_AS[given])
+            array = library.convert(array, self.read_as[given])
             return array, _native.Operand(library.export(array, stream), False)
         except ValueError as error:
             raise ValueError(f"{self.operation}: bad {name}: {error}") from error
@@ -102,14 +105,16 @@ class Call:
     def float_type(self) -> str:
         return "float64" if self.input.dtype == "float64" else "float32"
 
-    def output(self, out: Array, shape: Shape, dtype: DType, default: str) -> tuple[Array, _native.Operand]:
-        """`out` or a new array, for `deliver`, and its operand."""
+    def output(
+        self, out: Array, shape: Shape, dtype: DType, default: str, types: tuple[str, ...] = SAMPLE_TYPES
+    ) -> tuple[Array, _native.Operand]:
+        """`out` or a new array of one of `types`, for `deliver`, and its operand."""
         if out is None and dtype is None and self.library is NUMPY:
             result = np.empty(shape, NUMPY_TYPES[default])
             return result, _native.Operand(result, True)
         name = default if dtype is None else type_name(dtype)
-        if name not in SAMPLE_TYPES:
-            raise TypeError(f"{self.operation}: dtype must be one of {', '.join(SAMPLE_TYPES)}, not {name}")
+        if name not in types:
+            raise TypeError(f"{self.operation}: dtype must be one of {', '.join(types)}, not {name}")
         if out is None:
             try:
                 result, exported = self.library.empty(self.array, self.input, shape, name)
@@ -123,8 +128,8 @@ class Call:
         if library is not self.library or (library is NUMPY and not hasattr(out, "flags")):
             raise TypeError(f"{self.operation}: out is a {type(out).__name__}, but the input is of another kind")
         given = type_name(out.dtype)
-        if given not in SAMPLE_TYPES or (dtype is not None and given != name):
-            wanted = f"one of {', '.join(SAMPLE_TYPES)}" if dtype is None else name
+        if given not in types or (dtype is not None and given != name):
+            wanted = f"one of {', '.join(types)}" if dtype is None else name
             raise TypeError(f"{self.operation}: out is {given}, but must be {wanted}")
         if tuple(out.shape) != shape:
             raise ValueError(f"{self.operation}: out has shape {tuple(out.shape)}, but must have {shape}")

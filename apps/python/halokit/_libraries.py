@@ -129,7 +129,7 @@ class PyTorch(Imported):
     def adopt(self, array: Any) -> Array:
         if array.requires_grad:
             raise ValueError("it requires a gradient, which halokit does not compute; pass tensor.detach()")
-        return array.resolve_neg()
+        return array.resolve_conj().resolve_neg()
 
     def convert(self, array: Array, dtype: str) -> Array:
         return array if type_name(array.dtype) == dtype else array.to(getattr(self.module, dtype))

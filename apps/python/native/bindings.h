@@ -10,7 +10,7 @@ void bind_warps(nb::module_& module);
 void bind_stencils(nb::module_& module);
 void bind_deconvolution(nb::module_& module);
 void bind_peaks(nb::module_& module);
-void bind_fir(nb::module_& module);
+void bind_signals(nb::module_& module);
 void bind_matching(nb::module_& module);
 void bind_piv(nb::module_& module);
 void bind_pipeline(nb::module_& module);

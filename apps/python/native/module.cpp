@@ -39,6 +39,9 @@ nb::dict declared_options() {
   options["find_peaks"] = declared<nd::PeakOptions>();
   options["fir"] = declared<FirOptions>();
   options["FirStream"] = declared<FirOptions>();
+  options["resample"] = declared<ResampleOptions>();
+  options["ResampleStream"] = declared<ResampleOptions>();
+  options["iir"] = declared<IirOptions>();
   options["match"] = declared<MatchOptions>();
   options["Tracker"] = declared<TrackerOptions>();
   options["piv"] = declared<PivOptions>();
@@ -78,12 +81,12 @@ void bind_all(nb::module_& module) {
       .def(nb::init<std::string, nb::dict, std::uintptr_t, std::vector<int>, bool>());
   nb::class_<Operand>(module, "Operand")
       .def(nb::init<nb::handle, bool>())
-      .def_prop_ro("dtype", [](const Operand& array) { return name_of(array.view().dtype); })
+      .def_prop_ro("dtype", &Operand::type_name)
       .def_prop_ro("shape", [](const Operand& array) { return array.python_shape(array.view().shape); })
       .def("allocate_beside", &Operand::allocate_beside);
 
   for (const auto bind : {bind_convolution, bind_warps, bind_stencils, bind_deconvolution, bind_peaks,
-                          bind_fir, bind_matching, bind_piv, bind_pipeline, bind_catalog, bind_repeat})
+                          bind_signals, bind_matching, bind_piv, bind_pipeline, bind_catalog, bind_repeat})
     bind(module);
 }
 

@@ -17,7 +17,13 @@ nb::dlpack::dtype dlpack_type(DType dtype) {
   return visit_dtype(dtype, []<class Sample>(Sample) { return nb::dtype<Sample>(); });
 }
 
+constexpr auto complex_code = static_cast<std::uint8_t>(nb::dlpack::dtype_code::Complex);
+constexpr std::array<std::string_view, 2> complex_names{"complex64", "complex128"};
+
+/// Or that of a part.
 DType sample_type(nb::dlpack::dtype given) {
+  if (given.code == complex_code && given.bits >= 64)
+    return given.bits == 64 ? DType::float32 : DType::float64;
   for (std::size_t index = 0; index < names_of<DType>.size(); ++index) {
     if (const auto dtype = static_cast<DType>(index); dlpack_type(dtype) == given) return dtype;
   }
@@ -46,17 +52,29 @@ Memory memory_of(int device_type) {
 
 }  // namespace
 
-Operand::Operand(nb::handle array, bool writable) : array_(import_array(array, writable)) {
+Operand::Operand(nb::handle array, bool writable)
+    : array_(import_array(array, writable)), parts_(array_.dtype().code == complex_code ? 2 : 1) {
   const std::size_t rank = std::max<std::size_t>(array_.ndim(), 2), added = rank - array_.ndim();
   view_ = {const_cast<void*>(array_.data()), sample_type(array_.dtype()), nd::Extents(rank, 1),
            nd::Extents(rank), memory_of(array_.device_type())};
   std::copy_n(array_.shape_ptr(), array_.ndim(), &view_.shape[added]);
-  const std::int64_t size = size_of(view_.dtype);
+  const std::int64_t size = parts_ * size_of(view_.dtype);
   for (std::size_t axis = 0; axis < array_.ndim(); ++axis) {
     // CuPy divides a negative stride in bytes as if it were unsigned. Multiplying wraps it back.
     view_.strides[added + axis] =
-        static_cast<std::int64_t>(static_cast<std::uint64_t>(array_.stride(axis)) * size) / size;
+        static_cast<std::int64_t>(static_cast<std::uint64_t>(array_.stride(axis)) * size) / size * parts_;
   }
+}
+
+nd::View Operand::with_parts() const {
+  nd::View all = view_;
+  all.shape.push_back(parts_);
+  all.strides.push_back(1);
+  return all;
+}
+
+std::string_view Operand::type_name() const {
+  return parts_ == 1 ? name_of(view_.dtype) : complex_names.at(view_.dtype == DType::float64 ? 1 : 0);
 }
 
 ConstView Operand::image() const {
@@ -74,10 +92,14 @@ nb::tuple Operand::python_shape(const nd::Extents& extents) const {
 
 nb::ndarray<nb::array_api> Operand::allocate_beside(const std::vector<std::size_t>& shape,
                                                     std::string_view dtype) const {
-  const auto type = value_named<DType>(dtype, "dtype");
-  std::int64_t samples = 1;
+  const bool is_complex = std::ranges::count(complex_names, dtype) > 0;
+  const nb::dlpack::dtype type =
+      is_complex ? nb::dlpack::dtype{complex_code,
+                                     dtype == complex_names[0] ? std::uint8_t{64} : std::uint8_t{128}, 1}
+                 : dlpack_type(value_named<DType>(dtype, "dtype"));
+  std::int64_t samples = is_complex ? 2 : 1;
   for (const std::size_t extent : shape) samples = dense_bytes({samples, std::int64_t(extent)}, DType::uint8);
-  const std::int64_t bytes = std::max<std::int64_t>(dense_bytes({1, samples}, type), 1);
+  const std::int64_t bytes = std::max<std::int64_t>(dense_bytes({1, samples}, sample_type(type)), 1);
 
   const bool on_gpu = view_.memory == Memory::cuda;
   using Owner = std::shared_ptr<void>;
@@ -91,7 +113,7 @@ nb::ndarray<nb::array_api> Operand::allocate_beside(const std::vector<std::size_
           shape.data(),
           owner,
           nullptr,
-          dlpack_type(type),
+          type,
           on_gpu ? nb::device::cuda::value : nb::device::cpu::value,
           array_.device_id()};
 }

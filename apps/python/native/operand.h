@@ -18,8 +18,12 @@ class Operand {
   /// `array` is a DLPack capsule or has `__dlpack__`.
   Operand(nb::handle array, bool writable);
 
-  /// It has at least two axes: an array of one is a row.
+  /// It has at least two axes: an array of one is a row. Of complex numbers, it has the real parts.
   [[nodiscard]] const nd::View& view() const { return view_; }
+  /// With one more axis, for the one or two parts of each number.
+  [[nodiscard]] nd::View with_parts() const;
+  /// NumPy's.
+  [[nodiscard]] std::string_view type_name() const;
   /// An array of at most three axes as (rows, columns, channels).
   [[nodiscard]] ConstView image() const;
 
@@ -32,6 +36,7 @@ class Operand {
 
  private:
   nb::ndarray<nb::ro> array_;
+  std::int64_t parts_;
   nd::View view_;
 };
 

@@ -6,10 +6,12 @@
 #include "halokit/convolve.h"
 #include "halokit/deconvolve.h"
 #include "halokit/fir.h"
+#include "halokit/iir.h"
 #include "halokit/match.h"
 #include "halokit/nd_view.h"
 #include "halokit/rank.h"
 #include "halokit/register.h"
+#include "halokit/resample.h"
 #include "halokit/rotate.h"
 #include "halokit/span.h"
 #include "halokit/stencil.h"
@@ -94,10 +96,14 @@ Convergence reconstruct(const ConstView& edges, const View& out, const Axes& axe
                         const ReconstructOptions& options = {}, const Execution& execution = {},
                         const std::optional<ConstView>& starts = {});
 
-/// Time runs along `axis`. Several rows of taps go with the last of the other axes, which for a bank has an
-/// extent of 1 in the signals.
+/// For real signals and taps. Time runs along `axis`. Several rows of taps go with the last of the other
+/// axes, which for a bank has an extent of 1 in the signals.
 void fir(const ConstView& signals, halokit::ConstView taps, const View& out, int axis = -1,
          const FirOptions& options = {}, const Execution& execution = {});
+void resample(const ConstView& signals, Ratio ratio, const View& out, int axis = -1,
+              const ResampleOptions& options = {}, const Execution& execution = {});
+void iir(const ConstView& signals, halokit::ConstView sections, const View& out, int axis = -1,
+         const IirOptions& options = {}, const Execution& execution = {});
 
 /// A correlation for each item, in row-major order, of all its samples along one to three `axes`. `b` has the
 /// shape of `a`; give it strides of 0 to compare every item with one image. `NanPolicy::skip` leaves out each

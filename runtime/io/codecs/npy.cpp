@@ -139,6 +139,22 @@ Image decode_npy(std::string_view bytes, const ReadLimits& limits) {
   return images_of(bytes, header, rank == 3 ? "yxc" : "yx", limits).read(0);
 }
 
+std::optional<Image> decode_complex_npy(std::string_view bytes, const ReadLimits& limits) {
+  NpyHeader header = parse_header(compact(take_header(bytes)));
+  if (header.type != "c8" && header.type != "c16") return std::nullopt;
+  const ArrayLayout layout{header.sizes.size() < 2 ? "x" : "yx", header.sizes};
+  if (layout.shape.size() > 2)
+    fail("its array has {} dimensions, but signals have at most 2", layout.shape.size());
+  header.type = header.type == "c8" ? "f4" : "f8";
+  std::vector<std::int64_t>& sizes = header.sizes;
+  sizes.insert(sizes.begin(), 2 - sizes.size(), 1);
+  sizes.insert(header.fortran_order ? sizes.begin() : sizes.end(), 2);
+  Image image = images_of(bytes, header, header.fortran_order ? "cyx" : "yxc", limits).read(0);
+  image.one_dimensional = layout.shape.size() == 1;
+  image.layout = layout;
+  return image;
+}
+
 Stack open_npy(std::string_view bytes, const ReadLimits& limits, const Release& /*release*/) {
   const NpyHeader header = parse_header(compact(take_header(bytes)));
   const std::size_t rank = header.sizes.size();
@@ -158,11 +174,12 @@ Stack open_npy_as(std::string_view bytes, const ReadLimits& limits, std::string 
   return images_of(bytes, header, letters, limits);
 }
 
-void encode_npy_array(std::ostream& out, const nd::ConstView& array) {
-  std::int64_t bytes = size_of(array.dtype);
-  const std::string dictionary = fmt::format(
-      "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<',
-      stored_type_of(array.dtype), fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
+void encode_npy_array(std::ostream& out, const nd::ConstView& array, bool is_complex) {
+  std::int64_t bytes = size_of(array.dtype) * (is_complex ? 2 : 1);
+  const std::string dictionary =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<',
+                  is_complex ? fmt::format("c{}", bytes) : stored_type_of(array.dtype),
+                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   // With the 10 bytes before it and its line feed, the header is a multiple of 64 bytes.
   const auto length = static_cast<std::uint16_t>(round_up(std::ssize(dictionary) + 11, 64) - 10);
   out << magic << '\1' << '\0' << static_cast<char>(length & 255) << static_cast<char>(length >> 8)

@@ -4,6 +4,7 @@
 #include "fft/fft.h"
 #include "halokit/machine.h"
 #include "ops/filter/fused_spectrum.h"
+#include "ops/signal/polyphase.h"
 #include "ops/warp/windows.h"
 
 namespace halokit {
@@ -12,6 +13,7 @@ void release_memory() {
   as_operation("release_memory", [] {
     FusedSpectrum::forget();
     AxisWindows::forget();
+    forget_resamplers();
     Constants::forget();
     fft::forget_transforms();
     cuda::forget_graphs();

@@ -1,10 +1,13 @@
+#include "exec/convert.h"
 #include "exec/executor.h"
 #include "ops/filter/fused_spectrum.h"
 #include "ops/names.h"
 #include "ops/signal/choice.h"
+#include "ops/signal/complex.h"
 #include "ops/signal/direct.h"
 #include "ops/signal/fft.h"
 #include "ops/signal/fused.h"
+#include "ops/signal/polyphase.h"
 
 namespace halokit {
 
@@ -14,14 +17,17 @@ namespace {
 class FirKernel final : public Kernel {
  public:
   /// `transform` is the length of the method's transforms, or 0.
-  FirKernel(const Call& call, const FirFilter& filter, const FirJob& job, std::int64_t transform)
-      : Kernel({}), filter_(filter), whole_(job) {
-    const Layout on_cpu = filter.writes_interleaved() ? Layout::adjacent_rows : Layout::adjacent;
+  FirKernel(const Call& call, std::unique_ptr<FirFilter> filter, const FirJob& job, std::int64_t transform)
+      : Kernel({}), filter_(std::move(filter)), whole_(job) {
+    const Layout on_cpu = filter_->writes_interleaved() ? Layout::adjacent_rows : Layout::adjacent;
     const std::int64_t length = job.taps.shape.columns;
     traits_.out = {job.taps.dtype, call.on_gpu() ? Layout::any : on_cpu};
+    // Taking interleaved signals apart in the cache is quicker than gathering each.
+    if (!call.on_gpu() && on_cpu == Layout::adjacent && is_column_major(job.signals))
+      traits_.in.layout = on_cpu;
     traits_.window = {{1, length}, job.signals.shape.rows > 1 ? 1 : 0, job.step};
     // Neighbouring chunks both read the samples under the taps, so those must be a small part of each.
-    traits_.unit = {1, round_up(8 * ceil_div(length, job.step), 64)};
+    traits_.unit = {1, round_up(8 * ceil_div(length, job.step), filter_->unit())};
     // A chunk must also fill a few batches of transforms.
     traits_.chunk_bytes = call.on_gpu() ? 64 << 20 : std::max<std::int64_t>(128 << 10, 256 * transform);
     if (job.taps.shape.rows > 1)
@@ -33,14 +39,14 @@ class FirKernel final : public Kernel {
     const auto rows_of = [&](const ConstView& view, std::int64_t first) {
       return view.shape.rows == 1 ? view : crop_rows(view, first, channels);
     };
-    filter_.run(call, {rows_of(job.in, job.top), rows_of(whole_.taps, job.first_row), job.out, job.left,
-                       whole_.step});
+    filter_->run(call, {rows_of(job.in, job.top), rows_of(whole_.taps, job.first_row), job.out, job.left,
+                        whole_.step});
   }
 
-  [[nodiscard]] Work describe(Shape /*out*/) const override { return filter_.describe(whole_); }
+  [[nodiscard]] Work describe(Shape /*out*/) const override { return filter_->describe(whole_); }
 
  private:
-  const FirFilter& filter_;
+  std::unique_ptr<FirFilter> filter_;
   FirJob whole_;
 };
 
@@ -52,11 +58,19 @@ ProblemKey key_of(const FirJob& job, FirMethod method, const ConstView& host_tap
       job.taps.shape == Shape{1, host_taps.shape.columns} && job.step == 1 ? coefficients_of(host_taps) : ""};
 }
 
-}  // namespace
+/// Where few windows overlap, splitting the signals into phases costs more than it saves.
+bool suits_polyphase(const Call& call, const FirJob& job, const FirChoice& choice,
+                     const ConstView& host_taps) {
+  const Rates rates = Rates::of(call, job.taps.dtype);
+  const std::int64_t length = job.taps.shape.columns;
+  return job.step >= (length <= 16 * job.step ? 8 : 32) && host_taps.shape == Shape{1, length} &&
+         call.overrides->variant.empty() &&
+         (choice.transform == 0 ||
+          polyphase_seconds(rates, job.out.shape.samples(), length) < choice.seconds);
+}
 
-void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& host_taps,
-               const FirChoice* on_cpu) {
-  job = job.trimmed();
+std::unique_ptr<Kernel> real_fir_kernel(const Call& call, const FirJob& job, FirMethod method,
+                                        const ConstView& host_taps, const FirChoice* on_cpu) {
   const Specialized* const specialized =
       call.find_specialized([&] { return key_of(job, method, host_taps); });
   FirChoice choice;
@@ -68,18 +82,34 @@ void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& 
   if (choice.fused.variant && (host_taps.shape != job.taps.shape || !can_fuse(host_taps)))
     choice = choose_fir_method(call, job, method, false);
 
-  const auto run = [&](const FirFilter& filter) {
-    const FirKernel kernel(call, filter, job, choice.transform);
-    execute(call, kernel, {.in = job.signals, .out = job.out, .left = job.first});
-    report_work(call, kernel, job.out.shape);
-  };
-  if (choice.fused.variant) return run(FusedFir(call, choice.fused, host_taps, method));
-  if (choice.transform > 0) {
-    const bool judges = method == FirMethod::automatic;
-    return run(
-        FftFir(choice.transform, judges ? std::optional(TapSummary::of(host_taps, true)) : std::nullopt));
+  if (method != FirMethod::fft && specialized == nullptr && suits_polyphase(call, job, choice, host_taps)) {
+    auto taps = std::make_shared<std::vector<double>>(host_taps.shape.columns);
+    convert(call.on_host().serial(), flipped(host_taps), view(taps->data(), host_taps.shape));
+    return polyphase_kernel(call, {{1, job.step}, taps, 0}, 0, {job.signals, job.out});
   }
-  run(DirectFir(call, job, true, specialized));
+  const auto with = [&](std::unique_ptr<FirFilter> filter) {
+    return std::make_unique<FirKernel>(call, std::move(filter), job, choice.transform);
+  };
+  if (choice.fused.variant) return with(std::make_unique<FusedFir>(call, choice.fused, host_taps, method));
+  if (choice.transform == 0) return with(std::make_unique<DirectFir>(call, job, true, specialized));
+  const bool judges = method == FirMethod::automatic;
+  return with(std::make_unique<FftFir>(
+      choice.transform, judges ? std::optional(TapSummary::of(host_taps, true)) : std::nullopt));
+}
+
+}  // namespace
+
+void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& host_taps,
+               const FirChoice* on_cpu) {
+  job = job.trimmed();
+  const Job whole{.in = job.signals, .out = job.out, .left = job.first};
+  const auto make = [&](std::int64_t part, const Job& like) {
+    return real_fir_kernel(call, {like.in, channel_of(job.taps, part), like.out, job.first, job.step}, method,
+                           channel_of(host_taps, part), job.out.shape.channels == 1 ? on_cpu : nullptr);
+  };
+  const auto kernel = kernel_by_parts(call, job.taps.shape.channels, whole, std::cref(make));
+  execute(call, *kernel, whole);
+  report_work(call, *kernel, job.out.shape);
 }
 
 }  // namespace halokit

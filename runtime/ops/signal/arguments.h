@@ -2,25 +2,38 @@
 
 #include <optional>
 
+#include "exec/staging.h"
 #include "halokit/fir.h"
+#include "ops/filter/taps.h"
+#include "ops/signal/windows.h"
 
 namespace halokit {
 
 /// The channels of the output. Throws unless the taps and options fit signals of `channels` rows.
 std::int64_t checked_channels(std::int64_t channels, Shape taps, const FirOptions& options);
 
+/// They may have no samples.
+void check_signal_shape(Shape signals);
 /// Either may have no samples. Returns the type of the sums.
 DType check_signals(const ConstView& signals, const View& out, Shape expected);
 
-/// The samples that `zero_phase` moves the output by.
-inline std::int64_t delay_of(Shape taps, const FirOptions& options) {
-  return options.zero_phase ? taps.columns / 2 : 0;
+inline SignalWindows fir_windows(Shape taps, const FirOptions& options) {
+  return {1, options.decimate, options.zero_phase ? taps.columns / 2 : 0, taps.columns - 1};
 }
 
-/// Throws if `zero_phase` is asked of taps that are not symmetric. They are dense and on the host.
-void check_zero_phase(const ConstView& taps, const FirOptions& options);
+/// The user's taps on the host, checked, in the type of the sums.
+class FirTaps {
+ public:
+  FirTaps(const Call& call, const ConstView& taps, DType sums, const FirOptions& options);
 
-/// In correlation order.
-ConstView reversed(ConstView taps);
+  /// Dense. The rows of any imaginary parts follow those of the real ones.
+  [[nodiscard]] const ConstView& rows() const { return checked_.view(); }
+  /// From a copy of those: with the shape that was given, and in correlation order.
+  static ConstView as_used(ConstView rows, Shape given);
+
+ private:
+  std::optional<StagedInput> planes_;
+  Taps checked_;
+};
 
 }  // namespace halokit

@@ -13,6 +13,7 @@ class FusedFir final : public FirFilter {
       : tiles_(call, tiling, host_taps, method == FirMethod::automatic), method_(method) {}
 
   void run(const Call& call, const FirJob& job) const override;
+  [[nodiscard]] std::int64_t unit() const override { return tiles_.outputs().columns; }
   [[nodiscard]] Work describe(const FirJob& job) const override;
 
  private:

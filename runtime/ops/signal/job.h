@@ -5,6 +5,7 @@
 #include "exec/kernel.h"
 #include "halokit/fir.h"
 #include "ops/filter/verdicts.h"
+#include "ops/signal/windows.h"
 
 namespace halokit {
 
@@ -25,6 +26,12 @@ struct FirJob {
   [[nodiscard]] FirJob trimmed() const;
 };
 
+/// `taps` are as in a job.
+inline FirJob fir_job(const SignalWindows& windows, const SignalPiece& piece, const ConstView& taps) {
+  return {piece.signals, taps, piece.out, windows.start(piece.first_output) - piece.first_sample,
+          windows.down};
+}
+
 /// One method, made ready for jobs like the one that it was chosen for.
 class FirFilter {
  public:
@@ -35,6 +42,8 @@ class FirFilter {
   virtual void run(const Call& call, const FirJob& job) const = 0;
 
   [[nodiscard]] virtual bool writes_interleaved() const { return false; }
+  /// The outputs that are computed together.
+  [[nodiscard]] virtual std::int64_t unit() const { return 64; }
   [[nodiscard]] virtual Work describe(const FirJob& job) const = 0;
 };
 
@@ -43,9 +52,9 @@ void refilter(const Call& call, const FirJob& whole, const Region& region);
 
 struct FirChoice;
 
-/// Runs a job of any size, layout and output type, on host data too if the call is on the GPU. The taps are
-/// in the call's memory; `host_taps` is a copy, for their spectrum or to find a kernel that has them compiled
-/// in. `on_cpu` is the choice for the CPU, if that has been made already.
+/// Runs a job of any size, layout and output type, real or complex, on host data too if the call is on the
+/// GPU. The taps are in the call's memory; `host_taps` is a copy, for their spectrum or to find a kernel that
+/// has them compiled in. `on_cpu` is the choice for the CPU, if that has been made already.
 void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& host_taps,
                const FirChoice* on_cpu = nullptr);
 

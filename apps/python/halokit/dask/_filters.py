@@ -11,6 +11,7 @@ import numpy as np
 from .. import _convolution, _fir, _stencils
 from .._axes import axes_of, has_three_axes
 from .._libraries import to_host
+from .._signals import warn_of_short_signals
 from .._types import Array, Axes, Border, ConvolveMethod, Device, DType, Mode, NanPolicy, SumMethod
 from ._halos import filter_and_cut, with_halos
 from ._windows import (
@@ -149,6 +150,7 @@ def fir(
     decimate: int = 1,
     zero_phase: bool = False,
     bank: bool = False,
+    border: Border = "constant",
     axis: int | None = None,
     device: Device = "auto",
     threads: int = 1,
@@ -158,13 +160,19 @@ def fir(
     signals, taps = as_chunked(signals, "fir", 1), np.atleast_2d(to_host(taps))
     (time,), _ = axes_of("fir", signals.shape, {"axis": axis})
     if axis is None:
-        _fir.warn_of_short_signals(signals.shape, taps.shape[1])
+        warn_of_short_signals(signals.shape, taps.shape[1])
     if time != -1:
         return da.moveaxis(fir(da.moveaxis(signals, time, -1), taps, **options), -1, time)
     trial = _fir.fir(np.zeros((*signals.shape[-2:-1], 1), signals.dtype), taps, **{**options, "device": "cpu"})
     if trial.ndim > signals.ndim:
         signals = signals[None]
     length, delay = signals.shape[-1], taps.shape[1] // 2 if zero_phase else 0
+    if border == "wrap" and length > 0:
+        # A chunk's window cannot go round, so the other end is joined on. The first output stays one that is kept.
+        skipped = -(-taps.shape[1] // decimate)
+        ends = [signals[..., np.arange(*span) % length] for span in [(-skipped * decimate, 0), (0, delay + 1)]]
+        joined = fir(da.concatenate([ends[0], signals, ends[1]], -1), taps, **{**options, "border": "constant"})
+        return joined[..., skipped : skipped - (-length // decimate)]
     chunks = [*signals.chunks[:-1], sizes_between([-(-edge // decimate) for edge in bounds(signals.chunks[-1])])]
     if bank and signals.ndim > 1:
         chunks[-2] = (len(taps),)
@@ -175,8 +183,9 @@ def fir(
         if bank and rows:
             rows[-1] = range(1)
         # The window starts on a sample that is kept.
-        skipped = max(outputs.start * decimate + delay - (taps.shape[1] - 1), 0) // decimate
-        samples = range(skipped * decimate, min((outputs.stop - 1) * decimate + delay + 1, length))
+        # At an end, it holds all the samples that a border folds in.
+        skipped = max(min(outputs.start * decimate + delay, length - 1) - (taps.shape[1] - 1), 0) // decimate
+        samples = range(skipped * decimate, min(max((outputs.stop - 1) * decimate + delay + 1, taps.shape[1]), length))
         kept = (*(slice(None) for _ in rows), slice(outputs.start - skipped, outputs.stop - skipped))
         return (*rows, samples), partial(filter_and_cut, partial(_fir.fir, taps=own_taps, **options), kept)
 

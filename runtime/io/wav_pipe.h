@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sndfile.h>
+
+#include <exception>
+#include <memory>
+
+#include "io/input_file.h"
+
+namespace halokit::io {
+
+/// A pipe as libsndfile's virtual file. That may go back and forth in the header, and then only forward.
+class WavPipe {
+ public:
+  explicit WavPipe(std::unique_ptr<InputFile> input) : input_(std::move(input)) {}
+
+  /// Null on failure. A second time, the file starts where the samples of the first did.
+  SNDFILE* open(SF_INFO& info);
+
+  /// Throws what went wrong in a read, if anything did.
+  void check() const;
+
+ private:
+  sf_count_t read(char* to, sf_count_t count);
+
+  std::unique_ptr<InputFile> input_;
+  bool is_in_header_ = true;
+  sf_count_t start_ = 0, position_ = 0;  ///< The second counts from the first.
+  std::exception_ptr failure_;
+};
+
+}  // namespace halokit::io

@@ -1,0 +1,230 @@
+// A recursion is serial, so the lanes of a vector or of a warp each take a signal. Where there are too few,
+// signals are cut into segments. A first pass finds what each segment adds to the state, those are carried
+// from one to the next, and a second pass starts each segment from its true state.
+
+#include "ops/signal/recursion.h"
+
+#include "core/dtypes.h"
+#include "exec/constants.h"
+#include "exec/convert.h"
+#include "exec/executor.h"
+#include "exec/launch.h"
+#include "iir_carry_variants.h"
+#include "iir_variants.h"
+
+namespace halokit {
+namespace {
+
+constexpr std::int64_t cpu_lanes = 8;
+/// The steps of a CPU's lane between two changes of type or layout, and those of its segment.
+constexpr std::int64_t cpu_piece = 4096, cpu_segment = 16384;
+/// The samples that a GPU takes at a time. Their states take up to as many bytes again.
+constexpr std::int64_t gpu_piece = 1 << 26;
+/// The segments that a GPU's thread carries a state through.
+constexpr std::int64_t carry_group = 32;
+
+/// Stretches of signals that advance side by side: a row for each lane of each item. A state is a row too.
+struct Stretches {
+  ConstBatch in;
+  ConstBatch start;
+  Batch out = {};  ///< Either this or the next may be without data.
+  Batch end = {};
+
+  template <class Change>
+  [[nodiscard]] Stretches with(const Change& change) const {
+    return {change(in), change(start), out.data ? writable(change(out)) : out,
+            end.data ? writable(change(end)) : end};
+  }
+};
+
+/// One group of sections, on signals that its kernels can read and write.
+class SectionGroup {
+ public:
+  SectionGroup(const Call& call, const Cascade& cascade, std::int64_t group, DType dtype)
+      : call_(call),
+        cascade_(cascade),
+        group_(group),
+        dtype_(dtype),
+        coefficients_(call, cascade.coefficients(group)) {}
+
+  void run(const ConstView& in, const View& out, const View& states) const {
+    const std::int64_t rows = in.shape.rows, samples = in.shape.columns, length = segment_length(in.shape);
+    // The last segment is from 1 to `length` long, and goes apart from the others.
+    const std::int64_t segments = (samples - 1) / length;
+    const std::int64_t group = call_.on_gpu() ? std::min(carry_group, segments + 1) : segments + 1;
+    const ScratchBatch starts(call_, {round_up(segments + 1, group), abi::iir_state}, rows, DType::float64);
+    const auto of_each_row = [&](const Batch& all, std::int64_t segment) {
+      return View{
+          crop_rows(all, segment, 1).data, all.dtype, states.shape, {all.item_stride, 1, 1}, all.memory};
+    };
+    if (segments == 0) {
+      convert(call_, states, of_each_row(starts.batch(), 0));
+    } else {
+      const auto cut = [&](const ConstView& signals) {
+        const Strides strides{length * signals.strides.column, signals.strides.column, 1};
+        return ConstBatch(ConstView{signals.data, signals.dtype, {segments, length}, strides, signals.memory},
+                          rows, signals.strides.row);
+      };
+      const ScratchBatch added(call_, {segments + 1, abi::iir_state}, rows, DType::float64);
+      convert(call_, states, of_each_row(added.batch(), 0));
+      constexpr std::array<double, abi::iir_state> rest{};
+      const Constants zeros(call_, view(rest.data(), {1, abi::iir_state}));
+      const ConstView at_rest{
+          zeros.view().data, DType::float64, {segments, abi::iir_state}, {0, 1, 1}, call_.memory()};
+      advance({cut(in), {at_rest, rows, 0}, {}, crop_rows(added.batch(), 1, segments)});
+      carry(added.batch(), cascade_.transition(group_, length), group, starts.batch());
+      advance({cut(in), crop_rows(starts.batch(), 0, segments), writable(cut(out))});
+    }
+    const std::int64_t first = segments * length;
+    advance({crop_columns(in, first, samples - first), of_each_row(starts.batch(), segments),
+             crop_columns(out, first, samples - first), states});
+  }
+
+ private:
+  [[nodiscard]] std::int64_t segment_length(Shape signals) const {
+    if (call_.on_gpu()) return call_.choose(variants::iir, dtype_, {true, false}).knobs.tile_width;
+    // Two passes take under twice as long as one.
+    const std::int64_t lanes = cpu_lanes * call_.threads;
+    if (2 * signals.rows > round_up(signals.rows, lanes)) return signals.columns;
+    const std::int64_t length = (signals.columns - 1) / (cpu_lanes * ceil_div(call_.threads, signals.rows));
+    // Lanes that lie a power of two apart would share their cache sets.
+    return length < 64 ? signals.columns : length % 256 == 0 ? length - 16 : length;
+  }
+
+  /// states[j] = transition * states[j - 1] + added[j]. Those have room for whole groups.
+  void carry(const ConstBatch& added, const Cascade::Transition& transition, std::int64_t group,
+             const Batch& states) const {
+    std::array<double, std::size_t{abi::iir_state} * abi::iir_state> rounded{};
+    for (auto next = rounded.begin(); const auto& row : transition) next = std::ranges::copy(row, next).out;
+    const Constants matrix(call_, view(rounded.data(), {abi::iir_state, abi::iir_state}));
+    const std::int64_t groups = ceil_div(added.shape.rows, group);
+    const auto run_groups = [&](const ConstBatch& before, bool has_before) {
+      launch(call_, call_.choose(variants::iir_carry, DType::float64), Buffer::of(added),
+             Buffer(matrix.view()), static_cast<int>(group), Buffer::of(before), has_before,
+             Buffer(states.data, DType::float64, states.memory,
+                    {{abi::iir_state, 1},
+                     {group, abi::iir_state},
+                     {groups, group * abi::iir_state},
+                     {states.items, states.item_stride}}));
+    };
+    run_groups(added, false);
+    if (groups == 1) return;
+
+    ConstBatch ends = crop_rows(states, group - 1, groups);
+    ends.strides.row *= group;
+    const std::int64_t outer = std::min(carry_group, groups);
+    const ScratchBatch before(call_, {round_up(groups, outer), abi::iir_state}, added.items, DType::float64);
+    carry(ends, power_of(transition, group), outer, before.batch());
+    run_groups(before.batch(), true);
+  }
+
+  void launch_tile(const Call& call, const variants::iir_variant& variant, const Stretches& tile) const {
+    // An output that no stage writes counts as the host's.
+    const auto output = [&](const Batch& batch, bool is_written, DType dtype, std::int64_t columns) {
+      return Buffer::of(is_written ? ConstBatch(batch) : ConstView{this, dtype, {1, columns}});
+    };
+    launch_on_batch(call, variant, tile.in, Buffer(coefficients_.view()), Buffer::of(tile.start),
+                    output(tile.out, variant.knobs.samples, dtype_, 1),
+                    output(tile.end, variant.knobs.states, DType::float64, abi::iir_state));
+  }
+
+  void advance(const Stretches& all) const { call_.on_gpu() ? advance_on_gpu(all) : advance_on_cpu(all); }
+
+  void advance_on_gpu(Stretches all) const {
+    const bool are_interleaved =
+        all.in.items > 1 && std::abs(all.in.item_stride) < std::abs(all.in.strides.column);
+    if (all.in.items > (are_interleaved ? 3 : all.in.shape.rows)) {
+      all = all.with([](ConstBatch batch) {
+        std::swap(batch.items, batch.shape.rows);
+        std::swap(batch.item_stride, batch.strides.row);
+        return batch;
+      });
+    }
+    // The output may overwrite the input, so it comes last.
+    for (const bool samples : {false, true}) {
+      if ((samples ? all.out : all.end).data != nullptr)
+        launch_tile(call_, call_.choose(variants::iir, dtype_, {samples, is_column_major(all.in)}), all);
+    }
+  }
+
+  void advance_on_cpu(const Stretches& all) const {
+    const auto& variant = call_.choose(variants::iir, dtype_, {all.out.data != nullptr, false});
+    const std::int64_t steps = all.in.shape.columns, vectors = ceil_div(all.in.shape.rows, cpu_lanes);
+    const Call task = call_.serial();
+    call_.parallel_for(vectors * all.in.items, steps < 64 ? 1 : call_.threads, [&](std::int64_t index) {
+      const std::int64_t first = index % vectors * cpu_lanes;
+      const std::int64_t lanes = std::min(cpu_lanes, all.in.shape.rows - first);
+      const Stretches own = all.with([&](const ConstBatch& batch) {
+        return crop_rows(crop_items(batch, index / vectors, 1), first, lanes);
+      });
+      // The kernel has read all of one state before it writes the next.
+      std::array<double, cpu_lanes * abi::iir_state> between{};
+      const Batch state = view(between.data(), {lanes, abi::iir_state});
+      for (std::int64_t done = 0; done < steps; done += variant.knobs.tile_width) {
+        const std::int64_t count = std::min<std::int64_t>(variant.knobs.tile_width, steps - done);
+        launch_tile(task, variant,
+                    {crop_columns(own.in, done, count), done == 0 ? own.start : ConstBatch(state),
+                     own.out.data ? crop_columns(own.out, done, count) : own.out,
+                     done + count == steps && own.end.data ? own.end : state});
+      }
+    });
+  }
+
+  const Call& call_;
+  const Cascade& cascade_;
+  std::int64_t group_;
+  DType dtype_;
+  Constants coefficients_;
+};
+
+/// Between two groups, samples are float64.
+void run_piece(const Call& call, const Cascade& cascade, const ConstView& in, const View& out,
+               const View& states) {
+  const DType dtype = cascade.groups() > 1 ? DType::float64 : sum_type(in.dtype, out.dtype);
+  const auto needs = [&](const ConstView& signals, std::optional<DType> type) {
+    return Needs{type, call.on_gpu() ? Layout::any : Layout::adjacent,
+                 !is_indexable(signals, call.overrides->max_span)};
+  };
+  const StagedInput source(call, in, needs(in, {}));
+  const StagedOutput result(call, out, needs(out, dtype));
+  for (std::int64_t group = 0; group < cascade.groups(); ++group) {
+    SectionGroup(call, cascade, group, dtype)
+        .run(group == 0 ? source.view() : result.view(), result.view(),
+             crop_columns(states, group * abi::iir_state, abi::iir_state));
+  }
+  result.deliver(call);
+}
+
+}  // namespace
+
+void run_cascade(const Call& call, const Cascade& cascade, const ConstView& in, const View& out,
+                 const View& states) {
+  const auto [rows, samples, one] = in.shape;
+  const bool interleaved = is_column_major(in) || is_column_major(out);
+  std::int64_t together = rows, length = cpu_segment * cpu_lanes * ceil_div(call.threads, rows);
+  const bool one_each = !call.on_gpu() && 2 * rows > cpu_lanes * call.threads;
+  if (call.on_gpu()) {
+    const std::int64_t piece = call.chunk_bytes(gpu_piece);
+    together = std::clamp<std::int64_t>(std::max<std::int64_t>(piece / samples, interleaved ? 1024 : 1), 1,
+                                        std::min(rows, max_grid_blocks));
+    length = ceil_div(piece, together);
+  } else if (one_each) {
+    // Interleaved rows stay together, as far as they share their cache lines.
+    together = interleaved && rows >= 2 * cpu_lanes * call.threads ? 2 * cpu_lanes : cpu_lanes;
+    length = cpu_piece;
+  }
+  length = std::min(length, call.on_gpu() ? length : call.chunk_bytes(length));
+  call.parallel_for(ceil_div(rows, together), one_each ? call.threads : 1, [&](std::int64_t index) {
+    const auto own = [&](const auto& view) {
+      return crop_rows(view, index * together, std::min(together, rows - index * together));
+    };
+    for (std::int64_t first = 0; first < samples; first += length) {
+      const std::int64_t count = std::min(length, samples - first);
+      check_cancelled(call.cancel);
+      run_piece(one_each ? call.serial() : call, cascade, crop_columns(own(in), first, count),
+                crop_columns(own(out), first, count), own(states));
+    }
+  });
+}
+
+}  // namespace halokit
