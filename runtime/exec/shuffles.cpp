@@ -30,8 +30,8 @@ void shuffle_pieces(const Call& call, const ConstBatch& from, const Batch& to, S
       return crop_columns(rows, left, x + 1 < across ? piece.columns : whole.columns - left);
     };
     const ConstBatch in = piece_of(from);
-    const bool is_planar = in.shape.channels > 1 && !has_adjacent_samples(in);
-    const StagedInput typed(task, in, {to.dtype, is_planar ? Layout::planar_rows : Layout::any});
+    const StagedInput typed(task, in,
+                            {to.dtype, has_adjacent_samples(in) ? Layout::adjacent : Layout::planar_rows});
     shuffle(task, typed.view(), piece_of(to));
   });
 }
@@ -64,12 +64,16 @@ bool transpose_or_reverse(const Call& call, const ConstBatch& from, const Batch&
     return Buffer(view.data, word, view.memory,
                   {{view.shape.columns, 1}, dimension(view.shape.rows, view.strides.row), {1, 1}, {1, 1}});
   };
-  const std::int64_t rows = std::min<std::int64_t>(to.shape.rows, transposes ? 64 : 8);
-  const Shape piece{std::max(rows, piece_samples / to.shape.columns), piece_samples / rows};
-  shuffle_pieces(call, transposes ? from : right_to_left(from), transposes ? to : writable(right_to_left(to)),
-                 piece, [&](const Call& task, const ConstView& in, const View& out) {
-                   launch(task, *variant, buffer(transposes ? transposed(in) : in),
-                          buffer(transposes ? ConstView(out) : right_to_left(out)));
+  // Turned so, the source has adjacent samples, which a change of type keeps as they are.
+  const auto turned = [&](const ConstBatch& batch) {
+    return transposes ? transposed(batch) : right_to_left(batch);
+  };
+  const Shape whole = turned(from).shape;
+  const std::int64_t columns = std::min<std::int64_t>(whole.columns, transposes ? 64 : 4096);
+  const std::int64_t rows = std::min(whole.rows, piece_samples / columns);
+  shuffle_pieces(call, turned(from), writable(turned(to)), {rows, piece_samples / rows},
+                 [&](const Call& task, const ConstView& in, const View& out) {
+                   launch(task, *variant, buffer(in), buffer(turned(out)));
                  });
   return true;
 }

@@ -1,23 +1,12 @@
 import struct
 import subprocess
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BIN, real_data
+from conftest import BIN, real_data, scaled
 from scipy import signal
 from scipy.io import wavfile
-
-
-def scaled(path):
-    """A WAV file as SciPy reads it: the rate, and a row in [-1, 1) for each channel."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", wavfile.WavFileWarning)
-        rate, data = wavfile.read(path)
-    offset = 128 if data.dtype == np.uint8 else 0
-    full = 1 if data.dtype.kind == "f" else 2.0 ** (8 * data.itemsize - 1)
-    return rate, np.atleast_2d((data.astype(float) - offset).T / full)
 
 
 def fmt_chunk(path):
@@ -31,14 +20,6 @@ def fmt_chunk(path):
 def one(halokit):
     Path("one.txt").write_text("1")
     return "one.txt"
-
-
-@pytest.fixture
-def noise(halokit):
-    values = np.random.default_rng(1).uniform(-0.3, 0.3, (3, 5000))
-    np.save("noise.npy", values)
-    wavfile.write("noise.wav", 8000, (values.T * 32768).astype(np.int16))
-    return values
 
 
 @pytest.mark.parametrize(

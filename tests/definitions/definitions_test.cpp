@@ -292,6 +292,32 @@ TEST_CASE("direct and transformed FIRs give the definition's sums") {
   }
 }
 
+TEST_CASE("polyphase resampling gives the definition's sums") {
+  Random random(15);
+  const Grid signals = random.grid({3, 3000}, f32), taps = random.grid({1, 75}, f32);
+  const Halide::Var k;
+  const Func sums =
+      definitions::resample(definitions::extend(plane_of(signals), {{0, 3000}}, abi::border_constant),
+                            lambda(k, 7 * plane_of(taps)(k, 0)), 75, 7, 5, 37);
+  Comparison{signals, evaluate(sums, {3, 4200}), 15 * 7 * e32 * sum_of_magnitudes(taps)}.check(
+      {}, [&](ConstView in, View out, const Execution& execution) {
+        resample(in, {7, 5}, out, {view_of(taps)}, execution);
+      });
+}
+
+TEST_CASE("a recursion in segments gives the definition's outputs") {
+  Random random(16);
+  const Grid signals = random.grid({2, 9001}, f32), section{{0.3, -0.2, 0.1, 1, -1.8, 0.9}};
+  const Halide::Var k;
+  const Func outputs = definitions::second_order_section(
+      definitions::extend(plane_of(signals), {{0, 9001}}, abi::border_constant),
+      lambda(k, plane_of(section)(k, 0)), 9001);
+  Comparison{signals, evaluate(outputs, signals.shape), 8 * e32}.check(
+      {}, [&](ConstView in, View out, const Execution& execution) {
+        iir(in, view_of(section), out, {}, execution);
+      });
+}
+
 TEST_CASE("every way of matching gives the definition's scores") {
   Random random(6);
   Grid image = random.grid({70, 150}, DType::uint8);

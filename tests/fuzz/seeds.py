@@ -37,8 +37,8 @@ def quarter_turn_exif():
 SEEDS = {
     "pnm": [*pictures("ppm", ["1", "L", "RGB"]), b"P1 3 1 010", b"P2\n# a\n2 1 999\n7 998", b"P3 1 1 9 1 2 3"],
     "npy": [
-        saved(np.save, order(RGB.astype(kind)))
-        for kind in ["?", "u1", ">i2", "f2", "<f8"]
+        saved(np.save, order(array))
+        for array in [*map(RGB.astype, ["?", "u1", ">i2", "f2", "<f8"]), RGB[0].astype("c8")]
         for order in (np.array, np.transpose)
     ],
     "text": [

@@ -81,6 +81,14 @@ def test_fir(rng):
     assert_same("fir", signals[0], [1, 2], bank=True)
 
 
+@pytest.mark.parametrize("border", BORDERS)
+def test_fir_with_a_border_and_complex_numbers(rng, border):
+    signals = da.from_array(IMAGE[:5] + 1j * IMAGE[5:10], ((2, 3), UNEVEN[1]))
+    assert_same("fir", signals, rng.normal(size=(21, 2)) @ [1, 1j], border=border)
+    for length, decimate in (9, 1), (31, 4), (301, 7):
+        assert_same("fir", signals.real, np.hanning(length), zero_phase=True, decimate=decimate, border=border)
+
+
 @pytest.mark.parametrize("interpolation", ["nearest", "linear", "cubic"])
 def test_rotate(interpolation):
     assert_same("rotate", CHUNKED, 37, interpolation, expand=True, fill=np.nan, chunks=(14, 19), tolerance=1e-5)

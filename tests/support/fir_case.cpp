@@ -8,7 +8,6 @@
 #include "reference/fir.h"
 
 namespace halokit::test {
-namespace {
 
 Layout signal_layout(Random& random) {
   Layout layout = Layout::random(random);
@@ -16,7 +15,13 @@ Layout signal_layout(Random& random) {
   return layout;
 }
 
-}  // namespace
+void for_each_block(Random& random, std::int64_t samples,
+                    const std::function<void(std::int64_t, std::int64_t)>& take) {
+  for (std::int64_t first = 0, count = 0; first < samples; first += count) {
+    count = std::min(random.between(0, random.pick({1, 9, 600})), samples - first);
+    take(first, count);
+  }
+}
 
 FirCase FirCase::random(Random& random, Shape shape, std::int64_t taps, FirMethod method) {
   const FirOptions options{method, random.pick({1, 1, 1, 1, 2, 3, 5, 17, 40}),

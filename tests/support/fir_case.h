@@ -4,6 +4,13 @@
 
 namespace halokit::test {
 
+/// Any, and often with interleaved channels.
+Layout signal_layout(Random& random);
+
+/// Calls `take(first, count)` on blocks of random lengths, empty ones too, that make up so many samples.
+void for_each_block(Random& random, std::int64_t samples,
+                    const std::function<void(std::int64_t, std::int64_t)>& take);
+
 struct FirCase {
   Grid signals;
   Grid taps;

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target, opencv
 from peers import ipp
+from peers.rows import Comparison, Machine, Row, Run, Target, opencv
 
 CHANNELS, SAMPLES = 50, 250_000
 

@@ -19,10 +19,13 @@ def library() -> ctypes.CDLL | None:
     """None if it is not installed."""
     for wheel in importlib.metadata.distributions(name="ipp"):
         files = {file.name.partition(".so.")[0]: file.locate() for file in wheel.files or []}
-        _, _, signals = (
-            ctypes.CDLL(str(files[name]), ctypes.RTLD_GLOBAL) for name in ["libippcore", "libippvm", "libipps"]
-        )
-        return signals
+        loaded = ctypes.CDLL(str(files["libippcore"]), ctypes.RTLD_GLOBAL)
+        for domain in ["libippvm", "libipps"]:
+            # A domain looks for its code for this CPU on the system's path, unless that is loaded already.
+            for level in ["y8", "l9", "k0"]:
+                ctypes.CDLL(str(files[domain + level]))
+            loaded = ctypes.CDLL(str(files[domain]), ctypes.RTLD_GLOBAL)
+        return loaded
     return None
 
 

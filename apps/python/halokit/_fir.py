@@ -52,7 +52,7 @@ def fir_taps(design: str, rate: float, length: int | Literal["auto"] = "auto") -
     """Designs "lowpass:HZ", "highpass:HZ", "bandpass:LO,HI" or "bandstop:LO,HI", for `rate` samples a second.
 
     The taps are Hamming-windowed, and equal those of `scipy.signal.firwin`. With "auto", there are enough to take the
-    stop bands down by 50 dB. A transition is then half as wide as the narrowest band, and at most a fortieth of the rate.
+    stop bands down by 50 dB. A transition is then half as wide as the narrowest band, and at most rate / 40.
 
     >>> fir_taps("lowpass:250", rate=1000, length=3).round(3)
     array([0.046, 0.908, 0.046])
@@ -63,9 +63,9 @@ def fir_taps(design: str, rate: float, length: int | Literal["auto"] = "auto") -
 
 
 class FirStream(WindowStream):
-    """Filters an endless signal block by block. End to end, and with those of `flush`, the outputs are those of one call
-    of `fir`. Under the borders "reflect" and "mirror" none comes until there are as many samples as taps, and "wrap" is
-    refused.
+    """Filters an endless signal block by block. End to end, and with those of `flush`, the outputs are those of one
+    call of `fir`. Under the borders "reflect" and "mirror" none comes until there are as many samples as taps, and
+    "wrap" is refused.
 
     Time runs along `axis` of every block. `device` and `threads` are the defaults of `process`. Give it the blocks of
     one CUDA stream at a time.

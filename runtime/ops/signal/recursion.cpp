@@ -119,13 +119,12 @@ class SectionGroup {
   }
 
   void launch_tile(const Call& call, const variants::iir_variant& variant, const Stretches& tile) const {
-    // An output that no stage writes counts as the host's.
-    const auto output = [&](const Batch& batch, bool is_written, DType dtype, std::int64_t columns) {
-      return Buffer::of(is_written ? ConstBatch(batch) : ConstView{this, dtype, {1, columns}});
+    const auto unused = [](DType dtype) {
+      return Buffer::unused(dtype, {{abi::iir_state, 1}, {1, 0}, {1, 0}});
     };
     launch_on_batch(call, variant, tile.in, Buffer(coefficients_.view()), Buffer::of(tile.start),
-                    output(tile.out, variant.knobs.samples, dtype_, 1),
-                    output(tile.end, variant.knobs.states, DType::float64, abi::iir_state));
+                    variant.knobs.samples ? Buffer::of(tile.out) : unused(dtype_),
+                    variant.knobs.states ? Buffer::of(tile.end) : unused(DType::float64));
   }
 
   void advance(const Stretches& all) const { call_.on_gpu() ? advance_on_gpu(all) : advance_on_cpu(all); }
