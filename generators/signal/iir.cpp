@@ -19,9 +19,9 @@ class Iir : public SourceGenerator<Iir, 3> {
     const auto tuning = parse_knobs<schedules::IirKnobs>(knobs);
     const algorithms::Source signals = source(type.value().bits() == 64);
     const int side = on_gpu() ? 1 : natural_vector_size<double>();
-    auto stages =
-        algorithms::run_sections({signals, coefficients, start},
-                                 {type, tuning.samples, 4, side, tuning.states ? 0 : tuning.tile_width});
+    auto stages = algorithms::run_sections({signals, coefficients, start},
+                                           {type, tuning.samples, tuning.sections, std::max(side, 4), side,
+                                            tuning.states ? 0 : tuning.tile_width});
     const auto left_out = [](Halide::Type of) {
       Func nothing;
       nothing(Var(), Var(), Var()) = Halide::undef(of);

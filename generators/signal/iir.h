@@ -20,7 +20,8 @@ struct IirInputs {
 struct IirForm {
   Halide::Type type;  ///< Of the outputs.
   bool keeps_samples;
-  int round;  ///< Steps that are taken together, with no store between them.
+  int sections;  ///< Any further ones change nothing, and are left out.
+  int round;     ///< Steps that are taken together, with no store between them.
   int side;  ///< Over 1, samples are transposed in squares of this side, so that vectors run along the lanes.
   /// Over 0, so many steps are taken, however few samples there are. The state at the end is then of no use.
   int fixed_steps;
@@ -40,17 +41,17 @@ struct IirStages {
 };
 
 /// Adds an update that takes `count` steps from `first` on.
-inline void add_steps(IirStages& stages, const IirInputs& in, const Halide::Func& samples, bool keeps_samples,
-                      const Halide::Expr& first, int count) {
+inline void add_steps(IirStages& stages, const IirInputs& in, const IirForm& form,
+                      const Halide::Func& samples, const Halide::Expr& first, int count) {
   using Halide::Expr;
   std::vector<Expr> slots, values;
-  for (int k = 0; k < abi::iir_state; ++k) {
+  for (int k = 0; k < 2 * form.sections; ++k) {
     slots.emplace_back(k);
     values.emplace_back(stages.work(k, stages.lane, stages.item));
   }
   for (int step = 0; step < count; ++step) {
     Expr x = Halide::cast<double>(samples(first + step, stages.lane, stages.item));
-    for (int section = 0; section < abi::iir_sections; ++section) {
+    for (int section = 0; section < form.sections; ++section) {
       const auto times = [&](abi::IirCoefficient which) -> Expr { return in.coefficients(which, section); };
       Expr &near = values[2L * section], &far = values[2L * section + 1];
       const Expr y = times(abi::iir_b0) * x + near;
@@ -58,7 +59,7 @@ inline void add_steps(IirStages& stages, const IirInputs& in, const Halide::Func
       far = times(abi::iir_minus_a2) * y + times(abi::iir_b2) * x;
       x = y;
     }
-    if (!keeps_samples) continue;
+    if (!form.keeps_samples) continue;
     slots.push_back(abi::iir_state + first + step);
     values.push_back(x);
   }
@@ -87,10 +88,10 @@ inline IirStages run_sections(const IirInputs& in, const IirForm& form) {
   stages.work(t, lane, item) = Halide::undef<double>();
   stages.work(stages.loops[0], lane, item) =
       in.start(stages.loops[0], min(lane, in.signals.height - 1), item);
-  add_steps(stages, in, samples, form.keeps_samples, stages.loops[1] * form.round, form.round);
+  add_steps(stages, in, form, samples, stages.loops[1] * form.round, form.round);
   if (form.round > 1 && form.fixed_steps == 0) {
     stages.loops.emplace_back(steps / form.round * form.round, steps % form.round, "rest");
-    add_steps(stages, in, stages.loaded, form.keeps_samples, stages.loops[2], 1);
+    add_steps(stages, in, form, stages.loaded, stages.loops[2], 1);
   }
 
   Halide::Func outputs("outputs");

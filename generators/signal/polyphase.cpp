@@ -28,7 +28,7 @@ class Polyphase : public SourceGenerator<Polyphase> {
     const algorithms::Source signals = source(type.value().bits() == 64);
     auto stages = algorithms::polyphase(
         {signals, starts, phases, weights, weights.height(), max(taps, 1), first, row_step,
-         on_gpu() ? Expr(tap_step) : 1, starts.width(), height, on_gpu() && is_transposed},
+         on_gpu() ? Expr(tap_step) : 1, starts.width(), height, is_transposed},
         tuning.lanes);
     out = stages.output;
     start_at_origin(starts, phases, weights, out);

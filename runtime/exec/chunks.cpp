@@ -6,9 +6,9 @@
 namespace halokit {
 namespace {
 
-/// About two cache lines of floats, unless that would leave only a few.
+/// Equal shares of up to 128, so that few cache lines are split between two.
 std::int64_t even_rows(std::int64_t rows) {
-  return round_up(ceil_div(rows, ceil_div(rows, 32)), rows > 32 ? 8 : 1);
+  return round_up(ceil_div(rows, ceil_div(rows, 128)), rows > 128 ? 8 : 1);
 }
 
 }  // namespace

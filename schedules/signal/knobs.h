@@ -38,10 +38,8 @@ struct FirKnobs : KnobSet {
 struct PolyphaseKnobs : KnobSet {
   /// Taps side by side: in a vector, or one for each of so many CUDA threads.
   int lanes = knob("lanes", 8, 1, 32);
-  int together = knob("together", 4, 1, 8);  ///< CPU: the outputs that one loop over the taps sums.
-  /// Outputs of a CPU task or a CUDA block: in a row, and rows.
-  int tile_width = knob("tile_width", 2048, 4, 8192);
-  int tile_height = knob("tile_height", 4, 1, 16);
+  int tile_width = knob("tile_width", 2048, 4, 8192);  ///< Outputs in a row of a CPU task or a CUDA block.
+  int tile_height = knob("tile_height", 8, 1, 16);     ///< The rows that one loop over the taps sums.
 
   struct Facts {
     std::int64_t spacing;  ///< The samples from one window to the next, as far as they lie apart in memory.
@@ -52,6 +50,7 @@ struct IirKnobs : KnobSet {
   bool samples = flag("samples");  ///< The outputs are written.
   bool states = flag("states");    ///< The state at the end is. A CUDA kernel writes only one of the two.
   bool across = flag("across");    ///< CUDA: the lanes lie side by side, as interleaved channels do.
+  int sections = knob("sections", 4, 1, 4);  ///< That are computed.
   /// The most steps of a launch, and the lanes of a CPU's launch or a CUDA block.
   int tile_width = knob("tile_width", 512, 32, 4096);
   int tile_height = knob("tile_height", 8, 4, 256);
@@ -60,8 +59,11 @@ struct IirKnobs : KnobSet {
   struct Facts {
     bool samples;
     bool across;
+    std::int64_t sections;
   };
-  [[nodiscard]] bool can_take(const Facts& facts) const { return samples == facts.samples; }
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return samples == facts.samples && sections >= facts.sections;
+  }
 };
 
 struct IirCarryKnobs : KnobSet {

@@ -6,33 +6,35 @@
 
 namespace halokit::schedules {
 
-// Vectors run along the taps, so that no ratio needs a gather. Those of as many outputs are then added up
-// into one.
+// Vectors run along the taps, so that no ratio needs a gather. A column of outputs shares its weights and its
+// look-ups. The vectors of a row are then added up into one.
 inline void schedule_polyphase_cpu(algorithms::PolyphaseStages& stages, const algorithms::Source& source,
                                    const PolyphaseKnobs& knobs) {
+  using Halide::MemoryType;
   using Halide::TailStrategy;
   const Halide::Var &lane = stages.lane, &u = stages.u, &y = stages.y;
-  const Halide::Var tile_u("tile_u"), tile_y("tile_y"), task("task"), own("own");
-  Halide::Func& output = stages.output;
-  output.split(u, u, own, knobs.lanes, TailStrategy::GuardWithIf)
-      .tile(u, y, tile_u, tile_y, u, y, knobs.tile_width / knobs.lanes, knobs.tile_height,
-            TailStrategy::GuardWithIf)
-      .fuse(tile_u, tile_y, task)
+  const Halide::Var tile_u("tile_u"), task("task"), own("own"), row("row");
+  Halide::Func &output = stages.output, &parts = stages.parts;
+  output.tile(u, y, own, row, knobs.lanes, knobs.tile_height, TailStrategy::GuardWithIf)
+      .split(u, tile_u, u, knobs.tile_width / knobs.lanes, TailStrategy::GuardWithIf)
+      .fuse(tile_u, y, task)
       .fuse(task, stages.item, task)
       .parallel(task)
       .vectorize(own)
       .never_partition_all();
-  for (Halide::Func* stage : {&stages.sum, &stages.parts})
-    stage->compute_at(output, u).store_in(Halide::MemoryType::Register).bound_extent(u, knobs.lanes);
+  stages.sum.compute_at(output, row).store_in(MemoryType::Register).bound_extent(u, knobs.lanes);
   stages.sum.vectorize(u).update().atomic().vectorize(stages.lanes).vectorize(u);
-  specialize_types(stages.parts.vectorize(lane).unroll(u), source);
-  specialize_types(stages.parts.update()
-                       .split(u, u, own, knobs.together)
-                       .reorder(lane, own, stages.rounds, u)
-                       .vectorize(lane)
-                       .unroll(own)
-                       .unroll(u),
-                   source);
+  Halide::Func kept = parts.in();
+  kept.compute_at(output, u)
+      .store_in(MemoryType::Stack)
+      .bound_extent(u, knobs.lanes)
+      .bound_extent(y, knobs.tile_height)
+      .reorder(lane, y, u)
+      .vectorize(lane)
+      .unroll(y);
+  parts.compute_at(kept, u).store_in(MemoryType::Register).vectorize(lane).unroll(y);
+  parts.update().reorder(lane, y, stages.rounds).vectorize(lane).unroll(y);
+  specialize_types(kept, source);
 }
 
 // A thread sums a column of outputs, which share their weights. With several `lanes`, so many threads take

@@ -5,6 +5,7 @@ import importlib.metadata
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,10 @@ def library() -> ctypes.CDLL | None:
     """None if it is not installed."""
     for wheel in importlib.metadata.distributions(name="ipp"):
         files = {file.name.partition(".so.")[0]: file.locate() for file in wheel.files or []}
-        loaded = ctypes.CDLL(str(files["libippcore"]), ctypes.RTLD_GLOBAL)
-        for domain in ["libippvm", "libipps"]:
-            # A domain looks for its code for this CPU on the system's path, unless that is loaded already.
-            for level in ["y8", "l9", "k0"]:
-                ctypes.CDLL(str(files[domain + level]))
-            loaded = ctypes.CDLL(str(files[domain]), ctypes.RTLD_GLOBAL)
-        return loaded
+        ctypes.CDLL(str(files["libippcore"]), ctypes.RTLD_GLOBAL)
+        # The wheel's dispatcher asks for files that it does not have. These are its builds for AVX-512 and AVX2.
+        level = "k0" if "avx512vl" in Path("/proc/cpuinfo").read_text() else "l9"
+        return ctypes.CDLL(str(files[f"libipps{level}"]))
     return None
 
 

@@ -16,7 +16,7 @@ namespace {
 /// Signals as the executor sees them: an image with a row for each channel, under a window of one row.
 class FirKernel final : public Kernel {
  public:
-  /// `transform` is the length of the method's transforms, or 0.
+  /// `transform` is the length of a library's transforms, or 0.
   FirKernel(const Call& call, std::unique_ptr<FirFilter> filter, const FirJob& job, std::int64_t transform)
       : Kernel({}), filter_(std::move(filter)), whole_(job) {
     const Layout on_cpu = filter_->writes_interleaved() ? Layout::adjacent_rows : Layout::adjacent;
@@ -88,7 +88,8 @@ std::unique_ptr<Kernel> real_fir_kernel(const Call& call, const FirJob& job, Fir
     return polyphase_kernel(call, {{1, job.step}, taps, 0}, 0, {job.signals, job.out});
   }
   const auto with = [&](std::unique_ptr<FirFilter> filter) {
-    return std::make_unique<FirKernel>(call, std::move(filter), job, choice.transform);
+    return std::make_unique<FirKernel>(call, std::move(filter), job,
+                                       choice.fused.variant ? 0 : choice.transform);
   };
   if (choice.fused.variant) return with(std::make_unique<FusedFir>(call, choice.fused, host_taps, method));
   if (choice.transform == 0) return with(std::make_unique<DirectFir>(call, job, true, specialized));

@@ -39,7 +39,7 @@ Cascade::Transition product_of(const Cascade::Transition& a, const Cascade::Tran
 
 }  // namespace
 
-Cascade::Cascade(const ConstView& sections, const Execution& execution) {
+Cascade::Cascade(const ConstView& sections, const Execution& execution) : given_(sections.shape.rows) {
   const auto [count, columns, parts] = sections.shape;
   if (columns != 6 || parts != 1)
     fail("the sections are {} rows of {}, but each must be the six real numbers b0, b1, b2, a0, a1, a2",

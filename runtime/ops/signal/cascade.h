@@ -23,6 +23,10 @@ class Cascade {
   [[nodiscard]] std::int64_t groups() const { return std::ssize(sections_) / abi::iir_sections; }
   /// The numbers in the state of one signal.
   [[nodiscard]] std::int64_t state_size() const { return groups() * abi::iir_state; }
+  /// Those of a group that were given.
+  [[nodiscard]] std::int64_t sections_in(std::int64_t group) const {
+    return std::min<std::int64_t>(given_ - group * abi::iir_sections, abi::iir_sections);
+  }
   /// A row for each section.
   [[nodiscard]] ConstView coefficients(std::int64_t group) const;
   [[nodiscard]] Transition transition(std::int64_t group, std::int64_t steps) const;
@@ -34,6 +38,7 @@ class Cascade {
 
  private:
   std::vector<Section> sections_;
+  std::int64_t given_;
   std::int64_t padding_;
 };
 

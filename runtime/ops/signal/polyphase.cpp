@@ -35,11 +35,15 @@ struct TableKey {
   }
 };
 
-/// The outputs of each channel in a row: whole periods, and if those are short enough, whole blocks too.
-std::int64_t row_length(Ratio ratio, std::int64_t channels) {
+/// The outputs of each channel in a row: whole periods, and if those are short enough, whole vectors or
+/// blocks too.
+std::int64_t row_length(Ratio ratio, std::int64_t channels, bool on_gpu) {
   for (std::int64_t periods = 1;; ++periods) {
     const std::int64_t width = periods * ratio.up * channels;
-    if (width >= (width % 128 == 0 ? 512 : 2048) || (width % 16 == 0 && periods * ratio.down >= 1 << 16))
+    const std::int64_t step = periods * ratio.down;
+    // A CPU's prefetcher follows one stream in each page.
+    if (on_gpu ? width >= (width % 128 == 0 ? 512 : 2048) || (width % 16 == 0 && step >= 1 << 16)
+               : std::max(width, step) >= 1024 && (width % 8 == 0 || width >= 128))
       return periods * ratio.up;
   }
 }
@@ -49,7 +53,7 @@ std::int64_t row_length(Ratio ratio, std::int64_t channels) {
 class Tables {
  public:
   explicit Tables(const TableKey& made_for)
-      : key(made_for), row_outputs(row_length(key.filter.ratio, key.channels)) {
+      : key(made_for), row_outputs(row_length(key.filter.ratio, key.channels, key.gpu != nullptr)) {
     const auto [up, down] = key.filter.ratio;
     output_with_phase.resize(up);
     for (std::int64_t j = 0; j < up + row_outputs; ++j) {
@@ -105,7 +109,8 @@ class PolyphaseKernel final : public Kernel {
     traits_.out = {sums_, layout};
     // Vectors of taps read past the end of a window.
     traits_.window = {{1, down + round_up(window_, 32)}, 1, down, up};
-    traits_.unit = {1, round_up(std::max<std::int64_t>(8 * window_ * up / down, 1), up)};
+    const std::int64_t tile = call.on_gpu() ? up : 8 * row_length(filter_.ratio, 1, false);
+    traits_.unit = {1, round_up(std::max<std::int64_t>(8 * window_ * up / down, 1), tile)};
     traits_.chunk_bytes = call.on_gpu() ? 64 << 20 : 256 << 10;
     traits_.max_rows = call.on_gpu() ? max_grid_blocks : max_extent;
     traits_.sample_seconds = polyphase_seconds(Rates::cpu(Target::avx2, 1, sums_), 1, window_);
@@ -168,9 +173,10 @@ class PolyphaseKernel final : public Kernel {
     const std::int64_t whole = tables->row_outputs * channels;
     for (std::int64_t row = 0, rows = 0; row * whole < out.shape.columns; row += rows) {
       const std::int64_t width = std::min(whole, out.shape.columns - row * whole);
-      rows = std::clamp<std::int64_t>(out.shape.columns / whole - row, 1, max_grid_blocks);
-      // A GPU's thread takes several of whichever there are more of.
-      const bool is_transposed = call.on_gpu() && rows < std::min<std::int64_t>(out.shape.rows, 8);
+      rows = std::clamp<std::int64_t>(out.shape.columns / whole - row, 1,
+                                      call.on_gpu() ? max_grid_blocks : max_extent);
+      // A loop over the taps takes several of whichever there are more of.
+      const bool is_transposed = rows < std::min<std::int64_t>(out.shape.rows, 8);
       Buffer::Dimension y = dimension(rows, whole * sample_stride(out)),
                         item = dimension(out.shape.rows, out.strides.row);
       if (is_transposed) std::swap(y, item);

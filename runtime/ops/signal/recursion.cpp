@@ -16,8 +16,8 @@ namespace halokit {
 namespace {
 
 constexpr std::int64_t cpu_lanes = 8;
-/// The steps of a CPU's lane between two changes of type or layout, and those of its segment.
-constexpr std::int64_t cpu_piece = 4096, cpu_segment = 16384;
+/// The samples that a thread takes between two changes of type or layout. They stay in its cache.
+constexpr std::int64_t cpu_piece = 1 << 16;
 /// The samples that a GPU takes at a time. Their states take up to as many bytes again.
 constexpr std::int64_t gpu_piece = 1 << 26;
 /// The segments that a GPU's thread carries a state through.
@@ -81,8 +81,12 @@ class SectionGroup {
   }
 
  private:
+  [[nodiscard]] const variants::iir_variant& variant_for(bool samples, bool across) const {
+    return call_.choose(variants::iir, dtype_, {samples, across, cascade_.sections_in(group_)});
+  }
+
   [[nodiscard]] std::int64_t segment_length(Shape signals) const {
-    if (call_.on_gpu()) return call_.choose(variants::iir, dtype_, {true, false}).knobs.tile_width;
+    if (call_.on_gpu()) return variant_for(true, false).knobs.tile_width;
     // Two passes take under twice as long as one.
     const std::int64_t lanes = cpu_lanes * call_.threads;
     if (2 * signals.rows > round_up(signals.rows, lanes)) return signals.columns;
@@ -142,12 +146,12 @@ class SectionGroup {
     // The output may overwrite the input, so it comes last.
     for (const bool samples : {false, true}) {
       if ((samples ? all.out : all.end).data != nullptr)
-        launch_tile(call_, call_.choose(variants::iir, dtype_, {samples, is_column_major(all.in)}), all);
+        launch_tile(call_, variant_for(samples, is_column_major(all.in)), all);
     }
   }
 
   void advance_on_cpu(const Stretches& all) const {
-    const auto& variant = call_.choose(variants::iir, dtype_, {all.out.data != nullptr, false});
+    const auto& variant = variant_for(all.out.data != nullptr, false);
     const std::int64_t steps = all.in.shape.columns, vectors = ceil_div(all.in.shape.rows, cpu_lanes);
     const Call task = call_.serial();
     call_.parallel_for(vectors * all.in.items, steps < 64 ? 1 : call_.threads, [&](std::int64_t index) {
@@ -194,33 +198,37 @@ void run_piece(const Call& call, const Cascade& cascade, const ConstView& in, co
   result.deliver(call);
 }
 
+struct Pieces {
+  Shape shape;
+  bool one_each = false;  ///< A thread takes some rows to itself.
+};
+
+/// Interleaved rows stay together, since they share their cache lines.
+Pieces pieces_of(const Call& call, Shape signals, bool interleaved) {
+  if (!call.on_gpu() && !interleaved && 2 * signals.rows > cpu_lanes * call.threads)
+    return {{cpu_lanes, ceil_div(call.chunk_bytes(cpu_piece), cpu_lanes)}, true};
+  const std::int64_t samples = call.chunk_bytes(call.on_gpu() ? gpu_piece : cpu_piece * call.threads);
+  const std::int64_t fewest = !call.on_gpu() ? 256 * call.threads : interleaved ? 1024 : 1;
+  const std::int64_t rows =
+      std::min({std::max(samples / signals.columns, fewest), signals.rows, max_grid_blocks});
+  return {{rows, ceil_div(samples, rows)}};
+}
+
 }  // namespace
 
 void run_cascade(const Call& call, const Cascade& cascade, const ConstView& in, const View& out,
                  const View& states) {
   const auto [rows, samples, one] = in.shape;
-  const bool interleaved = is_column_major(in) || is_column_major(out);
-  std::int64_t together = rows, length = cpu_segment * cpu_lanes * ceil_div(call.threads, rows);
-  const bool one_each = !call.on_gpu() && 2 * rows > cpu_lanes * call.threads;
-  if (call.on_gpu()) {
-    const std::int64_t piece = call.chunk_bytes(gpu_piece);
-    together = std::clamp<std::int64_t>(std::max<std::int64_t>(piece / samples, interleaved ? 1024 : 1), 1,
-                                        std::min(rows, max_grid_blocks));
-    length = ceil_div(piece, together);
-  } else if (one_each) {
-    // Interleaved rows stay together, as far as they share their cache lines.
-    together = interleaved && rows >= 2 * cpu_lanes * call.threads ? 2 * cpu_lanes : cpu_lanes;
-    length = cpu_piece;
-  }
-  length = std::min(length, call.on_gpu() ? length : call.chunk_bytes(length));
-  call.parallel_for(ceil_div(rows, together), one_each ? call.threads : 1, [&](std::int64_t index) {
+  const Pieces pieces = pieces_of(call, in.shape, is_column_major(in) || is_column_major(out));
+  const std::int64_t together = pieces.shape.rows, length = pieces.shape.columns;
+  call.parallel_for(ceil_div(rows, together), pieces.one_each ? call.threads : 1, [&](std::int64_t index) {
     const auto own = [&](const auto& view) {
       return crop_rows(view, index * together, std::min(together, rows - index * together));
     };
     for (std::int64_t first = 0; first < samples; first += length) {
       const std::int64_t count = std::min(length, samples - first);
       check_cancelled(call.cancel);
-      run_piece(one_each ? call.serial() : call, cascade, crop_columns(own(in), first, count),
+      run_piece(pieces.one_each ? call.serial() : call, cascade, crop_columns(own(in), first, count),
                 crop_columns(own(out), first, count), own(states));
     }
   });
