@@ -1,3 +1,4 @@
+#include <complex>
 #include <numeric>
 
 #include "catch.h"
