@@ -111,30 +111,30 @@ struct CarryInputs {
   Halide::Func added;       ///< (k, j, item)
   Halide::Expr count;       ///< Along j.
   Halide::Func transition;  ///< (column, row). No section's state depends on that of a later one.
-  Halide::Expr group;
   Halide::Func before;      ///< (k, g, item): the state at the end of each group.
   Halide::Expr has_before;  ///< Otherwise every group starts from 0.
 };
 
-/// state(j) = transition * state(j - 1) + added(j), in groups. The result is (k, j % group, j / group, item).
-inline Halide::Func carry_states(const CarryInputs& in) {
+/// state(j) = transition * state(j - 1) + added(j), in groups of `abi::iir_carry_group`. The result is
+/// (k, place in the group, group, item). It has room for `kept` states of each: all, or only the last.
+inline Halide::Func carry_states(const CarryInputs& in, int kept) {
   using Halide::Expr;
   const Halide::Var k("k"), j("j"), g("g"), item("item");
-  const Halide::RDom step(0, in.group, "step");
+  const Halide::RDom step(0, abi::iir_carry_group, "step");
   Halide::Func states("carried");
   states(k, j, g, item) = Halide::undef<double>();
   std::vector<Expr> earlier, slots, values;
   for (int row = 0; row < abi::iir_state; ++row) {
     const Expr first = select(in.has_before && g > 0, in.before(row, max(g - 1, 0), item), Expr(0.0));
-    earlier.push_back(select(step == 0, first, states(row, max(step - 1, 0), g, item)));
+    earlier.push_back(select(step == 0, first, states(row, clamp(step - 1, 0, kept - 1), g, item)));
   }
   for (int row = 0; row < abi::iir_state; ++row) {
-    Expr value = in.added(row, min(g * in.group + step, in.count - 1), item);
+    Expr value = in.added(row, min(g * abi::iir_carry_group + step, in.count - 1), item);
     for (int column = 0; column <= (row | 1); ++column) value += in.transition(column, row) * earlier[column];
     slots.emplace_back(row);
     values.push_back(value);
   }
-  states(Halide::scatter(slots), step, g, item) = Halide::gather(values);
+  states(Halide::scatter(slots), min(step, kept - 1), g, item) = Halide::gather(values);
   return states;
 }
 

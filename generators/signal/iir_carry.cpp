@@ -8,19 +8,31 @@ class IirCarry : public KernelGenerator<IirCarry> {
  public:
   Input<Buffer<double, 3>> added{"added"};
   Input<Buffer<double, 2>> transition{"transition"};
-  Input<int> group{"group"};
   Input<Buffer<double, 3>> before{"before"};
   Input<bool> has_before{"has_before"};
   Output<Buffer<double, 4>> out{"out"};
 
   void generate() {
-    Func states = algorithms::carry_states({added, added.height(), transition, group, before, has_before});
+    const auto tuning = parse_knobs<schedules::IirCarryKnobs>(knobs);
+    const int kept = tuning.last ? 1 : abi::iir_carry_group;
+    Func states = algorithms::carry_states({added, added.height(), transition, before, has_before}, kept);
     out = states;
     start_at_origin(added, transition, before, out);
     transition.dim(1).set_stride(abi::iir_state);
-    out.dim(0).set_extent(abi::iir_state);
-    out.dim(1).set_stride(abi::iir_state);
-    if (on_gpu()) schedules::schedule_carry_cuda(states, parse_knobs<schedules::IirCarryKnobs>(knobs));
+    out.dim(2).set_stride(kept * abi::iir_state);
+    require_whole_states(added);
+    require_whole_states(out);
+    if (on_gpu()) schedules::schedule_carry_cuda(states, tuning);
+  }
+
+ private:
+  /// They are dense and aligned, so that two numbers can be moved at once.
+  static void require_whole_states(auto& states) {
+    states.set_host_alignment(16);
+    states.dim(0).set_extent(abi::iir_state);
+    states.dim(1).set_stride(abi::iir_state);
+    auto items = states.dim(states.dimensions() - 1);
+    items.set_stride(items.stride() / abi::iir_state * abi::iir_state);
   }
 };
 

@@ -113,11 +113,11 @@ bool ChunkSource::is_in_place() const { return top_ >= 0 && top_ + part_.shape.r
 
 void ChunkSource::gather(const Call& call, const Batch& copy) const {
   if (is_in_place()) return convert(call, part_, copy);
-  for (const FoldedRun& run : folded_runs(top_, part_.shape.rows, chunk_.in.shape.rows, chunk_.border)) {
+  FoldedRuns{top_, part_.shape.rows, chunk_.in.shape.rows, chunk_.border}.for_each([&](const FoldedRun& run) {
     ConstBatch rows = crop_rows(chunk_.in, run.source, run.length);
     rows.strides.row *= run.step;
     convert(call, rows, crop_rows(copy, run.first, run.length));
-  }
+  });
 }
 
 Job ChunkSource::job(const ConstBatch& in) const {
@@ -146,20 +146,15 @@ std::int64_t fold_index(std::int64_t index, std::int64_t size, Border border) {
   return phase < size ? phase : period - phase - (border == Border::reflect ? 1 : 0);
 }
 
-std::vector<FoldedRun> folded_runs(std::int64_t first, std::int64_t count, std::int64_t size, Border border) {
+FoldedRun FoldedRuns::starting_at(std::int64_t start) const {
   const auto source = [&](std::int64_t index) { return fold_index(first + index, size, border); };
   const auto is_fill = [&](std::int64_t index) {
     return border == Border::constant && source(index) != first + index;
   };
-  std::vector<FoldedRun> runs;
-  for (std::int64_t start = 0, end = 0; start < count; start = end) {
-    const std::int64_t step = std::clamp<std::int64_t>(source(start + 1) - source(start), -1, 1);
-    for (end = start + 1;
-         end < count && source(end) == source(end - 1) + step && is_fill(end) == is_fill(start);)
-      ++end;
-    runs.push_back({start, end - start, source(start), step, is_fill(start)});
-  }
-  return runs;
+  const std::int64_t step = std::clamp<std::int64_t>(source(start + 1) - source(start), -1, 1);
+  std::int64_t end = start + 1;
+  while (end < count && source(end) == source(end - 1) + step && is_fill(end) == is_fill(start)) ++end;
+  return {start, end - start, source(start), step, is_fill(start)};
 }
 
 }  // namespace halokit

@@ -81,7 +81,21 @@ struct FoldedRun {
   bool is_fill;
 };
 
-/// The `count` indices from `first` on, along an axis of that `size`.
-std::vector<FoldedRun> folded_runs(std::int64_t first, std::int64_t count, std::int64_t size, Border border);
+/// The runs of the `count` indices from `first` on, along an axis of that `size`.
+struct FoldedRuns {
+  std::int64_t first, count, size;
+  Border border;
+
+  [[nodiscard]] FoldedRun starting_at(std::int64_t start) const;
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (std::int64_t start = 0; start < count;) {
+      const FoldedRun run = starting_at(start);
+      visit(run);
+      start += run.length;
+    }
+  }
+};
 
 }  // namespace halokit

@@ -108,10 +108,14 @@ inline void schedule_iir_cuda(algorithms::IirStages& stages, const algorithms::S
   }
 }
 
-// A thread has a group. A CPU has so few states to carry that it needs no schedule.
+// A thread has a group. Unrolled, its state stays in registers. A CPU has so few states to carry that it
+// needs no schedule.
 inline void schedule_carry_cuda(Halide::Func& states, const IirCarryKnobs& knobs) {
   const Halide::Var group = states.args()[2], item = states.args()[3], thread("thread");
+  // Left on the host, the `undef` would demand a host buffer.
+  states.gpu_single_thread();
   states.update()
+      .unroll(states.rvars()[0])
       .fuse(group, item, group)
       .gpu_tile(group, thread, knobs.threads, Halide::TailStrategy::GuardWithIf)
       .never_partition_all();

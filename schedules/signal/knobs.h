@@ -43,6 +43,7 @@ struct PolyphaseKnobs : KnobSet {
 
   struct Facts {
     std::int64_t spacing;  ///< The samples from one window to the next, as far as they lie apart in memory.
+    std::int64_t taps;     ///< Of a window.
   };
 };
 
@@ -67,7 +68,13 @@ struct IirKnobs : KnobSet {
 };
 
 struct IirCarryKnobs : KnobSet {
+  bool last = flag("last");                    ///< Only the last state of each group is written.
   int threads = knob("threads", 64, 32, 256);  ///< Of a CUDA block.
+
+  struct Facts {
+    bool last;
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const { return last == facts.last; }
 };
 
 using FirRepairKnobs = BlockKnobs;

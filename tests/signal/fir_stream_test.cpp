@@ -99,20 +99,31 @@ TEST_CASE("a stream's steady state allocates nothing", "[devices][fir]") {
     const Grid taps = random.grid({1, 129}, DType::float32);
     Execution execution = place.execution;
     execution.threads = 1;
-    for (const FirMethod method : {FirMethod::direct, FirMethod::fft}) {
-      for (const Shape shape : {Shape{2, 300}, Shape{8, 40'000}}) {
-        FirStream stream(view(taps.values.data(), taps.shape), shape.rows, {method});
-        const Operand block(random.grid(shape, DType::float32), DType::float32, place.memory);
-        const Operand out(shape, DType::float32, place.memory, {.column_major = true});
+    for (const Shape shape : {Shape{2, 320}, Shape{8, 40'000}}) {
+      const Operand block(random.grid(shape, DType::float32), DType::float32, place.memory);
+      const auto check = [&](auto stream, std::int64_t outputs, const char* name) {
+        CAPTURE(name, shape.rows);
+        const Operand out({shape.rows, outputs}, DType::float32, place.memory, {.column_major = true});
         const auto run = [&] {
-          for (int i = 0; i < 3; ++i) stream.process(block.view(), out.view(), execution);
+          for (int i = 0; i < 3; ++i) {
+            if constexpr (requires { stream.output_shape(0); })
+              outputs = stream.output_shape(shape.columns).columns;
+            stream.process(block.view(), crop_columns(out.view(), 0, outputs), execution);
+          }
         };
         run();
         const std::int64_t before = allocations();
         run();
         const std::int64_t after = allocations();
         REQUIRE(after == before);
-      }
+      };
+      const ConstView row = view(taps.values.data(), taps.shape);
+      check(FirStream(row, shape.rows, {FirMethod::direct}), shape.columns, "direct");
+      check(FirStream(row, shape.rows, {FirMethod::fft}), shape.columns, "fft");
+      check(FirStream(row, shape.rows, {.decimate = 40, .border = Border::mirror}), shape.columns,
+            "decimating");
+      check(ResampleStream({3, 2}, shape.rows), 2 * shape.columns, "resampling");
+      check(IirStream(iir_sections("notch:50", 1000).view(), shape.rows), shape.columns, "recursive");
     }
   });
 }

@@ -16,7 +16,7 @@
 #include "ops/match/moments.h"
 #include "ops/match/peak.h"
 #include "ops/pointwise/combine.h"
-#include "ops/warp/methods.h"
+#include "ops/warp/whole_shift.h"
 
 // A part of the reference is correlated with each whole frame. While that part stays inside the frame, the
 // result is the reference's own correlation, moved by the drift. So the summit of that, which is near 0 but
@@ -100,7 +100,7 @@ class Tiles {
 
   /// Of the tiles from `start` of these images on, which `border` extends.
   void transform(const Call& call, const ConstBatch& images, Offset start, Border border) const {
-    execute(call, *whole_shift_kernel(start, border, 0), {images, tiles_});
+    execute(call, WholeShift(start, border, 0), {images, tiles_});
     transform_->forward(call, tiles_.data, spectra_.data());
   }
 

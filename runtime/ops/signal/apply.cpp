@@ -17,9 +17,9 @@ namespace {
 class FirKernel final : public Kernel {
  public:
   /// `transform` is the length of a library's transforms, or 0.
-  FirKernel(const Call& call, std::unique_ptr<FirFilter> filter, const FirJob& job, std::int64_t transform)
-      : Kernel({}), filter_(std::move(filter)), whole_(job) {
-    const Layout on_cpu = filter_->writes_interleaved() ? Layout::adjacent_rows : Layout::adjacent;
+  FirKernel(const Call& call, const FirFilter& filter, const FirJob& job, std::int64_t transform)
+      : Kernel({}), filter_(filter), whole_(job) {
+    const Layout on_cpu = filter_.writes_interleaved() ? Layout::adjacent_rows : Layout::adjacent;
     const std::int64_t length = job.taps.shape.columns;
     traits_.out = {job.taps.dtype, call.on_gpu() ? Layout::any : on_cpu};
     // Taking interleaved signals apart in the cache is quicker than gathering each.
@@ -27,7 +27,7 @@ class FirKernel final : public Kernel {
       traits_.in.layout = on_cpu;
     traits_.window = {{1, length}, job.signals.shape.rows > 1 ? 1 : 0, job.step};
     // Neighbouring chunks both read the samples under the taps, so those must be a small part of each.
-    traits_.unit = {1, round_up(8 * ceil_div(length, job.step), filter_->unit())};
+    traits_.unit = {1, round_up(8 * ceil_div(length, job.step), filter_.unit())};
     // A chunk must also fill a few batches of transforms.
     traits_.chunk_bytes = call.on_gpu() ? 64 << 20 : std::max<std::int64_t>(128 << 10, 256 * transform);
     if (job.taps.shape.rows > 1)
@@ -39,14 +39,14 @@ class FirKernel final : public Kernel {
     const auto rows_of = [&](const ConstView& view, std::int64_t first) {
       return view.shape.rows == 1 ? view : crop_rows(view, first, channels);
     };
-    filter_->run(call, {rows_of(job.in, job.top), rows_of(whole_.taps, job.first_row), job.out, job.left,
-                        whole_.step});
+    filter_.run(call, {rows_of(job.in, job.top), rows_of(whole_.taps, job.first_row), job.out, job.left,
+                       whole_.step});
   }
 
-  [[nodiscard]] Work describe(Shape /*out*/) const override { return filter_->describe(whole_); }
+  [[nodiscard]] Work describe(Shape /*out*/) const override { return filter_.describe(whole_); }
 
  private:
-  std::unique_ptr<FirFilter> filter_;
+  const FirFilter& filter_;
   FirJob whole_;
 };
 
@@ -69,8 +69,8 @@ bool suits_polyphase(const Call& call, const FirJob& job, const FirChoice& choic
           polyphase_seconds(rates, job.out.shape.samples(), length) < choice.seconds);
 }
 
-std::unique_ptr<Kernel> real_fir_kernel(const Call& call, const FirJob& job, FirMethod method,
-                                        const ConstView& host_taps, const FirChoice* on_cpu) {
+void lend_real_kernel(const Call& call, const FirJob& job, FirMethod method, const ConstView& host_taps,
+                      const FirChoice* on_cpu, const UseKernel& use) {
   const Specialized* const specialized =
       call.find_specialized([&] { return key_of(job, method, host_taps); });
   FirChoice choice;
@@ -83,19 +83,19 @@ std::unique_ptr<Kernel> real_fir_kernel(const Call& call, const FirJob& job, Fir
     choice = choose_fir_method(call, job, method, false);
 
   if (method != FirMethod::fft && specialized == nullptr && suits_polyphase(call, job, choice, host_taps)) {
-    auto taps = std::make_shared<std::vector<double>>(host_taps.shape.columns);
-    convert(call.on_host().serial(), flipped(host_taps), view(taps->data(), host_taps.shape));
-    return polyphase_kernel(call, {{1, job.step}, taps, 0}, 0, {job.signals, job.out});
+    const Scratch taps(call.on_host(), host_taps.shape, DType::float64);
+    convert(call.on_host().serial(), flipped(host_taps), taps.view());
+    const std::span numbers(static_cast<const double*>(taps.data()), host_taps.shape.columns);
+    return lend_polyphase_kernel(call, {{1, job.step}, kept_taps(numbers), 0}, 0, {job.signals, job.out},
+                                 use);
   }
-  const auto with = [&](std::unique_ptr<FirFilter> filter) {
-    return std::make_unique<FirKernel>(call, std::move(filter), job,
-                                       choice.fused.variant ? 0 : choice.transform);
-  };
-  if (choice.fused.variant) return with(std::make_unique<FusedFir>(call, choice.fused, host_taps, method));
-  if (choice.transform == 0) return with(std::make_unique<DirectFir>(call, job, true, specialized));
+  if (choice.fused.variant)
+    return use(FirKernel(call, FusedFir(call, choice.fused, host_taps, method), job, 0));
+  if (choice.transform == 0) return use(FirKernel(call, DirectFir(call, job, true, specialized), job, 0));
   const bool judges = method == FirMethod::automatic;
-  return with(std::make_unique<FftFir>(
-      choice.transform, judges ? std::optional(TapSummary::of(host_taps, true)) : std::nullopt));
+  const FftFir filter(choice.transform,
+                      judges ? std::optional(TapSummary::of(host_taps, true)) : std::nullopt);
+  use(FirKernel(call, filter, job, choice.transform));
 }
 
 }  // namespace
@@ -103,14 +103,12 @@ std::unique_ptr<Kernel> real_fir_kernel(const Call& call, const FirJob& job, Fir
 void apply_fir(const Call& call, FirJob job, FirMethod method, const ConstView& host_taps,
                const FirChoice* on_cpu) {
   job = job.trimmed();
-  const Job whole{.in = job.signals, .out = job.out, .left = job.first};
-  const auto make = [&](std::int64_t part, const Job& like) {
-    return real_fir_kernel(call, {like.in, channel_of(job.taps, part), like.out, job.first, job.step}, method,
-                           channel_of(host_taps, part), job.out.shape.channels == 1 ? on_cpu : nullptr);
+  const auto lend = [&](std::int64_t part, const Job& like, const UseKernel& use) {
+    lend_real_kernel(call, {like.in, channel_of(job.taps, part), like.out, job.first, job.step}, method,
+                     channel_of(host_taps, part), job.out.shape.channels == 1 ? on_cpu : nullptr, use);
   };
-  const auto kernel = kernel_by_parts(call, job.taps.shape.channels, whole, std::cref(make));
-  execute(call, *kernel, whole);
-  report_work(call, *kernel, job.out.shape);
+  execute_by_parts(call, job.taps.shape.channels, {.in = job.signals, .out = job.out, .left = job.first},
+                   std::cref(lend));
 }
 
 }  // namespace halokit

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
 #include "exec/kernel.h"
 
 namespace halokit {
 
-/// Makes the real kernel for one part of the taps: 0 for the real, and 1 for the imaginary. It gets jobs
-/// like that one.
-using MakePartKernel = std::function<std::unique_ptr<Kernel>(std::int64_t part, const Job& like)>;
+/// Kernels are lent and not returned, so that a stream's block allocates nothing.
+using UseKernel = std::function<void(const Kernel&)>;
 
-/// A filter of signals or taps that may be complex, from those for real ones. If all are real, it is that
-/// one.
-std::unique_ptr<Kernel> kernel_by_parts(const Call& call, std::int64_t parts_of_taps, const Job& like,
-                                        const MakePartKernel& make);
+/// Lends the real kernel for one part of the taps: 0 for the real, and 1 for the imaginary. It gets jobs like
+/// that one.
+using LendPartKernel = std::function<void(std::int64_t part, const Job& like, const UseKernel& use)>;
+
+/// Runs and reports a job whose signals or taps may be complex, with the kernels for real ones.
+void execute_by_parts(const Call& call, std::int64_t parts_of_taps, const Job& job,
+                      const LendPartKernel& lend);
 
 }  // namespace halokit

@@ -26,12 +26,11 @@ struct TableKey {
   std::int64_t channels;  ///< That are interleaved in a row of outputs.
 
   bool operator==(const TableKey& other) const {
-    const auto numbers = [](const TableKey& key) {
-      return std::tie(key.filter.ratio.up, key.filter.ratio.down, key.window, key.variant, key.gpu,
-                      key.channels);
+    const auto fields = [](const TableKey& key) {
+      return std::tie(key.filter.ratio.up, key.filter.ratio.down, key.filter.taps, key.window, key.variant,
+                      key.gpu, key.channels);
     };
-    return numbers(*this) == numbers(other) &&
-           (filter.taps == other.filter.taps || *filter.taps == *other.filter.taps);
+    return fields(*this) == fields(other);
   }
 };
 
@@ -118,10 +117,12 @@ class PolyphaseKernel final : public Kernel {
 
   void run(const Call& call, const Job& job) const override {
     const SignalPiece whole{crop_rows(job.in, job.top, job.out.shape.rows), job.out, -job.left};
-    const std::int64_t read = round_up(window_, variant_for(call, whole).knobs.lanes);
+    const auto& variant = variant_for(call, whole);
+    const std::int64_t read = round_up(window_, variant.knobs.lanes);
     const auto [up, down] = filter_.ratio;
+    const auto filter = [&](const SignalPiece& piece) { run_inside(call, variant, piece); };
     filter_with_border(call, {up, down, phase_ + (read - 1) * up, read - 1}, Border::constant, whole,
-                       [&](const SignalPiece& piece) { run_inside(call, variant_for(call, whole), piece); });
+                       std::cref(filter));
   }
 
   [[nodiscard]] Work describe(Shape out) const override {
@@ -143,7 +144,7 @@ class PolyphaseKernel final : public Kernel {
                                                                const SignalPiece& piece) const {
     const bool are_adjacent = sample_stride(piece.signals) <= 2;
     return call.choose(variants::polyphase, sums_,
-                       {are_adjacent ? filter_.ratio.down / filter_.ratio.up : 1});
+                       {are_adjacent ? filter_.ratio.down / filter_.ratio.up : 1, window_});
   }
 
   /// Whole rows of outputs, and then what is left.
@@ -203,9 +204,9 @@ SignalWindows Polyphase::windows() const {
           std::max((std::ssize(*taps) - 1) / ratio.up, ceil_div(delay, ratio.up))};
 }
 
-std::unique_ptr<Kernel> polyphase_kernel(const Call& call, const Polyphase& filter, std::int64_t first_output,
-                                         const Job& like) {
-  return std::make_unique<PolyphaseKernel>(call, filter, first_output, like);
+void lend_polyphase_kernel(const Call& call, const Polyphase& filter, std::int64_t first_output,
+                           const Job& like, const UseKernel& use) {
+  use(PolyphaseKernel(call, filter, first_output, like));
 }
 
 double polyphase_seconds(const Rates& rates, std::int64_t outputs, std::int64_t window) {
@@ -213,7 +214,7 @@ double polyphase_seconds(const Rates& rates, std::int64_t outputs, std::int64_t 
   return static_cast<double>(outputs) * static_cast<double>(window + 16) * (rates.gpu ? 6 : 2.5) * rates.tap;
 }
 
-std::shared_ptr<const std::vector<double>> resampling_taps(Ratio ratio) {
+KeptTaps resampling_taps(Ratio ratio) {
   const auto designed = kept_for_resampling<DesignedTaps>().find_or_add(
       [&](const DesignedTaps& other) { return other.ratio.up == ratio.up && other.ratio.down == ratio.down; },
       [&] {
@@ -225,7 +226,14 @@ std::shared_ptr<const std::vector<double>> resampling_taps(Ratio ratio) {
   return {designed, &designed->taps};
 }
 
+KeptTaps kept_taps(std::span<const double> taps) {
+  return kept_for_resampling<std::vector<double>>().find_or_add(
+      [&](const std::vector<double>& other) { return std::ranges::equal(other, taps); },
+      [&] { return std::make_shared<const std::vector<double>>(taps.begin(), taps.end()); });
+}
+
 void forget_resamplers() {
+  kept_for_resampling<std::vector<double>>().clear();
   kept_for_resampling<Tables>().clear();
   kept_for_resampling<DesignedTaps>().clear();
 }

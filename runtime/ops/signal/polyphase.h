@@ -1,19 +1,23 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "exec/cost_model.h"
-#include "exec/kernel.h"
 #include "halokit/resample.h"
+#include "ops/signal/complex.h"
 #include "ops/signal/windows.h"
 
 namespace halokit {
 
+/// Equal taps are one object while they are kept, and so find their tables again.
+using KeptTaps = std::shared_ptr<const std::vector<double>>;
+
 /// out(m) = sum over n of taps[m * down + delay - n * up] * signal(n), with a ratio in lowest terms.
 struct Polyphase {
   Ratio ratio;
-  std::shared_ptr<const std::vector<double>> taps;
+  KeptTaps taps;
   std::int64_t delay;
 
   /// Each covers the sample at its own time, so it touches any signal that has its output.
@@ -21,14 +25,15 @@ struct Polyphase {
 };
 
 /// A kernel for jobs that start at `first_output`, with `left` where its window does. The border is zeros.
-std::unique_ptr<Kernel> polyphase_kernel(const Call& call, const Polyphase& filter, std::int64_t first_output,
-                                         const Job& like);
+void lend_polyphase_kernel(const Call& call, const Polyphase& filter, std::int64_t first_output,
+                           const Job& like, const UseKernel& use);
 
 /// What that is expected to take, for so many outputs of windows of that length.
 double polyphase_seconds(const Rates& rates, std::int64_t outputs, std::int64_t window);
 
 /// The default of `ResampleOptions::taps`, times `up`.
-std::shared_ptr<const std::vector<double>> resampling_taps(Ratio ratio);
+KeptTaps resampling_taps(Ratio ratio);
+KeptTaps kept_taps(std::span<const double> taps);
 
 /// The latest few taps and tables are kept, since making them can take longer than using them.
 void forget_resamplers();

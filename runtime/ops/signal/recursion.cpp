@@ -20,8 +20,6 @@ constexpr std::int64_t cpu_lanes = 8;
 constexpr std::int64_t cpu_piece = 1 << 16;
 /// The samples that a GPU takes at a time. Their states take up to as many bytes again.
 constexpr std::int64_t gpu_piece = 1 << 26;
-/// The segments that a GPU's thread carries a state through.
-constexpr std::int64_t carry_group = 32;
 
 /// Stretches of signals that advance side by side: a row for each lane of each item. A state is a row too.
 struct Stretches {
@@ -51,8 +49,8 @@ class SectionGroup {
     const std::int64_t rows = in.shape.rows, samples = in.shape.columns, length = segment_length(in.shape);
     // The last segment is from 1 to `length` long, and goes apart from the others.
     const std::int64_t segments = (samples - 1) / length;
-    const std::int64_t group = call_.on_gpu() ? std::min(carry_group, segments + 1) : segments + 1;
-    const ScratchBatch starts(call_, {round_up(segments + 1, group), abi::iir_state}, rows, DType::float64);
+    const ScratchBatch starts(call_, {round_up(segments + 1, abi::iir_carry_group), abi::iir_state}, rows,
+                              DType::float64);
     const auto of_each_row = [&](const Batch& all, std::int64_t segment) {
       return View{
           crop_rows(all, segment, 1).data, all.dtype, states.shape, {all.item_stride, 1, 1}, all.memory};
@@ -72,7 +70,7 @@ class SectionGroup {
       const ConstView at_rest{
           zeros.view().data, DType::float64, {segments, abi::iir_state}, {0, 1, 1}, call_.memory()};
       advance({cut(in), {at_rest, rows, 0}, {}, crop_rows(added.batch(), 1, segments)});
-      carry(added.batch(), cascade_.transition(group_, length), group, starts.batch());
+      carry(added.batch(), cascade_.transition(group_, length), starts.batch());
       advance({cut(in), crop_rows(starts.batch(), 0, segments), writable(cut(out))});
     }
     const std::int64_t first = segments * length;
@@ -96,30 +94,32 @@ class SectionGroup {
   }
 
   /// states[j] = transition * states[j - 1] + added[j]. Those have room for whole groups.
-  void carry(const ConstBatch& added, const Cascade::Transition& transition, std::int64_t group,
-             const Batch& states) const {
+  void carry(const ConstBatch& added, const Cascade::Transition& transition, const Batch& states) const {
     std::array<double, std::size_t{abi::iir_state} * abi::iir_state> rounded{};
     for (auto next = rounded.begin(); const auto& row : transition) next = std::ranges::copy(row, next).out;
     const Constants matrix(call_, view(rounded.data(), {abi::iir_state, abi::iir_state}));
+    constexpr std::int64_t group = abi::iir_carry_group;
     const std::int64_t groups = ceil_div(added.shape.rows, group);
-    const auto run_groups = [&](const ConstBatch& before, bool has_before) {
-      launch(call_, call_.choose(variants::iir_carry, DType::float64), Buffer::of(added),
-             Buffer(matrix.view()), static_cast<int>(group), Buffer::of(before), has_before,
-             Buffer(states.data, DType::float64, states.memory,
-                    {{abi::iir_state, 1},
-                     {group, abi::iir_state},
-                     {groups, group * abi::iir_state},
-                     {states.items, states.item_stride}}));
+    const auto run_groups = [&](const std::optional<ConstBatch>& before, const Batch& out,
+                                std::int64_t kept) {
+      launch(
+          call_, call_.choose(variants::iir_carry, DType::float64, {kept == 1}),
+          Buffer(added.data, DType::float64, added.memory,
+                 {{abi::iir_state, 1}, {added.shape.rows, abi::iir_state}, {added.items, added.item_stride}}),
+          Buffer(matrix.view()), Buffer::of(before.value_or(added)), before.has_value(),
+          Buffer(out.data, DType::float64, out.memory,
+                 {{abi::iir_state, 1},
+                  {kept, abi::iir_state},
+                  {groups, kept * abi::iir_state},
+                  {out.items, out.item_stride}}));
     };
-    run_groups(added, false);
-    if (groups == 1) return;
+    if (groups == 1) return run_groups({}, states, group);
 
-    ConstBatch ends = crop_rows(states, group - 1, groups);
-    ends.strides.row *= group;
-    const std::int64_t outer = std::min(carry_group, groups);
-    const ScratchBatch before(call_, {round_up(groups, outer), abi::iir_state}, added.items, DType::float64);
-    carry(ends, power_of(transition, group), outer, before.batch());
-    run_groups(before.batch(), true);
+    const ScratchBatch ends(call_, {groups, abi::iir_state}, added.items, DType::float64);
+    const ScratchBatch before(call_, {round_up(groups, group), abi::iir_state}, added.items, DType::float64);
+    run_groups({}, ends.batch(), 1);
+    carry(ends.batch(), power_of(transition, group), before.batch());
+    run_groups(before.batch(), states, group);
   }
 
   void launch_tile(const Call& call, const variants::iir_variant& variant, const Stretches& tile) const {

@@ -63,8 +63,7 @@ class Resampler {
       std::vector<double> own;
       for (std::int64_t i = part; i < std::ssize(given); i += parts)
         own.push_back(given[i] * static_cast<double>(ratio.up));
-      const auto taps =
-          own.empty() ? resampling_taps(ratio) : std::make_shared<const std::vector<double>>(std::move(own));
+      const KeptTaps taps = own.empty() ? resampling_taps(ratio) : kept_taps(own);
       filters_.push_back({ratio, taps, (std::ssize(*taps) - 1) / 2});
     }
   }
@@ -82,11 +81,10 @@ class Resampler {
     const Job job{.in = piece.signals,
                   .out = piece.out,
                   .left = windows().start(piece.first_output) - piece.first_sample};
-    const auto kernel = kernel_by_parts(call, parts(), job, [&](std::int64_t part, const Job& like) {
-      return polyphase_kernel(call, filters_[part], piece.first_output, like);
-    });
-    execute(call, *kernel, job);
-    report_work(call, *kernel, piece.out.shape);
+    const auto lend = [&](std::int64_t part, const Job& like, const UseKernel& use) {
+      lend_polyphase_kernel(call, filters_[part], piece.first_output, like, use);
+    };
+    execute_by_parts(call, parts(), job, std::cref(lend));
   }
 
  private:

@@ -1,7 +1,7 @@
 #include "ops/signal/windows.h"
 
 #include "exec/executor.h"
-#include "ops/warp/methods.h"
+#include "ops/warp/whole_shift.h"
 
 namespace halokit {
 namespace {
@@ -24,6 +24,8 @@ void filter_with_border(const Call& call, const SignalWindows& windows, Border b
     return SignalPiece{piece.signals, crop_columns(piece.out, from - first, to - from), piece.first_sample,
                        from};
   };
+  const bool interleaved = samples > 1 && is_column_major(piece.signals);
+  const Layout layout = interleaved ? Layout::adjacent_rows : Layout::adjacent;
   std::array<std::optional<Staged>, 2> copies;
   const auto extended = [&](std::int64_t from, std::int64_t to, std::optional<Staged>& copy) {
     SignalPiece own = outputs(from, to);
@@ -31,9 +33,8 @@ void filter_with_border(const Call& call, const SignalWindows& windows, Border b
     const Call beside = call.beside(piece.signals.memory);
     own.first_sample = windows.start(from);
     own.signals.shape.columns = windows.start(to - 1) + windows.reach + 1 - own.first_sample;
-    const Batch& room = copy.emplace(beside, own.signals, Needs{.own_copy = true}).view();
-    execute(beside, *whole_shift_kernel({own.first_sample - piece.first_sample, 0}, border, 0),
-            {piece.signals, room});
+    const Batch& room = copy.emplace(beside, own.signals, Needs{{}, layout, true}).view();
+    execute(beside, WholeShift({own.first_sample - piece.first_sample, 0}, border, 0), {piece.signals, room});
     own.signals = room;
     return own;
   };

@@ -54,8 +54,6 @@ std::unique_ptr<Kernel> patches_kernel(const Call& call, const Affine& to_source
 /// For one translation.
 std::unique_ptr<Kernel> shift_kernel(const Call& call, const Transforms& transforms,
                                      const WarpOptions& options, const Job& like);
-/// Copies images from `start` on, or converts them as `copy` does.
-std::unique_ptr<Kernel> whole_shift_kernel(Offset start, Border border, double fill);
 
 using MakeWarp = std::function<std::unique_ptr<Kernel>(const Job& like)>;
 /// Warps the last channel as opacity, and the others multiplied by it.

@@ -1,53 +1,14 @@
 #include <cmath>
 
-#include "exec/chunks.h"
-#include "exec/constants.h"
-#include "exec/convert.h"
 #include "exec/executor.h"
 #include "ops/filter/methods.h"
 #include "ops/volume/methods.h"
 #include "ops/warp/interpolant.h"
 #include "ops/warp/methods.h"
+#include "ops/warp/whole_shift.h"
 
 namespace halokit {
 namespace {
-
-/// A copy for each rectangle of the output that comes from one rectangle of the image, or is filled.
-class WholeShift final : public Kernel {
- public:
-  /// The first output lies at `start` of the image.
-  WholeShift(Offset start, Border border, double fill)
-      : Kernel({.max_items = max_extent, .sample_seconds = 0.3 * nanosecond, .reusable = true}),
-        start_(start),
-        border_(border),
-        fill_(fill) {}
-
-  void run(const Call& call, const Job& job) const override {
-    const Constants fill(call, view(&fill_, {1, 1}));
-    const auto in_run = [](ConstBatch batch, const FoldedRun& run) {
-      batch = crop_rows(batch, run.source, run.length);
-      batch.strides.row *= run.step;
-      return transposed(batch);
-    };
-    const Shape in = job.in.shape, out = job.out.shape;
-    for (const FoldedRun& down : folded_runs(start_.y, out.rows, in.rows, border_)) {
-      for (const FoldedRun& across : folded_runs(start_.x, out.columns, in.columns, border_)) {
-        const Batch part =
-            crop_columns(crop_rows(job.out, down.first, down.length), across.first, across.length);
-        const ConstBatch filled(ConstView{fill.view().data, DType::float64, part.shape, {}, call.memory()},
-                                part.items, 0);
-        convert(call, down.is_fill || across.is_fill ? filled : in_run(in_run(job.in, down), across), part);
-      }
-    }
-  }
-
-  [[nodiscard]] Work describe(Shape /*out*/) const override { return {"copy", "", 0}; }
-
- private:
-  Offset start_;
-  Border border_;
-  double fill_;
-};
 
 /// All outputs have the same weights, so they are a separable filter's. That takes only windows which touch
 /// the input. The sampler makes the strips beside those.
@@ -133,10 +94,6 @@ class FractionalShift final : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> whole_shift_kernel(Offset start, Border border, double fill) {
-  return std::make_unique<WholeShift>(start, border, fill);
-}
-
 std::unique_ptr<Kernel> shift_kernel(const Call& call, const Transforms& transforms,
                                      const WarpOptions& options, const Job& like) {
   const Matrix& matrix = transforms.matrices.front();
@@ -147,7 +104,7 @@ std::unique_ptr<Kernel> shift_kernel(const Call& call, const Transforms& transfo
     return sampler_kernel(call, transforms, options, like);
   if (!copies) return std::make_unique<FractionalShift>(call, transforms, options, like);
   const auto nearest = [&](int axis) { return std::llround(std::floor(matrix.at(axis)[3] + 0.5)); };
-  return whole_shift_kernel({nearest(0), nearest(1)}, options.border, options.fill);
+  return std::make_unique<WholeShift>(Offset{nearest(0), nearest(1)}, options.border, options.fill);
 }
 
 }  // namespace halokit
