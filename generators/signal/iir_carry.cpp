@@ -19,20 +19,9 @@ class IirCarry : public KernelGenerator<IirCarry> {
     out = states;
     start_at_origin(added, transition, before, out);
     transition.dim(1).set_stride(abi::iir_state);
-    out.dim(2).set_stride(kept * abi::iir_state);
-    require_whole_states(added);
-    require_whole_states(out);
+    out.dim(0).set_extent(abi::iir_state);
+    out.dim(1).set_stride(abi::iir_state);
     if (on_gpu()) schedules::schedule_carry_cuda(states, tuning);
-  }
-
- private:
-  /// They are dense and aligned, so that two numbers can be moved at once.
-  static void require_whole_states(auto& states) {
-    states.set_host_alignment(16);
-    states.dim(0).set_extent(abi::iir_state);
-    states.dim(1).set_stride(abi::iir_state);
-    auto items = states.dim(states.dimensions() - 1);
-    items.set_stride(items.stride() / abi::iir_state * abi::iir_state);
   }
 };
 

@@ -102,16 +102,13 @@ class SectionGroup {
     const std::int64_t groups = ceil_div(added.shape.rows, group);
     const auto run_groups = [&](const std::optional<ConstBatch>& before, const Batch& out,
                                 std::int64_t kept) {
-      launch(
-          call_, call_.choose(variants::iir_carry, DType::float64, {kept == 1}),
-          Buffer(added.data, DType::float64, added.memory,
-                 {{abi::iir_state, 1}, {added.shape.rows, abi::iir_state}, {added.items, added.item_stride}}),
-          Buffer(matrix.view()), Buffer::of(before.value_or(added)), before.has_value(),
-          Buffer(out.data, DType::float64, out.memory,
-                 {{abi::iir_state, 1},
-                  {kept, abi::iir_state},
-                  {groups, kept * abi::iir_state},
-                  {out.items, out.item_stride}}));
+      launch(call_, call_.choose(variants::iir_carry, DType::float64, {kept == 1}), Buffer::of(added),
+             Buffer(matrix.view()), Buffer::of(before.value_or(added)), before.has_value(),
+             Buffer(out.data, DType::float64, out.memory,
+                    {{abi::iir_state, 1},
+                     {kept, abi::iir_state},
+                     {groups, kept * abi::iir_state},
+                     {out.items, out.item_stride}}));
     };
     if (groups == 1) return run_groups({}, states, group);
 
