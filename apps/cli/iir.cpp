@@ -57,11 +57,17 @@ class Iir : public SignalCommand {
     if (is_design && !rate_) fail("{:?} needs the signal's rate: give --rate", filter);
     if (!is_design && filter.find('/') == std::string::npos && !std::filesystem::exists(filter))
       fail("{:?} is neither a file nor {}", filter, section_designs);
-    const Array rows =
-        is_design ? iir_sections(filter, *rate_, order_) : io::read_image(filter, limits()).pixels;
+    const io::Image table =
+        is_design ? io::Image{iir_sections(filter, *rate_, order_)} : io::read_image(filter, limits());
+    const Array& rows = table.pixels;
     if (rows.shape().columns != 6 || rows.shape().channels != 1)
       fail("{:?} has rows of {} numbers, but a section is the six b0, b1, b2, a0, a1, a2", filter,
            rows.shape().columns * rows.shape().channels);
+    constexpr std::array<std::string_view, 6> names{"b0", "b1", "b2", "a0", "a1", "a2"};
+    if (std::ranges::is_permutation(table.column_names, names) &&
+        !std::ranges::equal(table.column_names, names))
+      fail("{:?} has the columns {}, but their order must be {}", filter, fmt::join(table.column_names, ", "),
+           fmt::join(names, ", "));
     std::vector<double> numbers(rows.shape().samples());
     copy(rows.view(), view(numbers.data(), rows.shape()));
     return numbers;

@@ -162,6 +162,7 @@ def test_a_pipe_larger_than_memory_is_resampled(halokit):
         ("resample iq.npy out.npy --up 2 --dtype int16", "that of a part"),
         ("iir noise.wav out.wav --sos unstable.txt", "unstable"),
         ("iir noise.wav out.wav --sos short.txt", "rows of 3 numbers"),
+        ("iir noise.wav out.wav --sos swapped.csv", "their order must be b0, b1"),
         ("iir noise.wav out.wav --sos lowpass:40", "neither a file nor"),
         ("iir noise.wav out.wav --sos notch:4000", "Nyquist"),
         ("iir noise.npy out.npy --sos notch:50", "give --rate"),
@@ -173,6 +174,7 @@ def test_a_pipe_larger_than_memory_is_resampled(halokit):
 def test_bad_input_is_refused_with_the_cause_and_writes_nothing(halokit, arguments, cause):
     np.save("iq.npy", np.ones(50, complex))
     Path("unstable.txt").write_text("1 0 0 1 -2 1.1")
+    Path("swapped.csv").write_text("a0,a1,a2,b0,b1,b2\n1,0.5,0,1,0,0\n")
     Path("short.txt").write_text("1 2 1\n1 0.5 0.1\n")
     before = set(Path().iterdir())
     assert cause in halokit(*arguments.split(), status=1).stderr

@@ -19,7 +19,9 @@ double effective_samples(const Rates& rates, Shape out, std::int64_t items) {
 }
 
 /// How many times as long a tile takes, because its samples are not adjacent.
-double cost_of_gaps(const Rates& rates, const FusedProblem& problem) {
+double cost_of_gaps(const Rates& rates, const FusedProblem& problem, std::int64_t points) {
+  // A CPU takes interleaved signals apart, a tile of each at a time. Those may not fit its cache.
+  if (problem.signal && !rates.gpu) return problem.sample_stride * points > 1 << 17 ? 2 : 1;
   const auto stride = static_cast<double>(std::min<std::int64_t>(problem.sample_stride, 8));
   if (stride <= 1) return 1;
   // The channels of an image share their cache lines on a GPU, and are taken apart once on a CPU.
@@ -95,7 +97,7 @@ double survey_seconds(const Rates& rates, Shape image, std::int64_t items, std::
 double fused_seconds(const Rates& rates, const FusedTiling& tiling, const FusedProblem& problem) {
   const auto points = static_cast<double>(tiling.tile().samples());
   const double doublings = std::max(std::log2(points / 4096), 0.0);
-  const double gaps = cost_of_gaps(rates, problem);
+  const double gaps = cost_of_gaps(rates, problem, tiling.tile().samples());
   const double tile = points * rates.fused_point * (1 + (rates.gpu ? 0.22 : 0.07) * doublings) * gaps;
   const Shape grid = tiling.grid(problem.out);
   const std::int64_t samples = problem.items * problem.out.samples();

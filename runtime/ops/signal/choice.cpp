@@ -50,9 +50,8 @@ FirChoice without_library(const Call& call, const Rates& rates, const FirJob& jo
   FirChoice best;
   if (method != FirMethod::fft) best.seconds = direct_seconds(rates, job);
   if (method == FirMethod::direct || !may_fuse || job.taps.shape.rows > 1 || job.step > 1) return best;
-  // A CPU takes interleaved signals apart first.
   const std::int64_t stride =
-      rates.gpu ? std::max(std::abs(job.signals.strides.column), std::abs(job.out.strides.column)) : 1;
+      std::max(std::abs(job.signals.strides.column), std::abs(job.out.strides.column));
   const FusedTiling fused =
       choose_fused_tiling(call, rates, {job.out.shape, job.taps.shape, 1, true, stride, false});
   return fused.seconds < best.seconds ? FirChoice{fused.tile().samples(), fused.seconds, fused} : best;
