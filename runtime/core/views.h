@@ -180,6 +180,11 @@ AnyView upside_down(AnyView view) {
   return view;
 }
 
+template <class AnyView>
+AnyView right_to_left(const AnyView& view) {
+  return transposed(upside_down(transposed(view)));
+}
+
 /// With its rows and its columns reversed.
 template <class AnyView>
 AnyView flipped(AnyView view) {

@@ -50,8 +50,6 @@ bool change_interleaving(const Call& call, const ConstBatch& from, const Batch& 
   return true;
 }
 
-ConstBatch right_to_left(const ConstBatch& batch) { return upside_down(flipped(batch)); }
-
 /// For one channel, where `to` has adjacent samples.
 bool transpose_or_reverse(const Call& call, const ConstBatch& from, const Batch& to) {
   const bool transposes = from.strides.column != -1;
@@ -98,7 +96,7 @@ bool convert_by_shuffles(const Call& call, const ConstBatch& from, const Batch& 
     if (change_interleaving(call, rows_as_channels(in), writable(rows_as_channels(out)))) return true;
     if (out.strides.column == 1 && transpose_or_reverse(call, in, out)) return true;
     if (out.strides.column == -1 && in.strides.column == 1 &&
-        transpose_or_reverse(call, right_to_left(in), writable(right_to_left(out))))
+        transpose_or_reverse(call, right_to_left(in), right_to_left(out)))
       return true;
   }
   return false;

@@ -48,8 +48,7 @@ class IirStream {
 };
 
 /// Float64 sections, for signals of `rate` samples a second.
-/// - "notch:HZ" or "notch:HZ,Q" is `scipy.signal.iirnotch`. It is HZ / Q wide at -3 dB, and Q is 30 by
-/// default.
+/// - "notch:HZ" or "notch:HZ,Q" is `scipy.signal.iirnotch`. It is HZ / Q wide at -3 dB; Q defaults to 30.
 /// - "butter-lowpass:HZ", "butter-highpass:HZ", "butter-bandpass:LO,HI" and "butter-bandstop:LO,HI" have the
 ///   response of `scipy.signal.butter` with that `order`, from 1 to 64. The gain at a cut-off is -3 dB.
 Array iir_sections(std::string_view design, double rate, int order = 4);

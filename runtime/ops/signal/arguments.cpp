@@ -33,8 +33,7 @@ void check_symmetric(const Tap* taps, Shape shape, std::int64_t filters) {
     if (high < 0) continue;
     fail(
         "zero phase needs symmetric taps, or antisymmetric ones, but in row {} tap {} is {} and tap {} is "
-        "{}: "
-        "others delay each frequency differently",
+        "{}: others delay each frequency differently",
         index % filters, low, row[low], high, row[high]);
   }
 }

@@ -104,8 +104,7 @@ std::int64_t sufficient_length(const FirDesign& design) {
     if (length >= max_length) {
       fail(
           "its narrowest band is {:.3g} Hz wide, which at a rate of {} needs over {} taps; resample first, "
-          "or use "
-          "a recursive filter",
+          "or use a recursive filter",
           narrowest_band(band) * design.rate / 2, design.rate, max_length);
     }
     trial.length = std::llround(length) | 1;

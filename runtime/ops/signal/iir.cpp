@@ -15,11 +15,6 @@ namespace {
 /// For each sample and each group of sections, on one core.
 constexpr double group_seconds = 1.3 * nanosecond;
 
-template <class AnyView>
-AnyView backwards(const AnyView& signals) {
-  return upside_down(flipped(signals));
-}
-
 /// Writes the first sample of each signal to a whole row.
 void repeat_first(const Call& call, ConstView signals, const View& out) {
   signals.shape = out.shape;
@@ -34,7 +29,7 @@ class OddReflection {
       : samples_(call, {signals.shape.rows, length}, DType::float64) {
     const Scratch ends(call, view().shape, DType::float64);
     repeat_first(call, signals, ends.view());
-    convert(call, backwards(crop_columns(signals, 1, length)), view());
+    convert(call, right_to_left(crop_columns(signals, 1, length)), view());
     combine(call, ends.view(), {abi::combine_difference, view()}, view());
     combine(call, view(), {abi::combine_sum, ends.view()}, view());
   }
@@ -85,8 +80,8 @@ class IirKernel final : public Kernel {
   /// Each pass starts as if its first sample had lasted forever.
   void run_both_ways(const Call& call, const ConstView& in, const View& out, const View& states) const {
     const OddReflection head(call, in, cascade_.padding()),
-        reversed_tail(call, backwards(in), cascade_.padding());
-    const View tail = backwards(reversed_tail.view());
+        reversed_tail(call, right_to_left(in), cascade_.padding());
+    const View tail = right_to_left(reversed_tail.view());
     const StagedOutput between(call, out, {sum_type(in.dtype, out.dtype)});
     const std::vector<double> of_one = cascade_.steady_state();
     const Constants steady(call, view(of_one.data(), {1, std::ssize(of_one)}));
@@ -101,8 +96,8 @@ class IirKernel final : public Kernel {
     start_with(head.view());
     run_cascade(call, cascade_, in, between.view(), states);
     run_cascade(call, cascade_, tail, tail, states);
-    start_with(backwards(tail));
-    run_cascade(call, cascade_, backwards(between.view()), backwards(out), states);
+    start_with(right_to_left(tail));
+    run_cascade(call, cascade_, right_to_left(between.view()), right_to_left(out), states);
   }
 
   const Cascade& cascade_;

@@ -48,8 +48,6 @@ std::optional<ConstBatch> in_words(ConstBatch batch) {
   return batch;
 }
 
-ConstBatch right_to_left(const ConstBatch& batch) { return upside_down(flipped(batch)); }
-
 }  // namespace
 
 bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source, const Batch& out) {
