@@ -7,9 +7,9 @@ namespace halokit::abi {
 constexpr int fir_aligned_outputs = 4;
 constexpr int fir_aligned_bytes = 16;
 
-/// The second-order sections of one launch, and the numbers that make up their state: two for each.
-constexpr int iir_sections = 4;
-constexpr int iir_state = 2 * iir_sections;
+/// The most second-order sections of one launch, and the numbers that make up their state: two for each.
+constexpr int max_iir_sections = 6;
+constexpr int max_iir_state = 2 * max_iir_sections;
 /// The segments that one thread carries a state through.
 constexpr int iir_carry_group = 16;
 enum IirCoefficient { iir_b0, iir_b1, iir_b2, iir_minus_a1, iir_minus_a2, iir_coefficients };

@@ -31,7 +31,7 @@ class Iir : public SourceGenerator<Iir, 3> {
     end = tuning.states ? stages.end : left_out(Float(64));
     start_at_origin(coefficients, start, out, end);
     coefficients.dim(1).set_stride(abi::iir_coefficients);
-    end.dim(0).set_extent(abi::iir_state);
+    end.dim(0).set_extent(tuning.state());
     if (on_gpu()) {
       allow_any_stride(out);
       schedules::schedule_iir_cuda(stages, signals, tuning);

@@ -20,11 +20,13 @@ struct IirInputs {
 struct IirForm {
   Halide::Type type;  ///< Of the outputs.
   bool keeps_samples;
-  int sections;  ///< Any further ones change nothing, and are left out.
-  int round;     ///< Steps that are taken together, with no store between them.
+  int sections;
+  int round;  ///< Steps that are taken together, with no store between them.
   int side;  ///< Over 1, samples are transposed in squares of this side, so that vectors run along the lanes.
   /// Over 0, so many steps are taken, however few samples there are. The state at the end is then of no use.
   int fixed_steps;
+
+  [[nodiscard]] int state() const { return 2 * sections; }
 };
 
 struct IirStages {
@@ -45,7 +47,7 @@ inline void add_steps(IirStages& stages, const IirInputs& in, const IirForm& for
                       const Halide::Func& samples, const Halide::Expr& first, int count) {
   using Halide::Expr;
   std::vector<Expr> slots, values;
-  for (int k = 0; k < 2 * form.sections; ++k) {
+  for (int k = 0; k < form.state(); ++k) {
     slots.emplace_back(k);
     values.emplace_back(stages.work(k, stages.lane, stages.item));
   }
@@ -60,7 +62,7 @@ inline void add_steps(IirStages& stages, const IirInputs& in, const IirForm& for
       x = y;
     }
     if (!form.keeps_samples) continue;
-    slots.push_back(abi::iir_state + first + step);
+    slots.push_back(form.state() + first + step);
     values.push_back(x);
   }
   // Without this, Halide would walk each value as a tree.
@@ -84,7 +86,7 @@ inline IirStages run_sections(const IirInputs& in, const IirForm& form) {
   }
 
   const Expr steps = form.fixed_steps > 0 ? form.fixed_steps : in.signals.width;
-  stages.loops = {Halide::RDom(0, abi::iir_state, "state"), Halide::RDom(0, steps / form.round, "rounds")};
+  stages.loops = {Halide::RDom(0, form.state(), "state"), Halide::RDom(0, steps / form.round, "rounds")};
   stages.work(t, lane, item) = Halide::undef<double>();
   stages.work(stages.loops[0], lane, item) =
       in.start(stages.loops[0], min(lane, in.signals.height - 1), item);
@@ -95,7 +97,7 @@ inline IirStages run_sections(const IirInputs& in, const IirForm& form) {
   }
 
   Halide::Func outputs("outputs");
-  outputs(t, lane, item) = stages.work(abi::iir_state + t, lane, item);
+  outputs(t, lane, item) = stages.work(form.state() + t, lane, item);
   if (form.side > 1) outputs = (stages.by_time = transposed_copy(outputs, 1, form.side, "by_time")).copy;
   stages.results(t, lane, item) = cast(form.type, outputs(t, lane, item));
   stages.output(t, lane, item) = stages.results(form.fixed_steps > 0 ? t % form.fixed_steps : t, lane, item);
@@ -117,18 +119,18 @@ struct CarryInputs {
 
 /// state(j) = transition * state(j - 1) + added(j), in groups of `abi::iir_carry_group`. The result is
 /// (k, place in the group, group, item). It has room for `kept` states of each: all, or only the last.
-inline Halide::Func carry_states(const CarryInputs& in, int kept) {
+inline Halide::Func carry_states(const CarryInputs& in, int state, int kept) {
   using Halide::Expr;
   const Halide::Var k("k"), j("j"), g("g"), item("item");
   const Halide::RDom step(0, abi::iir_carry_group, "step");
   Halide::Func states("carried");
   states(k, j, g, item) = Halide::undef<double>();
   std::vector<Expr> earlier, slots, values;
-  for (int row = 0; row < abi::iir_state; ++row) {
+  for (int row = 0; row < state; ++row) {
     const Expr first = select(in.has_before && g > 0, in.before(row, max(g - 1, 0), item), Expr(0.0));
     earlier.push_back(select(step == 0, first, states(row, clamp(step - 1, 0, kept - 1), g, item)));
   }
-  for (int row = 0; row < abi::iir_state; ++row) {
+  for (int row = 0; row < state; ++row) {
     Expr value = in.added(row, min(g * abi::iir_carry_group + step, in.count - 1), item);
     for (int column = 0; column <= (row | 1); ++column) value += in.transition(column, row) * earlier[column];
     slots.emplace_back(row);

@@ -15,12 +15,13 @@ class IirCarry : public KernelGenerator<IirCarry> {
   void generate() {
     const auto tuning = parse_knobs<schedules::IirCarryKnobs>(knobs);
     const int kept = tuning.last ? 1 : abi::iir_carry_group;
-    Func states = algorithms::carry_states({added, added.height(), transition, before, has_before}, kept);
+    Func states = algorithms::carry_states({added, added.height(), transition, before, has_before},
+                                           tuning.state(), kept);
     out = states;
     start_at_origin(added, transition, before, out);
-    transition.dim(1).set_stride(abi::iir_state);
-    out.dim(0).set_extent(abi::iir_state);
-    out.dim(1).set_stride(abi::iir_state);
+    transition.dim(1).set_stride(tuning.state());
+    out.dim(0).set_extent(tuning.state());
+    out.dim(1).set_stride(tuning.state());
     if (on_gpu()) schedules::schedule_carry_cuda(states, tuning);
   }
 };

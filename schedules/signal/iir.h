@@ -19,7 +19,7 @@ inline void schedule_iir_cpu(algorithms::IirStages& stages, const algorithms::So
       .store_in(MemoryType::Stack)
       .bound(lane, 0, knobs.tile_height)
       .bound(stages.item, 0, 1)
-      .bound_storage(t, abi::iir_state + (knobs.samples ? knobs.tile_width : 0))
+      .bound_storage(t, knobs.state() + (knobs.samples ? knobs.tile_width : 0))
       .reorder_storage(lane, t);
   for (int update = 0; update < work.num_update_definitions(); ++update) {
     work.update(update)
@@ -99,7 +99,7 @@ inline void schedule_iir_cuda(algorithms::IirStages& stages, const algorithms::S
   Halide::Func& work = stages.work;
   work.compute_at(by_threads, thread)
       .store_in(MemoryType::Register)
-      .bound_storage(t, abi::iir_state + (knobs.samples ? knobs.tile_width : 0));
+      .bound_storage(t, knobs.state() + (knobs.samples ? knobs.tile_width : 0));
   work.update(0).unroll(stages.loops[0]);
   if (knobs.samples) work.update(1).unroll(stages.loops[1]);
   for (int update = 1; update < work.num_update_definitions(); ++update) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "generators/signal/abi.h"
 #include "schedules/common/knobs.h"
 
 namespace halokit::schedules {
@@ -47,11 +48,16 @@ struct PolyphaseKnobs : KnobSet {
   };
 };
 
-struct IirKnobs : KnobSet {
+struct SectionsKnobs : KnobSet {
+  int sections = knob("sections", 4, 1, abi::max_iir_sections);
+
+  [[nodiscard]] int state() const { return 2 * sections; }
+};
+
+struct IirKnobs : SectionsKnobs {
   bool samples = flag("samples");  ///< The outputs are written.
   bool states = flag("states");    ///< The state at the end is. A CUDA kernel writes only one of the two.
   bool across = flag("across");    ///< CUDA: the lanes lie side by side, as interleaved channels do.
-  int sections = knob("sections", 4, 1, 4);  ///< That are computed.
   /// The most steps of a launch, and the lanes of a CPU's launch or a CUDA block.
   int tile_width = knob("tile_width", 512, 32, 4096);
   int tile_height = knob("tile_height", 8, 4, 256);
@@ -60,21 +66,22 @@ struct IirKnobs : KnobSet {
   struct Facts {
     bool samples;
     bool across;
-    std::int64_t sections;
+    std::int64_t sections;  ///< That are still to be run.
   };
-  [[nodiscard]] bool can_take(const Facts& facts) const {
-    return samples == facts.samples && sections >= facts.sections;
-  }
+  [[nodiscard]] bool can_take(const Facts& facts) const { return samples == facts.samples; }
 };
 
-struct IirCarryKnobs : KnobSet {
+struct IirCarryKnobs : SectionsKnobs {
   bool last = flag("last");                    ///< Only the last state of each group is written.
   int threads = knob("threads", 64, 32, 256);  ///< Of a CUDA block.
 
   struct Facts {
     bool last;
+    std::int64_t sections;
   };
-  [[nodiscard]] bool can_take(const Facts& facts) const { return last == facts.last; }
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return last == facts.last && sections == facts.sections;
+  }
 };
 
 using FirRepairKnobs = BlockKnobs;

@@ -27,7 +27,7 @@ using Filter = std::function<void(const ConstView& sections, const ConstView& in
 
 void check_random_case(Random& random, const Place& place, Shape shape, const Filter& filter) {
   const DType dtype = random.dtype(), out_dtype = random.one_in(4) ? random.dtype() : DType::float32;
-  const Grid signals = random.grid(shape, dtype), sections = stable_sections(random, random.between(1, 9));
+  const Grid signals = random.grid(shape, dtype), sections = stable_sections(random, random.between(1, 13));
   CAPTURE(describe(shape), sections.shape.rows, dtype, out_dtype);
   const Layout layout = signal_layout(random);
   const Operand in(signals, dtype, place.memory, layout);

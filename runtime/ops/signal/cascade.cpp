@@ -27,19 +27,27 @@ Cascade::Section checked_section(std::span<const double> row, std::int64_t index
   return section;
 }
 
-Cascade::Transition product_of(const Cascade::Transition& a, const Cascade::Transition& b) {
-  Cascade::Transition product{};
-  for (int row = 0; row < abi::iir_state; ++row) {
+}  // namespace
+
+/// No section's state depends on that of a later one.
+Transition Transition::operator*(const Transition& other) const {
+  Transition product{size};
+  for (int row = 0; row < size; ++row) {
     for (int i = 0; i <= (row | 1); ++i) {
-      for (int column = 0; column <= (i | 1); ++column) product[row][column] += a[row][i] * b[i][column];
+      for (int column = 0; column <= (i | 1); ++column)
+        product.rows[row][column] += rows[row][i] * other.rows[i][column];
     }
   }
   return product;
 }
 
-}  // namespace
+Transition Transition::power(std::int64_t count) const {
+  if (count == 1) return *this;
+  const Transition half = power(count / 2), even = half * half;
+  return count % 2 == 0 ? even : even * *this;
+}
 
-Cascade::Cascade(const ConstView& sections, const Execution& execution) : given_(sections.shape.rows) {
+Cascade::Cascade(const ConstView& sections, const Execution& execution) : size_(sections.shape.rows) {
   const auto [count, columns, parts] = sections.shape;
   if (columns != 6 || parts != 1)
     fail("the sections are {} rows of {}, but each must be the six real numbers b0, b1, b2, a0, a1, a2",
@@ -55,26 +63,26 @@ Cascade::Cascade(const ConstView& sections, const Execution& execution) : given_
     return std::ranges::count_if(sections_, [&](const Section& section) { return section.at(which) == 0; });
   };
   padding_ = 3 * (2 * count + 1 - std::min(without(abi::iir_b2), without(abi::iir_minus_a2)));
-  sections_.resize(round_up(count, abi::iir_sections), {1});
+  sections_.resize(count + abi::max_iir_sections - 1, {1});
 }
 
-ConstView Cascade::coefficients(std::int64_t group) const {
-  return view(sections_[group * abi::iir_sections].data(), {abi::iir_sections, abi::iir_coefficients});
+ConstView Cascade::coefficients(std::int64_t first, int count) const {
+  return view(sections_[first].data(), {count, abi::iir_coefficients});
 }
 
-Cascade::Transition Cascade::transition(std::int64_t group, std::int64_t steps) const {
-  Transition step{};
-  for (int column = 0; column < abi::iir_state; ++column) {
+Transition Cascade::transition(std::int64_t first, int count) const {
+  Transition step{2 * count};
+  for (int column = 0; column < step.size; ++column) {
     long double x = 0;
-    for (int near = 0; near < abi::iir_state; near += 2) {
-      const auto& [b0, b1, b2, minus_a1, minus_a2] = sections_[group * abi::iir_sections + near / 2];
+    for (int near = 0; near < step.size; near += 2) {
+      const auto& [b0, b1, b2, minus_a1, minus_a2] = sections_[first + near / 2];
       const long double y = b0 * x + (column == near ? 1 : 0);
-      step[near][column] = b1 * x + minus_a1 * y + (column == near + 1 ? 1 : 0);
-      step[near + 1][column] = b2 * x + minus_a2 * y;
+      step.rows[near][column] = b1 * x + minus_a1 * y + (column == near + 1 ? 1 : 0);
+      step.rows[near + 1][column] = b2 * x + minus_a2 * y;
       x = y;
     }
   }
-  return power_of(step, steps);
+  return step;
 }
 
 std::vector<double> Cascade::steady_state() const {
@@ -86,12 +94,6 @@ std::vector<double> Cascade::steady_state() const {
     x = y;
   }
   return state;
-}
-
-Cascade::Transition power_of(Cascade::Transition step, std::int64_t count) {
-  if (count == 1) return step;
-  const Cascade::Transition half = power_of(step, count / 2), even = product_of(half, half);
-  return count % 2 == 0 ? even : product_of(even, step);
 }
 
 }  // namespace halokit

@@ -12,8 +12,8 @@
 namespace halokit {
 namespace {
 
-/// For each sample and each group of sections, on one core.
-constexpr double group_seconds = 1.3 * nanosecond;
+/// For each sample and each section, on one core. Moving the samples costs as much as three more.
+constexpr double section_seconds = 0.2 * nanosecond;
 
 /// Writes the first sample of each signal to a whole row.
 void repeat_first(const Call& call, ConstView signals, const View& out) {
@@ -46,8 +46,8 @@ class IirKernel final : public Kernel {
   /// `states` has a row for each channel and a channel for each part, in the call's memory. Without data,
   /// signals start from rest.
   IirKernel(const Cascade& cascade, bool zero_phase, const View& states = {})
-      : Kernel(
-            {.sample_seconds = group_seconds * static_cast<double>(cascade.groups() * (zero_phase ? 2 : 1))}),
+      : Kernel({.sample_seconds =
+                    section_seconds * static_cast<double>((cascade.size() + 3) * (zero_phase ? 2 : 1))}),
         cascade_(cascade),
         zero_phase_(zero_phase),
         states_(states) {}
@@ -68,8 +68,8 @@ class IirKernel final : public Kernel {
   }
 
   [[nodiscard]] Work describe(Shape out) const override {
-    const std::int64_t steps = out.samples() * cascade_.groups() * (zero_phase_ ? 2 : 1);
-    return {"recursive", "", static_cast<double>(2 * steps * abi::iir_sections * abi::iir_coefficients)};
+    const std::int64_t steps = out.samples() * cascade_.size() * (zero_phase_ ? 2 : 1);
+    return {"recursive", "", static_cast<double>(2 * steps * abi::iir_coefficients)};
   }
 
   [[nodiscard]] Cost cost(const Call& cpu, bool on_gpu, Shape signals) const {

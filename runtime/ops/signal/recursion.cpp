@@ -35,21 +35,32 @@ struct Stretches {
   }
 };
 
-/// One group of sections, on signals that its kernels can read and write.
+/// The pieces of a signal mostly have segments of one length, so they need the same transition.
+struct LastTransition {
+  std::int64_t first_section = 0, steps = 0;
+  Transition transition;
+};
+
+/// As many sections from `first` on as one launch takes, on signals that its kernels can read and write.
 class SectionGroup {
  public:
-  SectionGroup(const Call& call, const Cascade& cascade, std::int64_t group, DType dtype)
+  SectionGroup(const Call& call, const Cascade& cascade, std::int64_t first, DType dtype)
       : call_(call),
         cascade_(cascade),
-        group_(group),
+        first_(first),
         dtype_(dtype),
-        coefficients_(call, cascade.coefficients(group)) {}
+        sections_(variant_for(true, false).knobs.sections),
+        state_(2L * sections_),
+        coefficients_(call, cascade.coefficients(first, sections_)) {}
 
-  void run(const ConstView& in, const View& out, const View& states) const {
+  [[nodiscard]] int sections() const { return sections_; }
+
+  void run(const ConstView& in, const View& out, const View& all_states, LastTransition& last) const {
+    const View states = crop_columns(all_states, 2 * first_, state_);
     const std::int64_t rows = in.shape.rows, samples = in.shape.columns, length = segment_length(in.shape);
     // The last segment is from 1 to `length` long, and goes apart from the others.
     const std::int64_t segments = (samples - 1) / length;
-    const ScratchBatch starts(call_, {round_up(segments + 1, abi::iir_carry_group), abi::iir_state}, rows,
+    const ScratchBatch starts(call_, {round_up(segments + 1, abi::iir_carry_group), state_}, rows,
                               DType::float64);
     const auto of_each_row = [&](const Batch& all, std::int64_t segment) {
       return View{
@@ -63,14 +74,16 @@ class SectionGroup {
         return ConstBatch(ConstView{signals.data, signals.dtype, {segments, length}, strides, signals.memory},
                           rows, signals.strides.row);
       };
-      const ScratchBatch added(call_, {segments + 1, abi::iir_state}, rows, DType::float64);
+      const ScratchBatch added(call_, {segments + 1, state_}, rows, DType::float64);
       convert(call_, states, of_each_row(added.batch(), 0));
-      constexpr std::array<double, abi::iir_state> rest{};
-      const Constants zeros(call_, view(rest.data(), {1, abi::iir_state}));
+      constexpr std::array<double, abi::max_iir_state> rest{};
+      const Constants zeros(call_, view(rest.data(), {1, state_}));
       const ConstView at_rest{
-          zeros.view().data, DType::float64, {segments, abi::iir_state}, {0, 1, 1}, call_.memory()};
+          zeros.view().data, DType::float64, {segments, state_}, {0, 1, 1}, call_.memory()};
       advance({cut(in), {at_rest, rows, 0}, {}, crop_rows(added.batch(), 1, segments)});
-      carry(added.batch(), cascade_.transition(group_, length), starts.batch());
+      if (last.first_section != first_ || last.steps != length)
+        last = {first_, length, cascade_.transition(first_, sections_).power(length)};
+      carry(added.batch(), last.transition, starts.batch());
       advance({cut(in), crop_rows(starts.batch(), 0, segments), writable(cut(out))});
     }
     const std::int64_t first = segments * length;
@@ -80,7 +93,7 @@ class SectionGroup {
 
  private:
   [[nodiscard]] const variants::iir_variant& variant_for(bool samples, bool across) const {
-    return call_.choose(variants::iir, dtype_, {samples, across, cascade_.sections_in(group_)});
+    return call_.choose(variants::iir, dtype_, {samples, across, cascade_.size() - first_});
   }
 
   [[nodiscard]] std::int64_t segment_length(Shape signals) const {
@@ -94,35 +107,31 @@ class SectionGroup {
   }
 
   /// states[j] = transition * states[j - 1] + added[j]. Those have room for whole groups.
-  void carry(const ConstBatch& added, const Cascade::Transition& transition, const Batch& states) const {
-    std::array<double, std::size_t{abi::iir_state} * abi::iir_state> rounded{};
-    for (auto next = rounded.begin(); const auto& row : transition) next = std::ranges::copy(row, next).out;
-    const Constants matrix(call_, view(rounded.data(), {abi::iir_state, abi::iir_state}));
+  void carry(const ConstBatch& added, const Transition& transition, const Batch& states) const {
+    std::array<double, std::size_t{abi::max_iir_state} * abi::max_iir_state> rounded{};
+    for (std::int64_t row = 0; row < state_; ++row)
+      std::copy_n(transition.rows.at(row).begin(), state_, &rounded.at(row * state_));
+    const Constants matrix(call_, view(rounded.data(), {state_, state_}));
     constexpr std::int64_t group = abi::iir_carry_group;
     const std::int64_t groups = ceil_div(added.shape.rows, group);
     const auto run_groups = [&](const std::optional<ConstBatch>& before, const Batch& out,
                                 std::int64_t kept) {
-      launch(call_, call_.choose(variants::iir_carry, DType::float64, {kept == 1}), Buffer::of(added),
-             Buffer(matrix.view()), Buffer::of(before.value_or(added)), before.has_value(),
+      launch(call_, call_.choose(variants::iir_carry, DType::float64, {kept == 1, sections_}),
+             Buffer::of(added), Buffer(matrix.view()), Buffer::of(before.value_or(added)), before.has_value(),
              Buffer(out.data, DType::float64, out.memory,
-                    {{abi::iir_state, 1},
-                     {kept, abi::iir_state},
-                     {groups, kept * abi::iir_state},
-                     {out.items, out.item_stride}}));
+                    {{state_, 1}, {kept, state_}, {groups, kept * state_}, {out.items, out.item_stride}}));
     };
     if (groups == 1) return run_groups({}, states, group);
 
-    const ScratchBatch ends(call_, {groups, abi::iir_state}, added.items, DType::float64);
-    const ScratchBatch before(call_, {round_up(groups, group), abi::iir_state}, added.items, DType::float64);
+    const ScratchBatch ends(call_, {groups, state_}, added.items, DType::float64);
+    const ScratchBatch before(call_, {round_up(groups, group), state_}, added.items, DType::float64);
     run_groups({}, ends.batch(), 1);
-    carry(ends.batch(), power_of(transition, group), before.batch());
+    carry(ends.batch(), transition.power(group), before.batch());
     run_groups(before.batch(), states, group);
   }
 
   void launch_tile(const Call& call, const variants::iir_variant& variant, const Stretches& tile) const {
-    const auto unused = [](DType dtype) {
-      return Buffer::unused(dtype, {{abi::iir_state, 1}, {1, 0}, {1, 0}});
-    };
+    const auto unused = [&](DType dtype) { return Buffer::unused(dtype, {{state_, 1}, {1, 0}, {1, 0}}); };
     launch_on_batch(call, variant, tile.in, Buffer(coefficients_.view()), Buffer::of(tile.start),
                     variant.knobs.samples ? Buffer::of(tile.out) : unused(dtype_),
                     variant.knobs.states ? Buffer::of(tile.end) : unused(DType::float64));
@@ -158,8 +167,8 @@ class SectionGroup {
         return crop_rows(crop_items(batch, index / vectors, 1), first, lanes);
       });
       // The kernel has read all of one state before it writes the next.
-      std::array<double, cpu_lanes * abi::iir_state> between{};
-      const Batch state = view(between.data(), {lanes, abi::iir_state});
+      std::array<double, cpu_lanes * abi::max_iir_state> between{};
+      const Batch state = view(between.data(), {lanes, state_});
       for (std::int64_t done = 0; done < steps; done += variant.knobs.tile_width) {
         const std::int64_t count = std::min<std::int64_t>(variant.knobs.tile_width, steps - done);
         launch_tile(task, variant,
@@ -172,25 +181,30 @@ class SectionGroup {
 
   const Call& call_;
   const Cascade& cascade_;
-  std::int64_t group_;
+  std::int64_t first_;
   DType dtype_;
+  int sections_;
+  std::int64_t state_;  ///< The numbers in that of one signal.
   Constants coefficients_;
 };
 
 /// Between two groups, samples are float64.
 void run_piece(const Call& call, const Cascade& cascade, const ConstView& in, const View& out,
-               const View& states) {
-  const DType dtype = cascade.groups() > 1 ? DType::float64 : sum_type(in.dtype, out.dtype);
+               const View& states, LastTransition& last) {
+  const bool is_one_group =
+      call.choose(variants::iir, DType::float32, {true, false, cascade.size()}).knobs.sections >=
+      cascade.size();
+  const DType dtype = is_one_group ? sum_type(in.dtype, out.dtype) : DType::float64;
   const auto needs = [&](const ConstView& signals, std::optional<DType> type) {
     return Needs{type, call.on_gpu() ? Layout::any : Layout::adjacent,
                  !is_indexable(signals, call.overrides->max_span)};
   };
   const StagedInput source(call, in, needs(in, {}));
   const StagedOutput result(call, out, needs(out, dtype));
-  for (std::int64_t group = 0; group < cascade.groups(); ++group) {
-    SectionGroup(call, cascade, group, dtype)
-        .run(group == 0 ? source.view() : result.view(), result.view(),
-             crop_columns(states, group * abi::iir_state, abi::iir_state));
+  for (std::int64_t first = 0; first < cascade.size();) {
+    const SectionGroup group(call, cascade, first, dtype);
+    group.run(first == 0 ? source.view() : result.view(), result.view(), states, last);
+    first += group.sections();
   }
   result.deliver(call);
 }
@@ -222,11 +236,12 @@ void run_cascade(const Call& call, const Cascade& cascade, const ConstView& in, 
     const auto own = [&](const auto& view) {
       return crop_rows(view, index * together, std::min(together, rows - index * together));
     };
+    LastTransition last;
     for (std::int64_t first = 0; first < samples; first += length) {
       const std::int64_t count = std::min(length, samples - first);
       check_cancelled(call.cancel);
       run_piece(pieces.one_each ? call.serial() : call, cascade, crop_columns(own(in), first, count),
-                crop_columns(own(out), first, count), own(states));
+                crop_columns(own(out), first, count), own(states), last);
     }
   });
 }
