@@ -29,7 +29,7 @@ class Polyphase : public SourceGenerator<Polyphase> {
     auto stages = algorithms::polyphase(
         {signals, starts, phases, weights, weights.height(), max(taps, 1), first, row_step,
          on_gpu() ? Expr(tap_step) : 1, starts.width(), height, is_transposed},
-        tuning.lanes);
+        tuning.lanes, tuning.band);
     out = stages.output;
     start_at_origin(starts, phases, weights, out);
     if (on_gpu()) {

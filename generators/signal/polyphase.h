@@ -28,12 +28,14 @@ struct PolyphaseStages {
   Halide::Func output{"resampled"};  ///< (u, row, channel)
 };
 
-inline PolyphaseStages polyphase(const PolyphaseInputs& in, int lanes) {
+/// A `band` of neighbouring outputs all read the window and the phase of their first. The window is then long
+/// enough for all, and each tap of the phase has a weight for each of them.
+inline PolyphaseStages polyphase(const PolyphaseInputs& in, int lanes, int band) {
   using Halide::Expr;
   PolyphaseStages stages;
   const Halide::Var &lane = stages.lane, &u = stages.u, &y = stages.y, &item = stages.item;
   const Halide::Type real = in.weights.type();
-  const Expr own_u = min(u, in.width - 1), own_y = min(y, in.height - 1);
+  const Expr own_u = min(u / band * band, in.width - 1), own_y = min(y, in.height - 1);
   const Expr row = select(in.is_transposed, item, own_y);
   const Expr channel =
       unsafe_promise_clamped(select(in.is_transposed, own_y, item), 0, in.signals.height - 1);
@@ -43,7 +45,7 @@ inline PolyphaseStages polyphase(const PolyphaseInputs& in, int lanes) {
                            [&](const Expr& value) { return Halide::cast(real, value); });
   };
   const auto weight = [&](const Expr& tap) {
-    return in.weights(tap, unsafe_promise_clamped(in.phases(own_u), 0, in.phase_count - 1));
+    return in.weights(tap * band + u % band, unsafe_promise_clamped(in.phases(own_u), 0, in.phase_count - 1));
   };
 
   // A weight of 0 would still let in a NaN from past the window.

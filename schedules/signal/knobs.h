@@ -39,13 +39,21 @@ struct FirKnobs : KnobSet {
 struct PolyphaseKnobs : KnobSet {
   /// Taps side by side: in a vector, or one for each of so many CUDA threads.
   int lanes = knob("lanes", 8, 1, 32);
+  /// CPU, with one lane: the outputs of a vector, which share a longer window. Its further weights are 0.
+  int band = knob("band", 1, 1, 16);
   int tile_width = knob("tile_width", 2048, 4, 8192);  ///< Outputs in a row of a CPU task or a CUDA block.
   int tile_height = knob("tile_height", 8, 1, 16);     ///< The rows that one loop over the taps sums.
 
   struct Facts {
     std::int64_t spacing;  ///< The samples from one window to the next, as far as they lie apart in memory.
     std::int64_t taps;     ///< Of a window.
+    std::int64_t phases;
+    bool may_widen;  ///< A NaN may reach outputs whose taps do not cover it.
   };
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return band == 1 || (facts.may_widen && band * (facts.spacing + 1) <= 2 * facts.taps &&
+                         facts.phases * facts.taps * band <= 1 << 19);
+  }
 };
 
 struct SectionsKnobs : KnobSet {

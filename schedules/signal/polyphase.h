@@ -6,34 +6,38 @@
 
 namespace halokit::schedules {
 
-// Vectors run along the taps, so that no ratio needs a gather. A column of outputs shares its weights and its
-// look-ups. The vectors of a row are then added up into one.
+// One loop over the taps sums a column of outputs, which share their weights and their look-ups. No ratio
+// needs a gather: a vector is a band of outputs, which take each sample together, or else it runs along the
+// taps.
 inline void schedule_polyphase_cpu(algorithms::PolyphaseStages& stages, const algorithms::Source& source,
                                    const PolyphaseKnobs& knobs) {
   using Halide::MemoryType;
   using Halide::TailStrategy;
   const Halide::Var &lane = stages.lane, &u = stages.u, &y = stages.y;
   const Halide::Var tile_u("tile_u"), task("task"), own("own"), row("row");
+  const int vector = knobs.lanes * knobs.band;
   Halide::Func &output = stages.output, &parts = stages.parts;
-  output.tile(u, y, own, row, knobs.lanes, knobs.tile_height, TailStrategy::GuardWithIf)
-      .split(u, tile_u, u, knobs.tile_width / knobs.lanes, TailStrategy::GuardWithIf)
+  output.tile(u, y, own, row, vector, knobs.tile_height, TailStrategy::GuardWithIf)
+      .split(u, tile_u, u, knobs.tile_width / vector, TailStrategy::GuardWithIf)
       .fuse(tile_u, y, task)
       .fuse(task, stages.item, task)
       .parallel(task)
       .vectorize(own)
       .never_partition_all();
-  stages.sum.compute_at(output, row).store_in(MemoryType::Register).bound_extent(u, knobs.lanes);
+  stages.sum.compute_at(output, row).store_in(MemoryType::Register).bound_extent(u, vector);
   stages.sum.vectorize(u).update().atomic().vectorize(stages.lanes).vectorize(u);
+
+  const Halide::Var& along = knobs.band > 1 ? u : lane;
   Halide::Func kept = parts.in();
   kept.compute_at(output, u)
       .store_in(MemoryType::Stack)
-      .bound_extent(u, knobs.lanes)
+      .bound_extent(u, vector)
       .bound_extent(y, knobs.tile_height)
-      .reorder(lane, y, u)
-      .vectorize(lane)
+      .reorder(along, y, knobs.band > 1 ? lane : u)
+      .vectorize(along)
       .unroll(y);
-  parts.compute_at(kept, u).store_in(MemoryType::Register).vectorize(lane).unroll(y);
-  parts.update().reorder(lane, y, stages.rounds).vectorize(lane).unroll(y);
+  parts.compute_at(kept, knobs.band > 1 ? lane : u).store_in(MemoryType::Register).vectorize(along).unroll(y);
+  parts.update().reorder(along, y, stages.rounds).vectorize(along).unroll(y);
   specialize_types(kept, source);
 }
 

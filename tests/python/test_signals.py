@@ -191,7 +191,7 @@ def test_a_nan_reaches_only_what_the_manual_says(place, rng):
     for up, down in (160, 147), (1, 10):
         channels, outputs = np.nonzero(np.isnan(place.get(hk.resample(place.put(signals), up, down))))
         reach = np.abs(outputs * down / up - 9000).max() - 10 * max(up, down) / up
-        assert (set(channels), -down / up <= reach <= 2) == ({0}, True)
+        assert (set(channels), -down / up <= reach <= 16 * down / up + 2) == ({0}, True)
     decimated = place.get(hk.fir(place.put(signals), np.ones(21), decimate=10))
     assert np.argwhere(np.isnan(decimated)).tolist() == [[0, 900], [0, 901], [0, 902]]
 

@@ -31,7 +31,7 @@ Shape resample_shape(Shape signals, Ratio ratio, const ResampleOptions& options 
 ///
 /// Memory and types are as for `fir`. With e = 2^-24 or 2^-53 for the type of the sums, an output is off by
 /// at most (length / up + 4) * e times the sum of its terms' magnitudes. A NaN or infinity reaches the
-/// outputs whose taps cover it, and those within two samples of the input beyond.
+/// outputs whose taps cover it, and may reach those within 16 outputs and two samples of these.
 void resample(ConstView signals, Ratio ratio, View out, const ResampleOptions& options = {},
               const Execution& execution = {});
 

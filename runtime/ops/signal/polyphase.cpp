@@ -20,19 +20,23 @@ constexpr std::int64_t max_interleaved_entries = 1 << 20;
 /// What the tables of a kernel depend on.
 struct TableKey {
   Polyphase filter;
-  std::int64_t window;  ///< Its length.
   const variants::polyphase_variant* variant;
   const cuda::Gpu* gpu;
   std::int64_t channels;  ///< That are interleaved in a row of outputs.
 
   bool operator==(const TableKey& other) const {
     const auto fields = [](const TableKey& key) {
-      return std::tie(key.filter.ratio.up, key.filter.ratio.down, key.filter.taps, key.window, key.variant,
-                      key.gpu, key.channels);
+      return std::tie(key.filter.ratio.up, key.filter.ratio.down, key.filter.taps, key.filter.delay,
+                      key.variant, key.gpu, key.channels);
     };
     return fields(*this) == fields(other);
   }
 };
+
+/// The samples that a variant multiplies for each output.
+std::int64_t taps_of(const Polyphase& filter, const schedules::PolyphaseKnobs& knobs) {
+  return filter.windows().reach + 1 + ceil_div((knobs.band - 1) * filter.ratio.down, filter.ratio.up);
+}
 
 /// The outputs of each channel in a row: whole periods, and if those are short enough, whole vectors or
 /// blocks too.
@@ -42,7 +46,7 @@ std::int64_t row_length(Ratio ratio, std::int64_t channels, bool on_gpu) {
     const std::int64_t step = periods * ratio.down;
     // A CPU's prefetcher follows one stream in each page.
     if (on_gpu ? width >= (width % 128 == 0 ? 512 : 2048) || (width % 16 == 0 && step >= 1 << 16)
-               : std::max(width, step) >= 1024 && (width % 8 == 0 || width >= 128))
+               : std::max(width, step) >= 1024 && (width % 16 == 0 || width >= 128))
       return periods * ratio.up;
   }
 }
@@ -63,12 +67,16 @@ class Tables {
       }
     }
 
-    const Shape shape{up, round_up(key.window, key.variant->knobs.lanes)};
+    const std::int64_t band = key.variant->knobs.band, reach = key.filter.windows().reach;
+    const Shape shape{up, round_up(taps_of(key.filter, key.variant->knobs), key.variant->knobs.lanes) * band};
     std::vector<double> rows(shape.samples());
     for (std::int64_t j = 0; j < up; ++j) {
-      std::int64_t tap = j * down % up;
-      for (std::int64_t i = key.window - 1; i >= 0 && tap < std::ssize(*key.filter.taps); --i, tap += up)
-        rows[j * shape.columns + i] = (*key.filter.taps)[tap];
+      for (std::int64_t next = 0; next < band; ++next) {
+        const std::int64_t time = j * down % up + next * down;
+        std::int64_t tap = time % up;
+        for (std::int64_t i = time / up + reach; tap < std::ssize(*key.filter.taps); --i, tap += up)
+          rows[j * shape.columns + i * band + next] = (*key.filter.taps)[tap];
+      }
     }
     // What neighbouring lanes read lies side by side.
     const ConstView by_phase = view(rows.data(), shape);
@@ -77,7 +85,7 @@ class Tables {
     convert(Call::on_cpu({.threads = 1}), stored, weights.view());
   }
 
-  [[nodiscard]] bool has_adjacent_taps() const { return key.variant->knobs.lanes > 1; }
+  [[nodiscard]] bool has_adjacent_taps() const { return key.gpu == nullptr || key.variant->knobs.lanes > 1; }
 
   TableKey key;
   std::int64_t row_outputs;
@@ -104,10 +112,12 @@ class PolyphaseKernel final : public Kernel {
     window_ = filter_.windows().reach + 1;
     phase_ = (first_output * down + filter_.delay) % up;
     const Layout layout = call.on_gpu() ? Layout::any : Layout::adjacent;
-    traits_.in.layout = layout;
+    // A band converts no sample in a vector.
+    const auto& knobs = variant_for(call, true).knobs;
+    traits_.in = {knobs.band > 1 ? std::optional(sums_) : std::nullopt, layout};
     traits_.out = {sums_, layout};
-    // Vectors of taps read past the end of a window.
-    traits_.window = {{1, down + round_up(window_, 32)}, 1, down, up};
+    // Vectors read past the end of a window.
+    traits_.window = {{1, down + round_up(taps_of(filter_, knobs), 32)}, 1, down, up};
     const std::int64_t tile = call.on_gpu() ? up : 8 * row_length(filter_.ratio, 1, false);
     traits_.unit = {1, round_up(std::max<std::int64_t>(8 * window_ * up / down, 1), tile)};
     traits_.chunk_bytes = call.on_gpu() ? 64 << 20 : 256 << 10;
@@ -117,8 +127,8 @@ class PolyphaseKernel final : public Kernel {
 
   void run(const Call& call, const Job& job) const override {
     const SignalPiece whole{crop_rows(job.in, job.top, job.out.shape.rows), job.out, -job.left};
-    const auto& variant = variant_for(call, whole);
-    const std::int64_t read = round_up(window_, variant.knobs.lanes);
+    const auto& variant = variant_for(call, sample_stride(whole.signals) <= 2);
+    const std::int64_t read = round_up(taps_of(filter_, variant.knobs), variant.knobs.lanes);
     const auto [up, down] = filter_.ratio;
     const auto filter = [&](const SignalPiece& piece) { run_inside(call, variant, piece); };
     filter_with_border(call, {up, down, phase_ + (read - 1) * up, read - 1}, Border::constant, whole,
@@ -140,17 +150,16 @@ class PolyphaseKernel final : public Kernel {
                : 1;
   }
 
-  [[nodiscard]] const variants::polyphase_variant& variant_for(const Call& call,
-                                                               const SignalPiece& piece) const {
-    const bool are_adjacent = sample_stride(piece.signals) <= 2;
+  [[nodiscard]] const variants::polyphase_variant& variant_for(const Call& call, bool are_adjacent) const {
+    const auto [up, down] = filter_.ratio;
     return call.choose(variants::polyphase, sums_,
-                       {are_adjacent ? filter_.ratio.down / filter_.ratio.up : 1, window_});
+                       {are_adjacent ? down / up : 1, window_, up, filter_.may_widen});
   }
 
   /// Whole rows of outputs, and then what is left.
   void run_inside(const Call& call, const variants::polyphase_variant& variant, SignalPiece piece) const {
     const std::int64_t channels = call.on_gpu() ? interleaved_channels(piece) : 1;
-    const TableKey key{filter_, window_, &variant, call.queue.gpu, channels};
+    const TableKey key{filter_, &variant, call.queue.gpu, channels};
     const auto tables =
         kept_for_resampling<Tables>().find_or_add([&](const Tables& other) { return other.key == key; },
                                                   [&] { return std::make_shared<const Tables>(key); });
@@ -183,9 +192,9 @@ class PolyphaseKernel final : public Kernel {
       if (is_transposed) std::swap(y, item);
       launch_on_source(call, variant, in, Buffer::of_indices(crop_columns(starts.view(), entry, width)),
                        Buffer::of_indices(crop_columns(phases.view(), entry, width)), Buffer(by_phase),
-                       static_cast<int>(window_), static_cast<int>(first + row * row_step),
-                       static_cast<int>(rows > 1 ? row_step : 0), static_cast<int>(channels),
-                       static_cast<int>(y.extent), is_transposed,
+                       static_cast<int>(taps_of(filter_, variant.knobs)),
+                       static_cast<int>(first + row * row_step), static_cast<int>(rows > 1 ? row_step : 0),
+                       static_cast<int>(channels), static_cast<int>(y.extent), is_transposed,
                        Buffer(crop_columns(out, row * whole, width).data, sums_, out.memory,
                               {{width, sample_stride(out)}, y, item}));
     }

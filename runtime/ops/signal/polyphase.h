@@ -19,6 +19,7 @@ struct Polyphase {
   Ratio ratio;
   KeptTaps taps;
   std::int64_t delay;
+  bool may_widen = false;  ///< A NaN may reach a few outputs whose taps do not cover it.
 
   /// Each covers the sample at its own time, so it touches any signal that has its output.
   [[nodiscard]] SignalWindows windows() const;

@@ -64,7 +64,7 @@ class Resampler {
       for (std::int64_t i = part; i < std::ssize(given); i += parts)
         own.push_back(given[i] * static_cast<double>(ratio.up));
       const KeptTaps taps = own.empty() ? resampling_taps(ratio) : kept_taps(own);
-      filters_.push_back({ratio, taps, (std::ssize(*taps) - 1) / 2});
+      filters_.push_back({ratio, taps, (std::ssize(*taps) - 1) / 2, true});
     }
   }
 
