@@ -73,7 +73,7 @@ CAPTURED = {
     "fused fir": lambda x, k, **on: hk.fir(x, k.ravel()[:700], **on),
     "taps for each channel": lambda x, k, **on: hk.fir(x, np.resize(k, (600, 900)), **on),
     "fir with a border": lambda x, k, **on: hk.fir(x, k[0, :9], border="mirror", **on),
-    "resample": lambda x, k, **on: hk.resample(x[:, ::2], 2, 1, k[0, :41], **on),
+    "resample": lambda x, k, **on: hk.resample(x[:, ::2], 2, 1, k[0, :5], **on),
     "iir": lambda x, k, **on: hk.iir(x, [k[0, 0], k[0, 1], 0, 1, -0.9, 0.1], True, **on),
 }
 
