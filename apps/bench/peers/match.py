@@ -27,7 +27,7 @@ def cpu_trackers(region: Any, templates: Any) -> dict[str, Run]:
     pool = ThreadPoolExecutor(cores)
 
     def best_of(image: Any, patterns: Any) -> float:
-        return max(cv2.minMaxLoc(cv2.matchTemplate(image, one, cv2.TM_CCOEFF_NORMED))[1] for one in patterns)
+        return max(float(cv2.minMaxLoc(cv2.matchTemplate(image, one, cv2.TM_CCOEFF_NORMED))[1]) for one in patterns)
 
     def on_threads(image: Any, patterns: Any) -> float:
         shares = np.array_split(patterns, min(cores, len(patterns)))
