@@ -51,8 +51,12 @@ void SignalInput::for_each_block(std::int64_t length, const std::function<void(c
     return;
   }
   Array block({std::min(length, samples > 0 ? samples : max_unknown_block), shape().rows}, dtype());
-  for (std::int64_t first = 0; const std::int64_t count = wav_->read(first, block.view()); first += count)
+  for (std::int64_t first = 0;;) {
+    const std::int64_t count = wav_->read(first, block.view());
+    if (count == 0) return;
     take(transposed(crop_rows(block.view(), 0, count)));
+    first += count;
+  }
 }
 
 ConstView SignalInput::hold_whole() {

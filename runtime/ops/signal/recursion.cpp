@@ -229,7 +229,7 @@ Pieces pieces_of(const Call& call, Shape signals, bool interleaved) {
 
 void run_cascade(const Call& call, const Cascade& cascade, const ConstView& in, const View& out,
                  const View& states) {
-  const auto [rows, samples, one] = in.shape;
+  const std::int64_t rows = in.shape.rows, samples = in.shape.columns;
   const Pieces pieces = pieces_of(call, in.shape, is_column_major(in) || is_column_major(out));
   const std::int64_t together = pieces.shape.rows, length = pieces.shape.columns;
   call.parallel_for(ceil_div(rows, together), pieces.one_each ? call.threads : 1, [&](std::int64_t index) {
