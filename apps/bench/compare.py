@@ -28,6 +28,7 @@ ROW_MODULES = [
     "jacobi",
     "fir",
     "signals",
+    "compat",
     "match",
     "piv",
     "transfers",

@@ -1,7 +1,8 @@
-"""Stand-ins for functions of SciPy and scikit-image, for switching by changing an import.
+"""`scipy.ndimage` and `scipy.signal`, for switching by changing an import, and scikit-image's `match_template`.
 
-Each has the arguments, defaults, output type and alignment of its original, for real NumPy data of one or two axes.
-Results differ only by rounding. What is not covered raises NotImplementedError.
+Both modules offer every name of SciPy's. What halokit does not do, or would do more slowly, goes to SciPy, or to
+`cupyx.scipy` for CuPy arrays. Results differ only by rounding. With HALOKIT_COMPAT=log, standard error says what went
+where. With HALOKIT_COMPAT=strict, or without SciPy, what halokit does not do raises NotImplementedError.
 
 >>> from halokit.compat import signal
 >>> signal.convolve2d([[1, 2, 3]], [[1, -1]])

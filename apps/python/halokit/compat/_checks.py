@@ -1,41 +1,113 @@
-"""What the stand-ins refuse, and SciPy's rules for outputs."""
+"""What the stand-ins take as data, and SciPy's rules for axes and outputs."""
 
+import math
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
-from .._types import Array, Shape
+from .._libraries import CuPy, library_of
+from .._types import Array, Border, Shape
+from ._routing import require
+
+BORDERS: dict[str, Border] = {
+    "constant": "constant",
+    "nearest": "nearest",
+    "reflect": "reflect",
+    "mirror": "mirror",
+    "wrap": "wrap",
+    "grid-constant": "constant",
+    "grid-mirror": "reflect",
+    "grid-wrap": "wrap",
+}
+_PADDINGS = {"nearest": "edge", "reflect": "symmetric", "mirror": "reflect", "wrap": "wrap"}
 
 
-def require(condition: object, what: str) -> None:
-    if not condition:
-        raise NotImplementedError(f"halokit.compat does not cover {what}")
+def module_of(array: Any) -> Any:
+    """CuPy for its arrays, and NumPy for all else."""
+    library = library_of(array.__class__)
+    return library.module if isinstance(library, CuPy) else np
 
 
-def require_real(*arrays: Array) -> None:
+def as_array(value: Any) -> Array:
+    return module_of(value).asarray(value)
+
+
+def on_host(value: Any) -> Array:
+    return np.asarray(value) if module_of(value) is np else value.get()
+
+
+def require_numbers(*arrays: Array, kinds: str = "biuf") -> None:
     for array in arrays:
-        require(array.dtype.kind in "biuf" and array.dtype.itemsize <= 8, f"data of type {array.dtype}")
+        is_narrow = array.dtype.itemsize <= (16 if array.dtype.kind == "c" else 8)
+        require(array.dtype.kind in kinds and is_narrow, f"data of type {array.dtype}")
         require(array.size > 0, "empty arrays")
 
 
-def require_finite(array: Array, what: str) -> None:
-    require(np.asarray(array).dtype.kind != "f" or np.isfinite(array).all(), f"NaN or infinity in {what}")
+def is_finite(array: Array) -> bool:
+    if array.dtype.kind not in "fc":
+        return True
+    if array.dtype.kind == "c" or module_of(array) is not np:
+        return bool(module_of(array).isfinite(array).all())
+    return math.isfinite(array.max()) and math.isfinite(array.min())
+
+
+def require_finite(array: Any, what: str) -> None:
+    require(is_finite(as_array(array)), f"NaN or infinity in {what}")
 
 
 def largest_magnitude(array: Array) -> float:
     """Among the finite samples."""
     largest = max(-float(array.min()), float(array.max()))
-    return largest if np.isfinite(largest) else float(np.abs(array[np.isfinite(array)]).max(initial=0))
+    if math.isfinite(largest):
+        return largest
+    xp = module_of(array)
+    return float(abs(xp.where(xp.isfinite(array), array, 0)).max())
 
 
-def ndimage_output(output: Any, data: Array, shape: Shape) -> Array:
+def border_of(mode: Any) -> Border:
+    if not isinstance(mode, str) or mode not in BORDERS:
+        raise RuntimeError(f"there is no boundary mode {mode!r}")
+    return BORDERS[mode]
+
+
+def real_number(cval: Any) -> float:
+    require(not np.iscomplexobj(cval), "a complex cval")
+    return float(cval)
+
+
+def extended(data: Array, widths: list[tuple[int, int]], border: Border, fill: float = 0) -> Array:
+    extension = {"constant_values": fill} if border == "constant" else {"mode": _PADDINGS[border]}
+    return module_of(data).pad(data, widths, **extension)
+
+
+def chosen_axes(axes: Any, data: Array) -> Shape:
+    return tuple(range(data.ndim)) if axes is None else normalize_axis_tuple(axes, data.ndim)
+
+
+def for_each_axis(value: Any, count: int) -> list[Any]:
+    if isinstance(value, str | int | float | None) or not np.iterable(value):
+        return [value] * count
+    if len(values := list(value)) != count:
+        raise RuntimeError(f"{value!r} must have a value for each of {count} axes")
+    return values
+
+
+def ndimage_output(output: Any, data: Array, shape: Shape, kinds: str = "iuf") -> Array:
     """`output` is None, a type or an array."""
-    require_real(data)
+    require_numbers(data)
+    xp = module_of(data)
     if output is None or isinstance(output, type | np.dtype | str):
-        output = np.empty(shape, data.dtype.name if output is None else output)
-    output = np.asarray(output)
+        output = xp.empty(shape, data.dtype.newbyteorder("=") if output is None else output)
+    require(module_of(output) is xp, "an output in another memory")
+    output = xp.asarray(output)
     if output.shape != shape:
         raise RuntimeError(f"the output has shape {output.shape}, but must have {shape}")
-    require(output.dtype.kind in "iuf" and output.dtype.itemsize <= 8, f"an output of type {output.dtype}")
-    require(np.float16 not in (data.dtype, output.dtype), "float16")
+    require(output.dtype.kind in kinds and output.dtype.itemsize <= 8, f"an output of type {output.dtype}")
+    require("e" not in (data.dtype.char, output.dtype.char), "float16")
     return output
+
+
+def takes_floats(output: Array) -> bool:
+    """Whether halokit can write it as it is."""
+    return output.dtype.kind == "f" and output.dtype.isnative and (module_of(output) is not np or output.flags.aligned)

@@ -6,7 +6,8 @@ import numpy as np
 
 from .._convolution import correlate
 from .._types import Array
-from ._checks import require, require_finite, require_real
+from ._checks import require_finite, require_numbers
+from ._routing import require
 
 
 def match_template(
@@ -23,7 +24,7 @@ def match_template(
     require(image.ndim == template.ndim == 2, "anything but two axes")
     if any(np.less(image.shape, template.shape)):
         raise ValueError(f"the template is {template.shape}, which does not fit in the image, {image.shape}")
-    require_real(image, template)
+    require_numbers(image, template)
     dtype = np.float32 if image.dtype.char in "ef" else np.float64
 
     if pad_input:

@@ -1,0 +1,271 @@
+"""The medians, minima, maxima and flat grey morphology of `scipy.ndimage`."""
+
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._call import SAMPLE_TYPES
+from .._catalog import FUNCTIONS
+from .._types import Array, Shape
+from ._checks import (
+    as_array,
+    border_of,
+    chosen_axes,
+    extended,
+    for_each_axis,
+    largest_magnitude,
+    ndimage_output,
+    on_host,
+    real_number,
+)
+from ._routing import leave_if_slower, require, stand_in
+from ._windows import check_line, require_few_reflections, spread_over_axes
+
+
+@dataclass(frozen=True)
+class Window:
+    """Both tuples have a value for each axis of the data."""
+
+    sides: Shape
+    origins: Shape
+    mode: Any
+    footprint: Array = None
+
+    def apply(self, operation: str, data: Array, fill: float, out: Array) -> Array:
+        """The result has the data's values, in a type of halokit's."""
+        anchor = tuple(side // 2 + origin for side, origin in zip(self.sides, self.origins, strict=True))
+        if any(not 0 <= own < side for own, side in zip(anchor, self.sides, strict=True)):
+            raise ValueError(f"the origin {self.origins} is outside a window of {self.sides}")
+        axes, border = [axis for axis, side in enumerate(self.sides) if side > 1] or [-1], border_of(self.mode)
+        require(len(axes) <= 3, "windows along over three axes")
+        if operation == "median" or self.footprint is not None:
+            require_few_reflections(data, anchor, border)
+        if border == "constant" and data.dtype.kind != "f":
+            require(np.clip(fill, *_range_of(data.dtype)) // 1 == fill, "a cval that the data's type does not hold")
+        require(border != "constant" or not math.isnan(fill), "a cval of NaN")
+        sides = [self.sides[axis] for axis in axes]
+        size = sides if self.footprint is None else self.footprint.reshape(sides)
+        how = border, fill if border == "constant" else 0.0
+        if not any(self.origins):
+            return FUNCTIONS[operation](data, size, *how, axes=axes, out=out)
+        # The library's windows are centred, so they move over a wider copy.
+        wider = extended(data, [(side - 1, side - 1) for side in self.sides], *how)
+        starts = [side - 1 - origin for side, origin in zip(self.sides, self.origins, strict=True)]
+        kept = tuple(slice(start, start + length) for start, length in zip(starts, data.shape, strict=True))
+        return FUNCTIONS[operation](wider, size, axes=axes)[kept]
+
+    def flipped(self) -> "Window":
+        origins = tuple(side % 2 - 1 - origin for side, origin in zip(self.sides, self.origins, strict=True))
+        return Window(self.sides, origins, self.mode, None if self.footprint is None else np.flip(self.footprint))
+
+
+def _range_of(dtype: Any) -> tuple[float, float]:
+    return (0, 1) if dtype.kind == "b" else (float(np.iinfo(dtype).min), float(np.iinfo(dtype).max))
+
+
+def _box(rank: int, settings: list[tuple[int, Any, Any, Any]]) -> Window:
+    """From (axis, size, origin, mode), with one mode."""
+    sides, origins = [1] * rank, [0] * rank
+    for axis, size, origin, _ in settings:
+        sides[axis], origins[axis] = int(size), operator.index(origin)
+    return Window(tuple(sides), tuple(origins), settings[0][3])
+
+
+def _under_footprint(data: Array, footprint: Array, mode: Any, origin: Any, axes: Shape) -> Window:
+    if not footprint.any():
+        raise ValueError("the footprint is empty")
+    footprint, origins = spread_over_axes(footprint, origin, axes, data.ndim)
+    return Window(footprint.shape, origins, mode, None if footprint.all() else footprint)
+
+
+def _extreme_windows(data: Array, size: Any, footprint: Any, mode: Any, origin: Any, axes: Any) -> list[Window]:
+    """To be applied in turn."""
+    require((size is None) != (footprint is None), "both a size and a footprint, or neither")
+    axes = chosen_axes(axes, data)
+    if footprint is not None:
+        footprint = on_host(footprint).astype(bool)
+        if not footprint.all() or footprint.size == 0:
+            return [_under_footprint(data, footprint, mode, origin, axes)]
+        size = footprint.shape
+    settings = zip(axes, *(for_each_axis(value, len(axes)) for value in (size, origin, mode)), strict=True)
+    lines = [setting for setting in settings if setting[1] > 1]
+    are_one = len(lines) <= 3 and len({setting[3] for setting in lines}) == 1
+    return [_box(data.ndim, lines)] if are_one else [_box(data.ndim, [line]) for line in lines]
+
+
+def apply_in_turn(data: Array, output: Any, cval: Any, steps: list[tuple[str, Window]]) -> Array:
+    result = ndimage_output(output, data, data.shape, "biuf")
+    is_safe = result.dtype.kind == "f" or np.can_cast(data.dtype, result.dtype)
+    require(is_safe, f"ranks of {data.dtype} in an output of {result.dtype}")
+    if data.dtype.kind == "f":
+        # SciPy's result would depend on the order in which it compares.
+        require(not math.isnan(data.max()), "NaN in the data of a rank filter")
+    elif data.itemsize == 8:
+        require(largest_magnitude(data) < 2**53, "integers past 2^53")
+    takes_it = result.dtype == data.dtype and result.dtype.isnative and result.dtype.name in SAMPLE_TYPES
+    for index, (operation, window) in enumerate(steps, 1):
+        data = window.apply(operation, data, real_number(cval), result if takes_it and index == len(steps) else None)
+    if data is not result:
+        result[...] = data
+    return result
+
+
+def _extremes(
+    operations: list[str],
+    data: Any,
+    size: Any,
+    footprint: Any,
+    output: Any,
+    mode: Any,
+    cval: Any,
+    origin: Any,
+    axes: Any,
+) -> Array:
+    """A dilation is the maximum under the flipped window."""
+    data = as_array(data)
+    windows = _extreme_windows(data, size, footprint, mode, origin, axes)
+    steps = [
+        ("maximum", window.flipped()) if operation == "dilation" else (operation, window)
+        for operation in operations
+        for window in windows
+    ]
+    return apply_in_turn(data, output, cval, steps)
+
+
+def _morphology(operations: list[str], data: Any, size: Any, footprint: Any, structure: Any, *rest: Any) -> Array:
+    require(structure is None, "a structure, which is not flat")
+    return _extremes(operations, data, size, footprint, *rest)
+
+
+@stand_in("ndimage")
+def median_filter(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    require((size is None) != (footprint is None), "both a size and a footprint, or neither")
+    data = as_array(input)
+    axes = chosen_axes(axes, data)
+    footprint = np.ones(for_each_axis(size, len(axes)), bool) if footprint is None else on_host(footprint).astype(bool)
+    require(data.ndim > 1 or footprint.all(), "a footprint with holes along one axis, which SciPy fills")
+    leave_if_slower(data.ndim == 1 and footprint.size > 25, "the median of a long line")
+    return apply_in_turn(data, output, cval, [("median", _under_footprint(data, footprint, mode, origin, axes))])
+
+
+@stand_in("ndimage")
+def minimum_filter(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    return _extremes(["minimum"], input, size, footprint, output, mode, cval, origin, axes)
+
+
+@stand_in("ndimage")
+def minimum_filter1d(
+    input: Any, size: int, axis: int = -1, output: Any = None, mode: str = "reflect", cval: float = 0.0, origin: int = 0
+) -> Array:
+    check_line(size, mode, origin)
+    return _extremes(["minimum"], input, [size], None, output, [mode], cval, [origin], [axis])
+
+
+@stand_in("ndimage")
+def maximum_filter(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    return _extremes(["maximum"], input, size, footprint, output, mode, cval, origin, axes)
+
+
+@stand_in("ndimage")
+def maximum_filter1d(
+    input: Any, size: int, axis: int = -1, output: Any = None, mode: str = "reflect", cval: float = 0.0, origin: int = 0
+) -> Array:
+    check_line(size, mode, origin)
+    return _extremes(["maximum"], input, [size], None, output, [mode], cval, [origin], [axis])
+
+
+@stand_in("ndimage")
+def grey_erosion(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    structure: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    return _morphology(["minimum"], input, size, footprint, structure, output, mode, cval, origin, axes)
+
+
+@stand_in("ndimage")
+def grey_dilation(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    structure: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    return _morphology(["dilation"], input, size, footprint, structure, output, mode, cval, origin, axes)
+
+
+@stand_in("ndimage")
+def grey_opening(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    structure: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    return _morphology(["minimum", "dilation"], input, size, footprint, structure, output, mode, cval, origin, axes)
+
+
+@stand_in("ndimage")
+def grey_closing(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    structure: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    return _morphology(["dilation", "minimum"], input, size, footprint, structure, output, mode, cval, origin, axes)

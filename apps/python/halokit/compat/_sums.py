@@ -1,0 +1,147 @@
+"""Correlation with SciPy's results.
+
+The library does the work. SciPy truncates to integers, so the few sums that lie within their rounding of one are
+worked out again, in its order.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .. import _convolution
+from .._types import Array, Border, ConvolveMethod, Shape
+from ._checks import extended, is_finite, largest_magnitude, module_of, takes_floats
+from ._routing import leave_if_slower, require
+
+EPSILON = 2.0**-52
+
+Samples = Callable[[Shape], Array]
+"""Gives those under one tap, for some outputs."""
+
+
+@dataclass(frozen=True)
+class Stencil:
+    taps: Array
+    """In float64, with the data's rank."""
+    origins: Shape
+    border: Border
+    fill: float
+
+    def __post_init__(self) -> None:
+        if any(not 0 <= anchor < side for anchor, side in zip(self.anchor, self.taps.shape, strict=True)):
+            raise ValueError(f"the origin {self.origins} is outside weights of shape {self.taps.shape}")
+
+    @staticmethod
+    def along(axis: int, rank: int, taps: Any, border: Border, fill: float, origin: int = 0) -> "Stencil":
+        before, after = axis, rank - 1 - axis
+        taps = np.asarray(taps, np.float64).reshape((1,) * before + (-1,) + (1,) * after)
+        return Stencil(taps, (0,) * before + (origin,) + (0,) * after, border, fill if border == "constant" else 0)
+
+    @property
+    def anchor(self) -> Shape:
+        return tuple(side // 2 + origin for side, origin in zip(self.taps.shape, self.origins, strict=True))
+
+    def flipped(self) -> "Stencil":
+        origins = (side % 2 - 1 - origin for side, origin in zip(self.taps.shape, self.origins, strict=True))
+        return replace(self, taps=np.flip(self.taps), origins=tuple(origins))
+
+    def sum(self, data: Array, method: ConvolveMethod, **output: Any) -> Array:
+        axes = [axis for axis, side in enumerate(self.taps.shape) if side > 1] or [-1]
+        require(len(axes) <= 3, "weights along over three axes")
+        kernel = np.ascontiguousarray(self.taps).reshape([self.taps.shape[axis] for axis in axes])
+        origin = [int(self.origins[axis]) for axis in reversed(axes)] + [0] * (len(axes) == 1)
+        how = self.border, self.fill, method
+        return _convolution.correlate(data, kernel, "same", *how, origin=origin, axes=axes, **output)
+
+    def samples(self, data: Array, where: Array) -> Samples:
+        xp = module_of(data)
+        widths = [(before, side - 1 - before) for before, side in zip(self.anchor, self.taps.shape, strict=True)]
+        padded = xp.ascontiguousarray(extended(data.astype(np.float64), widths, self.border, self.fill))
+        places = xp.ravel_multi_index(xp.nonzero(where), padded.shape)
+        return lambda tap: padded.ravel()[places + int(np.ravel_multi_index(tap, padded.shape))]
+
+
+def in_row_order(taps: Array, samples: Samples) -> Iterator[Array]:
+    """The terms of `correlate`, which has none for a zero."""
+    yield 0.0
+    for tap in zip(*np.nonzero(taps), strict=True):
+        yield samples(tap) * taps[tap]
+
+
+def as_along_a_line(taps: Array, samples: Samples) -> Iterator[Array]:
+    """The terms of `correlate1d`, which pairs the samples under symmetric and antisymmetric taps."""
+    row, places = taps.ravel(), list(np.ndindex(taps.shape))
+    half = len(row) // 2
+    for sign in (1, -1)[: 2 * (len(row) % 2)]:
+        if (abs(row - sign * row[::-1])[:half] <= EPSILON).all():
+            yield samples(places[half]) * row[half]
+            yield from ((samples(places[k]) + sign * samples(places[-1 - k])) * row[k] for k in range(half))
+            return
+    yield from (samples(places[k]) * row[k] for k in range(-1, len(row) - 1))
+
+
+def truncate(sums: Array, result: Array, bound: float = np.inf) -> None:
+    """C truncates and then wraps, but only while the processor's own conversion is in range. No sum passes `bound`."""
+    limit = min(max(2**31, np.iinfo(result.dtype).max + 1), 2**63)
+    is_inside = bound < limit or (-limit < sums.min() and sums.max() < limit)
+    require(is_inside, f"sums that are NaN or far outside {result.dtype}")
+    result[...] = sums.astype(np.int32 if bound < 2**31 else np.int64)
+
+
+def correlate_into(
+    result: Array, data: Array, stencil: Stencil, terms: Callable[[Array, Samples], Iterator[Array]]
+) -> None:
+    """With sums in float64, or exact ones."""
+    taps, xp = stencil.taps, module_of(data)
+    weight, to_integers = float(abs(taps).sum()), result.dtype.kind != "f"
+    if to_integers:
+        largest = 2.0 ** (8 * data.itemsize) if data.itemsize <= 2 else largest_magnitude(data)
+        bound = weight * max(largest, abs(stencil.fill))
+        are_whole = data.dtype.kind != "f" and stencil.fill % 1 == 0
+        if are_whole and bound < 2**24 and not (taps % 1).any():
+            return truncate(stencil.sum(data, "direct", dtype=np.float32), result, bound)
+        if are_whole and bound < 2**32 and not (taps * 2**20 % 1).any():
+            return truncate(stencil.sum(data, "direct", dtype=np.float64), result, bound)
+        leave_if_slower(True, "fractions that are truncated to integers")
+
+    sums = stencil.sum(data, "direct", dtype=np.float64)
+    # SciPy lets no NaN through a zero tap.
+    doubtful = None if taps.all() or is_finite(sums) else ~xp.isfinite(sums)
+    with np.errstate(invalid="ignore", over="ignore"):
+        if to_integers:
+            doubtful = ~(abs(sums - xp.rint(sums)) > (taps.size + 2) * EPSILON * bound)
+        if doubtful is not None and doubtful.any():
+            sums[doubtful] = functools.reduce(lambda a, b: a + b, terms(taps, stencil.samples(data, doubtful)))
+        if to_integers:
+            return truncate(sums, result)
+        result[...] = sums
+    return None
+
+
+def _are_one_stencil(stencils: list[Stencil], data: Array, result: Array) -> bool:
+    """Each pass has a border and a truncation of its own, which their product must not be able to tell."""
+    is_alike = all((own.border, own.fill) == (stencils[0].border, 0) for own in stencils)
+    only_wraps = data.dtype.kind != "f" and data.itemsize <= 2 and not any((own.taps % 1).any() for own in stencils)
+    is_small = len(stencils) <= 3 and np.prod([own.taps.size for own in stencils]) <= 1 << 12
+    return is_alike and is_small and (result.dtype.kind == "f" or only_wraps)
+
+
+def correlate_in_turn(result: Array, data: Array, stencils: list[Stencil]) -> Array:
+    """Each lies along an axis of its own, and leaves samples of the result's type. Floats may be summed in that."""
+    if len(stencils) > 1 and _are_one_stencil(stencils, data, result):
+        taps = functools.reduce(np.multiply, (own.taps for own in stencils))
+        origins = map(sum, zip(*(own.origins for own in stencils), strict=True))
+        stencils = [replace(stencils[0], taps=taps, origins=tuple(origins))]
+    for stencil in stencils:
+        target = result if stencil is stencils[-1] else module_of(data).empty(result.shape, result.dtype)
+        if takes_floats(target):
+            stencil.sum(data, "auto", out=target)
+        else:
+            correlate_into(target, data, stencil, as_along_a_line)
+        data = target
+    if not stencils:
+        result[...] = data
+    return result
