@@ -19,7 +19,7 @@ from scripts import STRESS
 
 from halokit.compat import match_template, ndimage, signal
 
-IMAGE = np.random.default_rng(0).random((150, 160))
+IMAGE = np.random.default_rng(0).random((300, 320))
 KERNEL = IMAGE[:3, :4]
 HOLED = np.where(IMAGE < 0.001, np.nan, IMAGE)
 MODULES = {"ndimage": ndimage, "signal": signal}
@@ -50,7 +50,7 @@ def test_functions_can_be_pickled():
     [
         ("ndimage", "convolve", (IMAGE + 1j, KERNEL)),
         ("ndimage", "convolve", (IMAGE, [[np.nan]])),
-        ("ndimage", "convolve", (IMAGE.reshape(15, 10, 16, 10), np.ones((2, 2, 2, 2)))),
+        ("ndimage", "convolve", (IMAGE.reshape(15, 20, 16, 20), np.ones((2, 2, 2, 2)))),
         ("ndimage", "correlate", (IMAGE.reshape(2, -1), np.ones((17, 1)))),
         ("ndimage", "median_filter", (HOLED, 3)),
         ("ndimage", "uniform_filter", (HOLED, 3)),
@@ -59,7 +59,7 @@ def test_functions_can_be_pickled():
         ("ndimage", "rotate", (HOLED, 10)),
         ("ndimage", "affine_transform", (IMAGE, np.ones((2, 2)))),
         ("ndimage", "percentile_filter", (IMAGE, 30, 3)),
-        ("signal", "convolve2d", (np.full((150, 160), 2**40), [[2**20]])),
+        ("signal", "convolve2d", (np.full((300, 320), 2**40), [[2**20]])),
         ("signal", "fftconvolve", (HOLED, KERNEL)),
         ("signal", "lfilter", ([1], [1, 0.5], IMAGE)),
         ("signal", "sosfilt", ([[1, 0, 0, 1, -1, 0]], IMAGE)),
@@ -119,7 +119,7 @@ def test_an_output_may_be_the_input(name):
 
 
 def run(program, policy):
-    start = "import numpy as np; from halokit.compat import ndimage, signal; image = np.ones((200, 200), 'f4')\n"
+    start = "import numpy as np; from halokit.compat import ndimage, signal; image = np.ones((300, 300), 'f4')\n"
     environment = {**os.environ, "HALOKIT_COMPAT": policy}
     return subprocess.run(
         [sys.executable, "-c", program.replace("START", start)], env=environment, capture_output=True, text=True

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from .._libraries import CuPy, library_of
+from .._libraries import CuPy, library_of, type_name
 from .._types import Array, Border, Shape
 from ._routing import require
 
@@ -40,7 +40,7 @@ def on_host(value: Any) -> Array:
 def require_numbers(*arrays: Array, kinds: str = "biuf") -> None:
     for array in arrays:
         is_narrow = array.dtype.itemsize <= (16 if array.dtype.kind == "c" else 8)
-        require(array.dtype.kind in kinds and is_narrow, f"data of type {array.dtype}")
+        require(array.dtype.kind in kinds and is_narrow, f"data of type {type_name(array.dtype)}")
         require(array.size > 0, "empty arrays")
 
 
@@ -54,6 +54,11 @@ def is_finite(array: Array) -> bool:
 
 def require_finite(array: Any, what: str) -> None:
     require(is_finite(as_array(array)), f"NaN or infinity in {what}")
+
+
+def require_finite_on_host(data: Array, what: str) -> None:
+    """Where SciPy would spread a NaN further than halokit does. On a GPU, looking would wait for the stream."""
+    require(module_of(data) is not np or is_finite(data), f"NaN or infinity in {what}")
 
 
 def largest_magnitude(array: Array) -> float:
@@ -72,7 +77,7 @@ def border_of(mode: Any) -> Border:
 
 
 def real_number(cval: Any) -> float:
-    require(not np.iscomplexobj(cval), "a complex cval")
+    require(isinstance(cval, int | float) or not np.iscomplexobj(cval), "a complex cval")
     return float(cval)
 
 
@@ -103,7 +108,7 @@ def ndimage_output(output: Any, data: Array, shape: Shape, kinds: str = "iuf") -
     output = xp.asarray(output)
     if output.shape != shape:
         raise RuntimeError(f"the output has shape {output.shape}, but must have {shape}")
-    require(output.dtype.kind in kinds and output.dtype.itemsize <= 8, f"an output of type {output.dtype}")
+    require(output.dtype.kind in kinds and output.dtype.itemsize <= 8, f"an output of type {type_name(output.dtype)}")
     require("e" not in (data.dtype.char, output.dtype.char), "float16")
     return output
 

@@ -15,7 +15,7 @@ from ._checks import (
     module_of,
     ndimage_output,
     on_host,
-    require_finite,
+    require_finite_on_host,
     require_numbers,
 )
 from ._positions import Affine, Map
@@ -194,7 +194,7 @@ def spline_filter(input: Any, order: int = 3, output: Any = np.float64, mode: st
     if order not in B_SPLINES:
         raise RuntimeError(f"there is no spline filter of order {order}")
     border_of(mode)
-    require_finite(data, "the data of a spline")
+    require_finite_on_host(data, "the data of a spline")
     taps, border = _prefilter_taps(order), PREFILTER_BORDERS.get(mode, "mirror")
     require(
         border != "reflect" or all(side > len(taps) / 2 for side in data.shape),

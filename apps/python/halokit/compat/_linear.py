@@ -19,6 +19,7 @@ from ._checks import (
     on_host,
     real_number,
     require_finite,
+    require_finite_on_host,
     require_numbers,
     takes_floats,
 )
@@ -292,7 +293,7 @@ def _uniform(data: Any, axes: Any, size: Any, output: Any, mode: Any, cval: floa
         axis: _line(data, axis, np.ones(int(side)), own, cval, shift) for axis, side, own, shift in settings if side > 1
     }
     # SciPy's running sum carries a NaN to the end of its line.
-    require_finite(data, "the data of a uniform filter")
+    require_finite_on_host(data, "the data of a uniform filter")
     require_finite([0, *(box.fill for box in boxes.values())], "the cval of a uniform filter")
     borders = {(box.border, box.fill) for box in boxes.values()}
     if (

@@ -28,7 +28,14 @@ def _fill_beyond(cupy: Any) -> Any:
         """const double position = offset + z * (i / columns / rows) + y * (i / columns % rows) + x * (i % columns);
         if (position < 0 || position > last) out = cval;""",
         "halokit_fill_beyond",
+        options=("--fmad=false",),
     )
+
+
+@functools.cache
+def _fill_where_beyond(cupy: Any) -> Any:
+    operation = "if (position < 0 || position > last) out = cval"
+    return cupy.ElementwiseKernel("P position, float64 last, T cval", "T out", operation, "halokit_fill_where_beyond")
 
 
 @dataclass
@@ -145,9 +152,9 @@ class Map:
     def __init__(self, coordinates: Array, sides: Shape) -> None:
         require(len(sides) <= 3, "warps along over three axes")
         self.coordinates, self.sides, self.axes = coordinates, sides, list(range(len(sides)))
-        xp = module_of(coordinates)
-        self.ranges = xp.stack([extreme(own) for own in coordinates for extreme in (xp.min, xp.max)]).tolist()
-        require(all(abs(end) < FARTHEST for end in self.ranges), "positions that are not finite, or very far away")
+        if module_of(coordinates) is np:
+            self.ranges = [(float(own.min()), float(own.max())) for own in coordinates]
+            require(np.abs(self.ranges).max() < FARTHEST, "positions that are not finite, or very far away")
 
     def position(self, axis: int, indices: Any) -> Array:
         return self.coordinates[axis][indices].astype(np.float64)
@@ -164,9 +171,11 @@ class Map:
         return (abs(self.coordinates - xp.floor(self.coordinates) - 0.5) < NUDGE).any(0)
 
     def fill_outside(self, values: Array, cval: Any) -> None:
-        xp = module_of(values)
-        for own, side, low, high in zip(self.coordinates, self.sides, self.ranges[::2], self.ranges[1::2], strict=True):
-            if low < 0:
-                xp.copyto(values, cval, where=own < 0)
-            if high > side - 1:
-                xp.copyto(values, cval, where=own > side - 1)
+        for axis, (own, side) in enumerate(zip(self.coordinates, self.sides, strict=True)):
+            if module_of(values) is not np:
+                _fill_where_beyond(module_of(values))(own, side - 1.0, cval, values)
+                continue
+            if self.ranges[axis][0] < 0:
+                np.copyto(values, cval, where=own < 0)
+            if self.ranges[axis][1] > side - 1:
+                np.copyto(values, cval, where=own > side - 1)

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._call import SAMPLE_TYPES
 from .._catalog import FUNCTIONS
+from .._libraries import type_name
 from .._types import Array, Shape
 from ._checks import (
     as_array,
@@ -17,6 +18,7 @@ from ._checks import (
     extended,
     for_each_axis,
     largest_magnitude,
+    module_of,
     ndimage_output,
     on_host,
     real_number,
@@ -99,13 +101,13 @@ def _extreme_windows(data: Array, size: Any, footprint: Any, mode: Any, origin: 
 def apply_in_turn(data: Array, output: Any, cval: Any, steps: list[tuple[str, Window]]) -> Array:
     result = ndimage_output(output, data, data.shape, "biuf")
     is_safe = result.dtype.kind == "f" or np.can_cast(data.dtype, result.dtype)
-    require(is_safe, f"ranks of {data.dtype} in an output of {result.dtype}")
+    require(is_safe, f"ranks of {type_name(data.dtype)} in an output of {type_name(result.dtype)}")
     if data.dtype.kind == "f":
         # SciPy's result would depend on the order in which it compares.
-        require(not math.isnan(data.max()), "NaN in the data of a rank filter")
+        require(module_of(data) is not np or not math.isnan(data.max()), "NaN in the data of a rank filter")
     elif data.itemsize == 8:
         require(largest_magnitude(data) < 2**53, "integers past 2^53")
-    takes_it = result.dtype == data.dtype and result.dtype.isnative and result.dtype.name in SAMPLE_TYPES
+    takes_it = result.dtype == data.dtype and result.dtype.isnative and type_name(result.dtype) in SAMPLE_TYPES
     for index, (operation, window) in enumerate(steps, 1):
         data = window.apply(operation, data, real_number(cval), result if takes_it and index == len(steps) else None)
     if data is not result:

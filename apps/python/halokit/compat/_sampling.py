@@ -5,14 +5,16 @@ the image's edge, between two integers), the few outputs concerned are worked ou
 """
 
 import itertools
+import math
 import operator
 from typing import Any
 
 import numpy as np
 
 from .._call import SAMPLE_TYPES
+from .._libraries import type_name
 from .._types import Array, Border
-from ._checks import border_of, largest_magnitude, module_of, real_number, require_finite, takes_floats
+from ._checks import border_of, largest_magnitude, module_of, real_number, require_finite_on_host, takes_floats
 from ._positions import Affine, Map
 from ._routing import leave_if_slower, require
 
@@ -98,14 +100,14 @@ def sample_into(
     border, cval = "mirror" if mode == "constant" else border_of(mode), real_number(cval)
     fill = cval if border == "constant" else 0.0
     if order > 0:
-        require_finite(data, "an image to interpolate")
-        require_finite(fill, "a cval to interpolate")
+        require_finite_on_host(data, "an image to interpolate")
+        require(math.isfinite(fill), "NaN or infinity in a cval to interpolate")
 
     xp, to_integers = module_of(data), result.dtype.kind != "f"
     cval_is_held = not to_integers or (
         cval % 1 == 0 and np.iinfo(result.dtype).min <= cval <= np.iinfo(result.dtype).max
     )
-    only_copies = order == 0 and result.dtype == data.dtype and result.dtype.name in SAMPLE_TYPES and cval_is_held
+    only_copies = order == 0 and result.dtype == data.dtype and type_name(result.dtype) in SAMPLE_TYPES and cval_is_held
     is_final = (takes_floats(result) and not in_float64) or (only_copies and result.dtype.isnative)
     is_direct = is_final and result.flags.c_contiguous and not xp.may_share_memory(data, result)
     values = result if is_direct else xp.empty(result.shape, result.dtype if is_final else float)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import _convolution
+from .._libraries import type_name
 from .._types import Array, Border, ConvolveMethod, Shape
 from ._checks import extended, is_finite, largest_magnitude, module_of, takes_floats
 from ._routing import leave_if_slower, require
@@ -87,7 +88,7 @@ def truncate(sums: Array, result: Array, bound: float = np.inf) -> None:
     """C truncates and then wraps, but only while the processor's own conversion is in range. No sum passes `bound`."""
     limit = min(max(2**31, np.iinfo(result.dtype).max + 1), 2**63)
     is_inside = bound < limit or (-limit < sums.min() and sums.max() < limit)
-    require(is_inside, f"sums that are NaN or far outside {result.dtype}")
+    require(is_inside, f"sums that are NaN or far outside {type_name(result.dtype)}")
     result[...] = sums.astype(np.int32 if bound < 2**31 else np.int64)
 
 
