@@ -24,7 +24,7 @@ def noting_calls(function):
 
 
 def pytest_configure():
-    _routing._may_leave = lambda: False
+    _routing.may_leave = lambda: False
     for module in "ndimage", "signal":
         theirs = importlib.import_module(f"scipy.{module}")
         for name, ours in list(vars(getattr(compat, module)).items()):

@@ -90,11 +90,11 @@ def test_rank_filters(place, name):
     for draw in draws():
         data = image_of(draw, [*TYPES, "bool"])
         axes, count = axes_of(draw, data)
-        sides = draw.shape(count, 5)
+        sides = draw.shape(count, 5) if data.ndim > 1 else (min(draw.one(2, 3, 8), data.size),)
         footprint = draw.random.random(sides) < (1 if data.ndim == 1 else 0.7)
         footprint.flat[0] = True
         options = draw.one({"size": sides}, {"footprint": footprint}) | {"mode": draw.one(*MODES), "axes": axes}
-        # Along one axis, SciPy's median goes wrong with either of these.
+        # Along one axis, SciPy's median goes wrong with either of these, and with a window longer than the data.
         if data.ndim > 1:
             options["output"] = draw.one(None, np.float64)
             options["origin"] = draw.one(

@@ -6,6 +6,7 @@ import pickle
 import re
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -116,6 +117,30 @@ def test_an_output_may_be_the_input(name):
     image = IMAGE.copy()
     assert getattr(ndimage, name)(image, 3, output=image) is image
     assert_allclose(image, getattr(scipy.ndimage, name)(IMAGE, 3), atol=1e-9)
+
+
+def test_a_call_that_comes_again_sees_what_has_changed(place, monkeypatch):
+    monkeypatch.setenv("HALOKIT_COMPAT", "strict")
+    image, weights, shift, output = place.put(IMAGE.copy()), place.put(KERNEL.copy()), [1.5, 2], place.put(IMAGE * 0)
+    for turn in range(6):
+        image += 1
+        weights[0, 0], shift[0] = turn // 2, turn // 3
+        data, taps = place.get(image), place.get(weights)
+        found = ndimage.correlate(image, weights, output if turn % 2 else None), ndimage.shift(image, shift)
+        assert (found[0] is output) == bool(turn % 2)
+        for mine, theirs in zip(
+            found, [scipy.ndimage.correlate(data, taps), scipy.ndimage.shift(data, shift)], strict=True
+        ):
+            assert_allclose(place.get(mine), theirs, atol=1e-9)
+
+
+def test_a_remembered_call_keeps_no_array_and_still_looks_for_nan():
+    for name in ["gaussian_laplace", "uniform_filter", "grey_opening", "rotate"]:
+        arrays = [image := IMAGE.copy(), getattr(ndimage, name)(image, 3)]
+        references = list(map(weakref.ref, arrays))
+        del image, arrays
+        assert [reference() for reference in references] == [None, None]
+        assert_allclose(getattr(ndimage, name)(HOLED, 3), getattr(scipy.ndimage, name)(HOLED, 3), atol=1e-9)
 
 
 def run(program, policy):

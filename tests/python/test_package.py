@@ -22,7 +22,7 @@ def test_the_examples_in_docstrings():
     assert sum(result.attempted for result in results) > len(hk.__all__)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/pipelines.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/pipelines.md", "docs/switching.md"])
 def test_the_first_example_of_a_page_prints_what_it_says_with_only_numpy(page):
     code = re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
     bar_others = "import sys; sys.modules.update(dict.fromkeys(['scipy', 'matplotlib', 'dask', 'halide']))\n"

@@ -104,7 +104,7 @@ def ndimage_output(output: Any, data: Array, shape: Shape, kinds: str = "iuf") -
     xp = module_of(data)
     if output is None or isinstance(output, type | np.dtype | str):
         output = xp.empty(shape, data.dtype.newbyteorder("=") if output is None else output)
-    require(module_of(output) is xp, "an output in another memory")
+    require(isinstance(output, xp.ndarray), "an output that is no array of the data's kind")
     output = xp.asarray(output)
     if output.shape != shape:
         raise RuntimeError(f"the output has shape {output.shape}, but must have {shape}")
@@ -115,4 +115,4 @@ def ndimage_output(output: Any, data: Array, shape: Shape, kinds: str = "iuf") -
 
 def takes_floats(output: Array) -> bool:
     """Whether halokit can write it as it is."""
-    return output.dtype.kind == "f" and output.dtype.isnative and (module_of(output) is not np or output.flags.aligned)
+    return bool(output.dtype.kind == "f" and output.dtype.isnative)

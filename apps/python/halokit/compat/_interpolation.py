@@ -15,13 +15,13 @@ from ._checks import (
     module_of,
     ndimage_output,
     on_host,
-    require_finite_on_host,
     require_numbers,
 )
+from ._plans import Plan, if_finite, planned
 from ._positions import Affine, Map
 from ._routing import require, stand_in
-from ._sampling import sample_into
-from ._sums import Stencil, correlate_in_turn
+from ._sampling import plan_sampling
+from ._sums import Stencil, correlations
 
 B_SPLINES = {2: [1, 6, 1], 3: [1, 4, 1], 4: [1, 76, 230, 76, 1], 5: [1, 26, 66, 26, 1]}
 """At whole positions, by their order, and without their scale."""
@@ -55,10 +55,11 @@ def map_coordinates(
         raise RuntimeError(f"the coordinates are {coordinates.shape}, but need an array for each of {data.ndim} axes")
     require_numbers(coordinates)
     result = ndimage_output(output, data, coordinates.shape[1:])
-    return sample_into(result, data, Map(coordinates, data.shape), order, mode, cval, prefilter)
+    plan_sampling(result, data, Map(coordinates, data.shape), order, mode, cval, prefilter).step(data, out=result)
+    return result
 
 
-@stand_in("ndimage")
+@planned
 def affine_transform(
     input: Any,
     matrix: Any,
@@ -69,7 +70,7 @@ def affine_transform(
     mode: str = "constant",
     cval: float = 0.0,
     prefilter: bool = True,
-) -> Array:
+) -> Plan:
     data, matrix = as_array(input), on_host(matrix).astype(np.float64)
     if output_shape is None:
         output_shape = (output if isinstance(output, module_of(data).ndarray) else data).shape
@@ -84,10 +85,10 @@ def affine_transform(
         places = Affine(np.diag(matrix), np.zeros(rank), data.shape, result.shape, _numbers(offset, rank) / matrix)
     else:
         places = Affine(matrix, _numbers(offset, rank), data.shape, result.shape)
-    return sample_into(result, data, places, order, mode, cval, prefilter)
+    return plan_sampling(result, data, places, order, mode, cval, prefilter)
 
 
-@stand_in("ndimage")
+@planned
 def shift(
     input: Any,
     shift: Any,
@@ -96,14 +97,14 @@ def shift(
     mode: str = "constant",
     cval: float = 0.0,
     prefilter: bool = True,
-) -> Array:
+) -> Plan:
     data = as_array(input)
     result = ndimage_output(output, data, data.shape)
     places = Affine(np.eye(data.ndim), -_numbers(shift, data.ndim), data.shape, data.shape)
-    return sample_into(result, data, places, order, mode, cval, prefilter)
+    return plan_sampling(result, data, places, order, mode, cval, prefilter)
 
 
-@stand_in("ndimage")
+@planned
 def zoom(
     input: Any,
     zoom: Any,
@@ -114,7 +115,7 @@ def zoom(
     prefilter: bool = True,
     *,
     grid_mode: bool = False,
-) -> Array:
+) -> Plan:
     data = as_array(input)
     factors = for_each_axis(zoom, data.ndim)
     result = ndimage_output(
@@ -129,7 +130,7 @@ def zoom(
         (old - less) / (new - less) if new > less else 1 for old, new in zip(data.shape, result.shape, strict=True)
     ]
     places = Affine(np.diag(np.array(scales, float)), np.full(data.ndim, -half), data.shape, result.shape, half)
-    return sample_into(result, data, places, order, mode, cval, prefilter)
+    return plan_sampling(result, data, places, order, mode, cval, prefilter)
 
 
 def _cosine_and_sine(degrees: float) -> tuple[float, float]:
@@ -142,7 +143,7 @@ def _cosine_and_sine(degrees: float) -> tuple[float, float]:
     return cosine, sine if degrees >= 0 else -sine
 
 
-@stand_in("ndimage")
+@planned
 def rotate(
     input: Any,
     angle: float,
@@ -153,7 +154,7 @@ def rotate(
     mode: str = "constant",
     cval: float = 0.0,
     prefilter: bool = True,
-) -> Array:
+) -> Plan:
     """Order 1 is summed in float64. A position within a sine's last bit of a tie may fall to the other side.
 
     >>> rotate([[1, 2, 3]], 90, order=1)
@@ -175,7 +176,7 @@ def rotate(
     matrix[np.ix_(plane, plane)], offset[plane] = turn, (size - 1) / 2 - turn @ ((shape[plane] - 1) / 2)
     result = ndimage_output(output, data, tuple(shape.tolist()))
     places = Affine(matrix, offset, data.shape, result.shape)
-    return sample_into(result, data, places, order, mode, cval, prefilter, in_float64=order == 1)
+    return plan_sampling(result, data, places, order, mode, cval, prefilter, in_float64=order == 1)
 
 
 @functools.cache
@@ -187,19 +188,17 @@ def _prefilter_taps(order: int) -> Array:
     return np.concatenate([half[:0:-1], half])
 
 
-@stand_in("ndimage")
-def spline_filter(input: Any, order: int = 3, output: Any = np.float64, mode: str = "mirror") -> Array:
+@planned
+def spline_filter(input: Any, order: int = 3, output: Any = np.float64, mode: str = "mirror") -> Plan:
     data = as_array(input)
     result = ndimage_output(output, data, data.shape, "f")
     if order not in B_SPLINES:
         raise RuntimeError(f"there is no spline filter of order {order}")
     border_of(mode)
-    require_finite_on_host(data, "the data of a spline")
     taps, border = _prefilter_taps(order), PREFILTER_BORDERS.get(mode, "mirror")
     require(
         border != "reflect" or all(side > len(taps) / 2 for side in data.shape),
         "short reflected axes, where SciPy's is inexact",
     )
-    return correlate_in_turn(
-        result, data, [Stencil.along(axis, data.ndim, taps, border, 0) for axis in range(data.ndim)]
-    )
+    lines = [Stencil.along(axis, data.ndim, taps, border, 0) for axis in range(data.ndim)]
+    return Plan(result, if_finite(correlations(lines, data, result), "the data of a spline"))

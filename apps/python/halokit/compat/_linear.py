@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,12 @@ from ._checks import (
     on_host,
     real_number,
     require_finite,
-    require_finite_on_host,
     require_numbers,
     takes_floats,
 )
-from ._routing import leave_if_slower, require, stand_in
-from ._sums import EPSILON, Stencil, correlate_in_turn, correlate_into, in_row_order, truncate
+from ._plans import Plan, Step, if_finite, in_turn, planned
+from ._routing import leave_if_slower, require
+from ._sums import EPSILON, Stencil, correlations, exact_correlation, in_row_order, truncate
 from ._windows import check_line, require_few_reflections, spread_over_axes
 
 
@@ -45,7 +46,7 @@ def _line(data: Array, axis: int, taps: Any, mode: Any, cval: Any, origin: Any =
     return Stencil.along(axis, data.ndim, taps, border_of(mode), real_number(cval), operator.index(origin))
 
 
-def _filter(data: Any, weights: Any, output: Any, mode: str, cval: float, origin: Any, axes: Any, flip: bool) -> Array:
+def _filter(data: Any, weights: Any, output: Any, mode: str, cval: float, origin: Any, axes: Any, flip: bool) -> Plan:
     data, result = _begin(data, output)
     taps, origins = spread_over_axes(_taps_of(weights), origin, chosen_axes(axes, data), data.ndim)
     taps[np.abs(taps) <= EPSILON] = 0  # SciPy leaves these out.
@@ -53,11 +54,12 @@ def _filter(data: Any, weights: Any, output: Any, mode: str, cval: float, origin
     stencil = Stencil(taps, origins, border, fill if border == "constant" else 0)
     stencil = stencil.flipped() if flip else stencil
     require_few_reflections(data, stencil.anchor, border)
-    correlate_into(result, data, stencil, in_row_order)
-    return result
+    if module_of(data) is not np and takes_floats(result) and taps.all():
+        return Plan(result, stencil.summing("direct"))  # In the data's type, as CuPy sums.
+    return Plan(result, exact_correlation(stencil, in_row_order))
 
 
-@stand_in("ndimage")
+@planned
 def convolve(
     input: Any,
     weights: Any,
@@ -67,7 +69,7 @@ def convolve(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     """As in SciPy, sums are in float64, and integer outputs are truncated and wrap.
 
     >>> convolve([1, 2, 4], [1, 1])
@@ -76,7 +78,7 @@ def convolve(
     return _filter(input, weights, output, mode, cval, origin, axes, flip=True)
 
 
-@stand_in("ndimage")
+@planned
 def correlate(
     input: Any,
     weights: Any,
@@ -86,21 +88,19 @@ def correlate(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _filter(input, weights, output, mode, cval, origin, axes, flip=False)
 
 
-def _filter1d(
-    data: Any, weights: Any, axis: int, output: Any, mode: str, cval: float, origin: int, flip: bool
-) -> Array:
+def _filter1d(data: Any, weights: Any, axis: int, output: Any, mode: str, cval: float, origin: int, flip: bool) -> Plan:
     (data, result), taps = _begin(data, output), _taps_of(weights)
     if taps.ndim != 1:
         raise RuntimeError(f"the weights must have one axis, not {taps.ndim}")
     stencil = _line(data, axis, taps, mode, cval, origin)
-    return correlate_in_turn(result, data, [stencil.flipped() if flip else stencil])
+    return Plan(result, correlations([stencil.flipped() if flip else stencil], data, result))
 
 
-@stand_in("ndimage")
+@planned
 def convolve1d(
     input: Any,
     weights: Any,
@@ -109,11 +109,11 @@ def convolve1d(
     mode: str = "reflect",
     cval: float = 0.0,
     origin: int = 0,
-) -> Array:
+) -> Plan:
     return _filter1d(input, weights, axis, output, mode, cval, origin, flip=True)
 
 
-@stand_in("ndimage")
+@planned
 def correlate1d(
     input: Any,
     weights: Any,
@@ -122,7 +122,7 @@ def correlate1d(
     mode: str = "reflect",
     cval: float = 0.0,
     origin: int = 0,
-) -> Array:
+) -> Plan:
     return _filter1d(input, weights, axis, output, mode, cval, origin, flip=False)
 
 
@@ -144,27 +144,35 @@ def _gaussian(
     cval: Any,
     truncate: float = 4.0,
     radius: Any = None,
-) -> Array:
+) -> Step:
     settings = zip(axes, *(for_each_axis(value, len(axes)) for value in (sigma, order, mode, radius)), strict=True)
     if not (blurred := [setting for setting in settings if setting[1] > 1e-15]):
-        return correlate_in_turn(result, data, [])
+        return in_turn([])
     axes, sigmas, orders, modes, radii = zip(*blurred, strict=True)
     sigmas, border, fill = tuple(map(float, sigmas)), border_of(modes[0]), real_number(cval)
     # A constant is put around every pass, and a derivative would not hand it on.
     is_plain = len(set(modes)) == 1 and set(radii) == {None} and not (border == "constant" and fill and any(orders))
     if is_plain and len(axes) <= 3 and takes_floats(result):
         orders = tuple(map(operator.index, orders))
-        return FUNCTIONS["gaussian"](data, sigmas, orders, border, float(truncate), fill, axes=axes, out=result)
+        return partial(
+            FUNCTIONS["gaussian"],
+            sigma=sigmas,
+            order=orders,
+            border=border,
+            truncate=float(truncate),
+            fill=fill,
+            axes=axes,
+        )
     lines = [
         _line(
             data, axis, _gaussian_taps(width, own, int(truncate * width + 0.5) if reach is None else reach), edge, cval
         )
         for axis, width, own, edge, reach in zip(axes, sigmas, orders, modes, radii, strict=True)
     ]
-    return correlate_in_turn(result, data, lines)
+    return correlations(lines, data, result)
 
 
-@stand_in("ndimage")
+@planned
 def gaussian_filter(
     input: Any,
     sigma: Any,
@@ -176,12 +184,12 @@ def gaussian_filter(
     *,
     radius: Any = None,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     data, result = _begin(input, output)
-    return _gaussian(result, data, chosen_axes(axes, data), sigma, order, mode, cval, truncate, radius)
+    return Plan(result, _gaussian(result, data, chosen_axes(axes, data), sigma, order, mode, cval, truncate, radius))
 
 
-@stand_in("ndimage")
+@planned
 def gaussian_filter1d(
     input: Any,
     sigma: float,
@@ -193,10 +201,11 @@ def gaussian_filter1d(
     truncate: float = 4.0,
     *,
     radius: Any = None,
-) -> Array:
+) -> Plan:
     data, result = _begin(input, output)
     require(sigma > 1e-15, "a sigma of 0 or less")
-    return _gaussian(result, data, chosen_axes([axis], data), [sigma], [order], [mode], cval, truncate, [radius])
+    axes = chosen_axes([axis], data)
+    return Plan(result, _gaussian(result, data, axes, [sigma], [order], [mode], cval, truncate, [radius]))
 
 
 def _sum_over_axes(
@@ -204,33 +213,39 @@ def _sum_over_axes(
     output: Any,
     axes: Any,
     mode: Any,
-    derive: Callable[[Array, Array, Shape, int, str], Array],
+    derive: Callable[[Array, Array, Shape, int, str], Step],
     as_length: bool = False,
-) -> Array:
+) -> Plan:
     """Of `derive(result, data, axes, axis, mode)`, in the output's type. With `as_length`, their norm."""
     data, result = _begin(data, output)
     xp, axes = module_of(data), chosen_axes(axes, data)
     require(axes, "a derivative along no axis")
-    require(not xp.may_share_memory(data, result), "derivatives in place")
-    part = xp.empty_like(result)
-    for index, (axis, own) in enumerate(zip(axes, for_each_axis(mode, len(axes)), strict=True)):
-        term = derive(part if index else result, data, axes, axis, own)
+    steps = [derive(result, data, axes, *own) for own in zip(axes, for_each_axis(mode, len(axes)), strict=True)]
+
+    def run(data: Array, *, out: Array) -> None:
+        require(not xp.may_share_memory(data, out), "derivatives in place")
+        steps[0](data, out=out)
+        part = xp.empty_like(out)
         if as_length:
-            term *= term
-        if index:
-            result += term
-    return xp.sqrt(result, out=result, casting="unsafe") if as_length else result
+            out *= out
+        for step in steps[1:]:
+            step(data, out=part)
+            out += xp.square(part, out=part) if as_length else part
+        if as_length:
+            xp.sqrt(out, out=out, casting="unsafe")
+
+    return Plan(result, run)
 
 
-@stand_in("ndimage")
-def laplace(input: Any, output: Any = None, mode: Any = "reflect", cval: float = 0.0, *, axes: Any = None) -> Array:
-    def derive(result: Array, data: Array, _: Shape, axis: int, own: str) -> Array:
-        return correlate_in_turn(result, data, [_line(data, axis, [1, -2, 1], own, cval)])
+@planned
+def laplace(input: Any, output: Any = None, mode: Any = "reflect", cval: float = 0.0, *, axes: Any = None) -> Plan:
+    def derive(result: Array, data: Array, _: Shape, axis: int, own: str) -> Step:
+        return correlations([_line(data, axis, [1, -2, 1], own, cval)], data, result)
 
     return _sum_over_axes(input, output, axes, mode, derive)
 
 
-@stand_in("ndimage")
+@planned
 def gaussian_laplace(
     input: Any,
     sigma: Any,
@@ -240,8 +255,8 @@ def gaussian_laplace(
     *,
     axes: Any = None,
     **kwargs: Any,
-) -> Array:
-    def derive(result: Array, data: Array, along: Shape, axis: int, own: str) -> Array:
+) -> Plan:
+    def derive(result: Array, data: Array, along: Shape, axis: int, own: str) -> Step:
         require(len(along) == data.ndim or "radius" not in kwargs, "a radius for some of the axes")
         along = tuple(sorted(along)) if len(along) == data.ndim else along
         return _gaussian(result, data, along, sigma, [2 * (other == axis) for other in along], own, cval, **kwargs)
@@ -249,7 +264,7 @@ def gaussian_laplace(
     return _sum_over_axes(input, output, axes, mode, derive)
 
 
-@stand_in("ndimage")
+@planned
 def gaussian_gradient_magnitude(
     input: Any,
     sigma: Any,
@@ -259,8 +274,8 @@ def gaussian_gradient_magnitude(
     *,
     axes: Any = None,
     **kwargs: Any,
-) -> Array:
-    def derive(result: Array, data: Array, _: Shape, axis: int, own: str) -> Array:
+) -> Plan:
+    def derive(result: Array, data: Array, _: Shape, axis: int, own: str) -> Step:
         # SciPy blurs along every axis, whichever it differentiates along.
         along = tuple(range(data.ndim))
         return _gaussian(result, data, along, sigma, [int(other == axis) for other in along], own, cval, **kwargs)
@@ -268,53 +283,58 @@ def gaussian_gradient_magnitude(
     return _sum_over_axes(input, output, axes, mode, derive, as_length=True)
 
 
-def _edge_filter(data: Any, axis: int, output: Any, mode: Any, cval: float, smoothing: list[int]) -> Array:
+def _edge_filter(data: Any, axis: int, output: Any, mode: Any, cval: float, smoothing: list[int]) -> Plan:
     data, result = _begin(data, output)
     axis, modes = normalize_axis_index(axis, data.ndim), for_each_axis(mode, data.ndim)
     across = [_line(data, other, smoothing, modes[other], cval) for other in range(data.ndim) if other != axis]
-    return correlate_in_turn(result, data, [_line(data, axis, [-1, 0, 1], modes[axis], cval), *across])
+    return Plan(result, correlations([_line(data, axis, [-1, 0, 1], modes[axis], cval), *across], data, result))
 
 
-@stand_in("ndimage")
-def sobel(input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: float = 0.0) -> Array:
+@planned
+def sobel(input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: float = 0.0) -> Plan:
     return _edge_filter(input, axis, output, mode, cval, [1, 2, 1])
 
 
-@stand_in("ndimage")
-def prewitt(input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: float = 0.0) -> Array:
+@planned
+def prewitt(input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: float = 0.0) -> Plan:
     return _edge_filter(input, axis, output, mode, cval, [1, 1, 1])
 
 
-def _uniform(data: Any, axes: Any, size: Any, output: Any, mode: Any, cval: float, origin: Any) -> Array:
+def _mean(box: Stencil) -> Step:
+    """The sum is exact for integers, so its quotient is truncated as in SciPy."""
+    summing = box.summing("direct")
+
+    def run(data: Array, *, out: Array) -> None:
+        means = summing(data, dtype=np.float64) / box.taps.size
+        if out.dtype.kind == "f":
+            out[...] = means
+        else:
+            truncate(means, out)
+
+    return run
+
+
+def _uniform(data: Any, axes: Any, size: Any, output: Any, mode: Any, cval: float, origin: Any) -> Plan:
     data, result = _begin(data, output)
     axes = chosen_axes(axes, data)
     settings = zip(axes, *(for_each_axis(value, len(axes)) for value in (size, mode, origin)), strict=True)
     boxes = {
         axis: _line(data, axis, np.ones(int(side)), own, cval, shift) for axis, side, own, shift in settings if side > 1
     }
-    # SciPy's running sum carries a NaN to the end of its line.
-    require_finite_on_host(data, "the data of a uniform filter")
     require_finite([0, *(box.fill for box in boxes.values())], "the cval of a uniform filter")
-    borders = {(box.border, box.fill) for box in boxes.values()}
-    if (
-        takes_floats(result)
-        and len(borders) == 1
-        and len(boxes) <= 3
-        and not any(any(box.origins) for box in boxes.values())
-    ):
-        sides = [box.taps.size for box in boxes.values()]
-        return FUNCTIONS["box"](data, sides, *borders.pop(), axes=tuple(boxes), out=result)
     leave_if_slower(result.dtype.kind != "f", "means that are truncated to integers")
-    for box in boxes.values():
-        means, data = box.sum(data, "direct", dtype=np.float64) / box.taps.size, module_of(data).empty_like(result)
-        if result.dtype.kind == "f":
-            data[...] = means
-        else:
-            truncate(means, data)
-    return correlate_in_turn(result, data, [])
+    step, borders = in_turn([_mean(box) for box in boxes.values()]), {(box.border, box.fill) for box in boxes.values()}
+    is_centred = not any(any(box.origins) for box in boxes.values())
+    if takes_floats(result) and is_centred and len(borders) == 1 and len(boxes) <= 3:
+        (border, fill), sides = borders.pop(), [box.taps.size for box in boxes.values()]
+        step = partial(FUNCTIONS["box"], size=sides, border=border, fill=fill, axes=tuple(boxes))
+    else:
+        leave_if_slower(True, "means with an origin, or with several modes")
+    # SciPy's running sum carries a NaN to the end of its line.
+    return Plan(result, if_finite(step, "the data of a uniform filter"))
 
 
-@stand_in("ndimage")
+@planned
 def uniform_filter(
     input: Any,
     size: Any = 3,
@@ -324,13 +344,13 @@ def uniform_filter(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _uniform(input, axes, size, output, mode, cval, origin)
 
 
-@stand_in("ndimage")
+@planned
 def uniform_filter1d(
     input: Any, size: int, axis: int = -1, output: Any = None, mode: str = "reflect", cval: float = 0.0, origin: int = 0
-) -> Array:
+) -> Plan:
     check_line(size, mode, origin)
     return _uniform(input, [axis], [size], output, [mode], cval, [origin])

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from .. import _warps
 from .._types import Array, Shape
 from ._checks import module_of
+from ._plans import Step
 from ._routing import require
 
 FARTHEST = 2.0**24
@@ -66,27 +68,42 @@ class Affine:
         )
         return sum(terms, self.offset[axis])
 
-    def warp(self, data: Array, out: Array, nudge: float = 0, **how: Any) -> Array:
-        batch = [axis for axis in reversed(range(-1, data.ndim)) if axis not in self.axes]
-        # The library needs two axes. One is put in front, in case there is no other.
-        axes = sorted(axis + 1 for axis in (self.axes + batch)[: max(len(self.axes), 2)])
-        whole = np.eye(data.ndim + 1, data.ndim + 2)
+    def warping(self, **how: Any) -> Step:
+        return self._warping(self.shape, 0, how)
+
+    def _warping(self, shape: Shape, nudge: float, how: dict[str, Any]) -> Step:
+        rank = len(self.shape)
+        # The library needs two axes. For a single one, the data gets another in front.
+        batch = [axis for axis in reversed(range(min(rank - 2, 0), rank)) if axis not in self.axes]
+        axes = sorted(axis - rank for axis in (self.axes + batch)[: max(len(self.axes), 2)])
+        whole = np.eye(rank + 1, rank + 2)
         whole[1:, 1:-1], whole[1:, -1] = self.matrix, self.start
         whole[[axis + 1 for axis in self.axes], -1] += nudge
-        matrix, shape = whole[axes[::-1]][:, [*axes[::-1], -1]], [(1, *out.shape)[axis] for axis in axes]
-        _warps.warp_affine(data[None], matrix.copy(), shape, axes=axes, out=out[None], **how)
-        return out
+        matrix = whole[axes[::-1]][:, [*(axis - 1 for axis in axes[::-1]), -1]].copy()
+        warp: Callable[..., Array] = functools.partial(
+            _warps.warp_affine, matrix=matrix, shape=[(1, *shape)[axis] for axis in axes], **how
+        )
+
+        def run(data: Array, *, out: Array) -> None:
+            if rank == 1:
+                warp(data[None], axes=axes, out=out[None])
+            elif axes[-1] == -1 or data.shape[-1] <= 4:
+                warp(data, axes=axes, out=out)
+            else:
+                # Items whose samples lie side by side are quicker taken apart first.
+                xp, last = module_of(data), list(range(-len(axes), 0))
+                items = xp.ascontiguousarray(xp.moveaxis(data, axes, last))
+                xp.moveaxis(out, axes, last)[...] = warp(items, dtype=out.dtype, axes=last)
+
+        return run
 
     def near_ties(self, xp: Any) -> Array:
         """Where the nearest sample changes within the library's error."""
         sides = [2 if axis in self.axes else 1 for axis in range(len(self.shape))]
         parities = xp.arange(math.prod(sides), dtype=np.uint8).reshape(sides)
-        below, above = (
-            self.warp(
-                parities, xp.empty(self._without_batch(), np.uint8), nudge, interpolation="nearest", border="wrap"
-            )
-            for nudge in (-NUDGE, NUDGE)
-        )
+        below, above = xp.empty((2, *self._without_batch()), np.uint8)
+        for nudge, nearest in (-NUDGE, below), (NUDGE, above):
+            self._warping(nearest.shape, nudge, {"interpolation": "nearest", "border": "wrap"})(parities, out=nearest)
         return xp.broadcast_to(below != above, self.shape)
 
     def _without_batch(self) -> Shape:
@@ -94,43 +111,52 @@ class Affine:
 
     def fill_outside(self, values: Array, cval: Any) -> None:
         """Where a position is beyond the centres of the outer samples."""
-        slanted = []
-        for axis in self.axes:
-            if len(along := np.flatnonzero(self.matrix[axis])) > 1:
-                slanted.append(axis)
-                continue
-            lines = values.swapaxes(0, along[0])
-            positions = self.position(axis, {along[0]: np.arange(len(lines))})
-            inside = np.flatnonzero((positions >= 0) & (positions <= self.sides[axis] - 1))
-            first, end = (inside[0], inside[-1] + 1) if inside.size else (0, 0)
-            for part in lines[:first], lines[end:]:
-                if len(part):
-                    part[...] = cval
-        if not slanted:
+        for strip in self._strips:
+            values[strip] = cval
+        if not self._slanted:
             return
-        if module_of(values) is np:
-            np.copyto(values, cval, where=self._outside(slanted))
+        if (xp := module_of(values)) is np:
+            steps, first, end = self._runs
+            np.copyto(values, cval, where=(steps < first) | (steps >= end))
             return
-        by_axes = module_of(values).moveaxis(values, self.axes, range(-len(self.axes), 0))
         require(len(self.axes) == 2 or values.ndim == 3, "a batch of slanted volumes on a GPU")
-        for axis in slanted:
-            steps = [0.0, *self.matrix[axis, self.axes]][-3:]
-            arguments = self.start[axis], *steps, *by_axes.shape[-2:], self.sides[axis] - 1.0, values.dtype.type(cval)
-            _fill_beyond(module_of(values))(*arguments, by_axes)
+        by_axes = values.transpose([axis for axis in range(values.ndim) if axis not in self.axes] + self.axes)
+        for axis, numbers in self._slanted.items():
+            _fill_beyond(xp)(*numbers, *by_axes.shape[-2:], self.sides[axis] - 1.0, cval, by_axes)
 
-    def _outside(self, axes: list[int]) -> Array:
-        """Along each line of the last axis that moves, what is inside is one run."""
-        along = self.axes[-1]
+    @functools.cached_property
+    def _slanted(self) -> dict[int, list[float]]:
+        """The axes whose positions change along several of the output's, with the offset and three steps of each."""
+        return {
+            axis: [self.start[axis], *[0.0, *self.matrix[axis, self.axes]][-3:]]
+            for axis in self.axes
+            if np.count_nonzero(self.matrix[axis]) > 1
+        }
+
+    @functools.cached_property
+    def _strips(self) -> list[tuple[slice, ...]]:
+        """What lies outside along the other axes."""
+        strips = []
+        for axis in set(self.axes).difference(self._slanted):
+            (along,) = np.flatnonzero(self.matrix[axis])
+            positions = self.position(axis, {along: np.arange(self.shape[along])})
+            inside = np.flatnonzero((positions >= 0) & (positions <= self.sides[axis] - 1))
+            spans = [(0, inside[0]), (inside[-1] + 1, len(positions))] if inside.size else [(0, len(positions))]
+            strips += [(slice(None),) * along + (slice(start, end),) for start, end in spans if start < end]
+        return strips
+
+    @functools.cached_property
+    def _runs(self) -> tuple[Array, Array, Array]:
+        """The steps along the last axis that moves, and for each such line the first inside and the end of those."""
         indices = list(np.indices(self._without_batch(), np.int32, sparse=True))
         crossings = [
             np.sort(
                 [self._steps_before(axis, bound, indices) for bound in (0, np.nextafter(self.sides[axis] - 1, np.inf))],
                 0,
             )
-            for axis in axes
+            for axis in self._slanted
         ]
-        first, end = np.max(crossings, 0)[0], np.min(crossings, 0)[1]
-        return (indices[along] < first) | (indices[along] >= end)
+        return indices[self.axes[-1]], np.max(crossings, 0)[0], np.min(crossings, 0)[1]
 
     def _steps_before(self, axis: int, bound: float, indices: list[Array]) -> Array:
         """For each line, the steps before the position crosses from under `bound`, or to under it."""
@@ -159,13 +185,18 @@ class Map:
     def position(self, axis: int, indices: Any) -> Array:
         return self.coordinates[axis][indices].astype(np.float64)
 
-    def warp(self, data: Array, out: Array, **how: Any) -> None:
-        """`out` is dense."""
-        xp, shape, rank = module_of(data), self.coordinates.shape[1:], max(data.ndim, 2)
-        folded = (-1, *((1,) * rank + shape)[1 - rank :])
+    def warping(self, **how: Any) -> Step:
+        """Into a dense output."""
+        xp, rank = module_of(self.coordinates), max(len(self.sides), 2)
+        folded = (-1, *((1,) * rank + self.coordinates.shape[1:])[1 - rank :])
         maps = [own.reshape(folded) for own in self.coordinates[::-1]]
-        maps += [xp.zeros_like(maps[0])] * (data.ndim == 1)
-        _warps.remap(xp.atleast_2d(data), *maps, out=out.reshape(folded), **how)
+        if len(maps) == 1:
+            maps.append(xp.zeros_like(maps[0]))
+
+        def run(data: Array, *, out: Array) -> None:
+            _warps.remap(xp.atleast_2d(data), *maps, out=out.reshape(folded), **how)
+
+        return run
 
     def near_ties(self, xp: Any) -> Array:
         return (abs(self.coordinates - xp.floor(self.coordinates) - 0.5) < NUDGE).any(0)

@@ -3,11 +3,12 @@
 import math
 import operator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._call import SAMPLE_TYPES
+from .._call import NUMPY_SAMPLE_TYPES
 from .._catalog import FUNCTIONS
 from .._libraries import type_name
 from .._types import Array, Shape
@@ -23,7 +24,8 @@ from ._checks import (
     on_host,
     real_number,
 )
-from ._routing import leave_if_slower, require, stand_in
+from ._plans import Plan, Step, in_turn, planned
+from ._routing import leave_if_slower, require
 from ._windows import check_line, require_few_reflections, spread_over_axes
 
 
@@ -36,8 +38,7 @@ class Window:
     mode: Any
     footprint: Array = None
 
-    def apply(self, operation: str, data: Array, fill: float, out: Array) -> Array:
-        """The result has the data's values, in a type of halokit's."""
+    def step(self, operation: str, data: Array, fill: float) -> Step:
         anchor = tuple(side // 2 + origin for side, origin in zip(self.sides, self.origins, strict=True))
         if any(not 0 <= own < side for own, side in zip(anchor, self.sides, strict=True)):
             raise ValueError(f"the origin {self.origins} is outside a window of {self.sides}")
@@ -50,14 +51,22 @@ class Window:
         require(border != "constant" or not math.isnan(fill), "a cval of NaN")
         sides = [self.sides[axis] for axis in axes]
         size = sides if self.footprint is None else self.footprint.reshape(sides)
-        how = border, fill if border == "constant" else 0.0
-        if not any(self.origins):
-            return FUNCTIONS[operation](data, size, *how, axes=axes, out=out)
-        # The library's windows are centred, so they move over a wider copy.
-        wider = extended(data, [(side - 1, side - 1) for side in self.sides], *how)
+        fill = fill if border == "constant" else 0.0
+        rank = partial(FUNCTIONS[operation], size=size, border=border, fill=fill, axes=axes)
+        # The library's windows are centred, so for an origin they move over a wider copy.
+        widths = [(side - 1, side - 1) for side in self.sides] if any(self.origins) else None
         starts = [side - 1 - origin for side, origin in zip(self.sides, self.origins, strict=True)]
         kept = tuple(slice(start, start + length) for start, length in zip(starts, data.shape, strict=True))
-        return FUNCTIONS[operation](wider, size, axes=axes)[kept]
+
+        def run(data: Array, *, out: Array) -> None:
+            if widths:
+                out[...] = rank(extended(data, widths, border, fill))[kept]
+            elif out.dtype == data.dtype and out.dtype in NUMPY_SAMPLE_TYPES:
+                rank(data, out=out)
+            else:
+                out[...] = rank(data)
+
+        return run
 
     def flipped(self) -> "Window":
         origins = tuple(side % 2 - 1 - origin for side, origin in zip(self.sides, self.origins, strict=True))
@@ -98,21 +107,22 @@ def _extreme_windows(data: Array, size: Any, footprint: Any, mode: Any, origin: 
     return [_box(data.ndim, lines)] if are_one else [_box(data.ndim, [line]) for line in lines]
 
 
-def apply_in_turn(data: Array, output: Any, cval: Any, steps: list[tuple[str, Window]]) -> Array:
+def plan_ranks(data: Array, output: Any, cval: Any, windows: list[tuple[str, Window]]) -> Plan:
+    """Each operation under its window, in turn."""
     result = ndimage_output(output, data, data.shape, "biuf")
     is_safe = result.dtype.kind == "f" or np.can_cast(data.dtype, result.dtype)
     require(is_safe, f"ranks of {type_name(data.dtype)} in an output of {type_name(result.dtype)}")
-    if data.dtype.kind == "f":
-        # SciPy's result would depend on the order in which it compares.
-        require(module_of(data) is not np or not math.isnan(data.max()), "NaN in the data of a rank filter")
-    elif data.itemsize == 8:
-        require(largest_magnitude(data) < 2**53, "integers past 2^53")
-    takes_it = result.dtype == data.dtype and result.dtype.isnative and type_name(result.dtype) in SAMPLE_TYPES
-    for index, (operation, window) in enumerate(steps, 1):
-        data = window.apply(operation, data, real_number(cval), result if takes_it and index == len(steps) else None)
-    if data is not result:
-        result[...] = data
-    return result
+    step = in_turn([window.step(operation, data, real_number(cval)) for operation, window in windows])
+
+    def run(data: Array, *, out: Array) -> None:
+        if data.dtype.kind == "f":
+            # SciPy's result would depend on the order in which it compares.
+            require(module_of(data) is not np or not math.isnan(data.max()), "NaN in the data of a rank filter")
+        elif data.itemsize == 8:
+            require(largest_magnitude(data) < 2**53, "integers past 2^53")
+        step(data, out=out)
+
+    return Plan(result, run)
 
 
 def _extremes(
@@ -125,7 +135,7 @@ def _extremes(
     cval: Any,
     origin: Any,
     axes: Any,
-) -> Array:
+) -> Plan:
     """A dilation is the maximum under the flipped window."""
     data = as_array(data)
     windows = _extreme_windows(data, size, footprint, mode, origin, axes)
@@ -134,15 +144,15 @@ def _extremes(
         for operation in operations
         for window in windows
     ]
-    return apply_in_turn(data, output, cval, steps)
+    return plan_ranks(data, output, cval, steps)
 
 
-def _morphology(operations: list[str], data: Any, size: Any, footprint: Any, structure: Any, *rest: Any) -> Array:
+def _morphology(operations: list[str], data: Any, size: Any, footprint: Any, structure: Any, *rest: Any) -> Plan:
     require(structure is None, "a structure, which is not flat")
     return _extremes(operations, data, size, footprint, *rest)
 
 
-@stand_in("ndimage")
+@planned
 def median_filter(
     input: Any,
     size: Any = None,
@@ -153,17 +163,17 @@ def median_filter(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     require((size is None) != (footprint is None), "both a size and a footprint, or neither")
     data = as_array(input)
     axes = chosen_axes(axes, data)
     footprint = np.ones(for_each_axis(size, len(axes)), bool) if footprint is None else on_host(footprint).astype(bool)
     require(data.ndim > 1 or footprint.all(), "a footprint with holes along one axis, which SciPy fills")
     leave_if_slower(data.ndim == 1 and footprint.size > 25, "the median of a long line")
-    return apply_in_turn(data, output, cval, [("median", _under_footprint(data, footprint, mode, origin, axes))])
+    return plan_ranks(data, output, cval, [("median", _under_footprint(data, footprint, mode, origin, axes))])
 
 
-@stand_in("ndimage")
+@planned
 def minimum_filter(
     input: Any,
     size: Any = None,
@@ -174,19 +184,19 @@ def minimum_filter(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _extremes(["minimum"], input, size, footprint, output, mode, cval, origin, axes)
 
 
-@stand_in("ndimage")
+@planned
 def minimum_filter1d(
     input: Any, size: int, axis: int = -1, output: Any = None, mode: str = "reflect", cval: float = 0.0, origin: int = 0
-) -> Array:
+) -> Plan:
     check_line(size, mode, origin)
     return _extremes(["minimum"], input, [size], None, output, [mode], cval, [origin], [axis])
 
 
-@stand_in("ndimage")
+@planned
 def maximum_filter(
     input: Any,
     size: Any = None,
@@ -197,19 +207,19 @@ def maximum_filter(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _extremes(["maximum"], input, size, footprint, output, mode, cval, origin, axes)
 
 
-@stand_in("ndimage")
+@planned
 def maximum_filter1d(
     input: Any, size: int, axis: int = -1, output: Any = None, mode: str = "reflect", cval: float = 0.0, origin: int = 0
-) -> Array:
+) -> Plan:
     check_line(size, mode, origin)
     return _extremes(["maximum"], input, [size], None, output, [mode], cval, [origin], [axis])
 
 
-@stand_in("ndimage")
+@planned
 def grey_erosion(
     input: Any,
     size: Any = None,
@@ -221,11 +231,11 @@ def grey_erosion(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _morphology(["minimum"], input, size, footprint, structure, output, mode, cval, origin, axes)
 
 
-@stand_in("ndimage")
+@planned
 def grey_dilation(
     input: Any,
     size: Any = None,
@@ -237,11 +247,11 @@ def grey_dilation(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _morphology(["dilation"], input, size, footprint, structure, output, mode, cval, origin, axes)
 
 
-@stand_in("ndimage")
+@planned
 def grey_opening(
     input: Any,
     size: Any = None,
@@ -253,11 +263,11 @@ def grey_opening(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _morphology(["minimum", "dilation"], input, size, footprint, structure, output, mode, cval, origin, axes)
 
 
-@stand_in("ndimage")
+@planned
 def grey_closing(
     input: Any,
     size: Any = None,
@@ -269,5 +279,5 @@ def grey_closing(
     origin: Any = 0,
     *,
     axes: Any = None,
-) -> Array:
+) -> Plan:
     return _morphology(["dilation", "minimum"], input, size, footprint, structure, output, mode, cval, origin, axes)

@@ -29,7 +29,7 @@ def require(condition: object, what: str) -> None:
 
 def leave_if_slower(condition: object, what: str) -> None:
     """Gives the call to the original, if it may have it."""
-    if condition and _may_leave():
+    if condition and may_leave():
         raise NotCoveredError(f"halokit would be slower for {what}")
 
 
@@ -45,7 +45,7 @@ def _has_scipy() -> bool:
     return importlib.util.find_spec("scipy") is not None
 
 
-def _may_leave() -> bool:
+def may_leave() -> bool:
     return _has_scipy() and _policy() != "strict"
 
 
@@ -104,7 +104,7 @@ def stand_in(module: str) -> Callable[[Callable[Parameters, Result]], Callable[P
         def routed(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
             package, samples = _survey(args, kwargs)
             refusal: Exception
-            if samples < FEWEST_SAMPLES[package] and _may_leave():
+            if samples < FEWEST_SAMPLES[package] and may_leave():
                 refusal = _SMALL
             else:
                 try:

@@ -14,7 +14,8 @@ import numpy as np
 from .._call import SAMPLE_TYPES
 from .._libraries import type_name
 from .._types import Array, Border
-from ._checks import border_of, largest_magnitude, module_of, real_number, require_finite_on_host, takes_floats
+from ._checks import border_of, largest_magnitude, module_of, real_number, takes_floats
+from ._plans import Plan, if_finite
 from ._positions import Affine, Map
 from ._routing import leave_if_slower, require
 
@@ -81,7 +82,7 @@ def _rounded(values: Array, dtype: Any) -> Array:
     return (values + module_of(values).copysign(0.5, values)).clip(limits.min, limits.max)
 
 
-def sample_into(
+def plan_sampling(
     result: Array,
     data: Array,
     places: Affine | Map,
@@ -90,7 +91,7 @@ def sample_into(
     cval: Any,
     prefilter: bool,
     in_float64: bool = False,
-) -> Array:
+) -> Plan:
     if operator.index(order) not in INTERPOLATIONS:
         raise RuntimeError(f"there is no spline of order {order}")
     require(mode != "wrap", "the mode wrap, whose period is one pixel short: see grid-wrap")
@@ -100,7 +101,6 @@ def sample_into(
     border, cval = "mirror" if mode == "constant" else border_of(mode), real_number(cval)
     fill = cval if border == "constant" else 0.0
     if order > 0:
-        require_finite_on_host(data, "an image to interpolate")
         require(math.isfinite(fill), "NaN or infinity in a cval to interpolate")
 
     xp, to_integers = module_of(data), result.dtype.kind != "f"
@@ -109,20 +109,24 @@ def sample_into(
     )
     only_copies = order == 0 and result.dtype == data.dtype and type_name(result.dtype) in SAMPLE_TYPES and cval_is_held
     is_final = (takes_floats(result) and not in_float64) or (only_copies and result.dtype.isnative)
-    is_direct = is_final and result.flags.c_contiguous and not xp.may_share_memory(data, result)
-    values = result if is_direct else xp.empty(result.shape, result.dtype if is_final else float)
-    places.warp(data, values, interpolation=INTERPOLATIONS[order], border=border, fill=fill)
+    dtype = result.dtype if is_final else np.dtype(float)
+    warp = places.warping(interpolation=INTERPOLATIONS[order], border=border, fill=fill)
 
-    doubtful = None
-    if order == 0 and places.axes:
-        doubtful = places.near_ties(xp)
-    elif order == 1 and to_integers and places.axes:
-        doubtful = abs(values - xp.floor(values) - 0.5) <= 6e-6 * max(largest_magnitude(data), abs(fill))
-    if doubtful is not None and (count := int(xp.count_nonzero(doubtful))):
-        leave_if_slower(count > values.size / 8, "positions or values that mostly lie halfway")
-        values[doubtful] = _interpolate_again(data, places, xp.nonzero(doubtful), order, mode, border, fill)
-    if mode == "constant":
-        places.fill_outside(values, values.dtype.type(cval))
-    if values is not result:
-        result[...] = values if is_final or not to_integers else _rounded(values, result.dtype)
-    return result
+    def run(data: Array, *, out: Array) -> None:
+        is_direct = is_final and out.flags.c_contiguous and not xp.may_share_memory(data, out)
+        values = out if is_direct else xp.empty(out.shape, dtype)
+        warp(data, out=values)
+        doubtful = None
+        if order == 0 and places.axes:
+            doubtful = places.near_ties(xp)
+        elif order == 1 and to_integers and places.axes:
+            doubtful = abs(values - xp.floor(values) - 0.5) <= 6e-6 * max(largest_magnitude(data), abs(fill))
+        if doubtful is not None and (count := int(xp.count_nonzero(doubtful))):
+            leave_if_slower(count > values.size / 8, "positions or values that mostly lie halfway")
+            values[doubtful] = _interpolate_again(data, places, xp.nonzero(doubtful), order, mode, border, fill)
+        if mode == "constant":
+            places.fill_outside(values, dtype.type(cval))
+        if not is_direct:
+            out[...] = values if is_final or not to_integers else _rounded(values, out.dtype)
+
+    return Plan(result, if_finite(run, "an image to interpolate") if order > 0 else run)

@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from .. import _fir, _iir, _resample
 from .._types import Array, Border
 from ._checks import as_array, module_of, on_host, require_finite, require_numbers
-from ._ranks import Window, apply_in_turn
+from ._ranks import Window, plan_ranks
 from ._routing import require, stand_in
 
 PADTYPES: dict[str, Border] = {
@@ -160,4 +160,6 @@ def medfilt2d(input: Any, kernel_size: Any = 3) -> Array:
     require(
         image.dtype.kind != "b" and all(np.less_equal(sides, image.shape)), "bool, or a kernel larger than the image"
     )
-    return apply_in_turn(image, None, 0, [("median", Window(sides, (0, 0), "constant"))])
+    result, step = plan_ranks(image, None, 0, [("median", Window(sides, (0, 0), "constant"))])
+    step(image, out=result)
+    return result

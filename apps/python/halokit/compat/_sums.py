@@ -5,6 +5,7 @@ worked out again, in its order.
 """
 
 import functools
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,7 @@ from .. import _convolution
 from .._libraries import type_name
 from .._types import Array, Border, ConvolveMethod, Shape
 from ._checks import extended, is_finite, largest_magnitude, module_of, takes_floats
+from ._plans import Step, in_turn
 from ._routing import leave_if_slower, require
 
 EPSILON = 2.0**-52
@@ -49,13 +51,20 @@ class Stencil:
         origins = (side % 2 - 1 - origin for side, origin in zip(self.taps.shape, self.origins, strict=True))
         return replace(self, taps=np.flip(self.taps), origins=tuple(origins))
 
-    def sum(self, data: Array, method: ConvolveMethod, **output: Any) -> Array:
+    def summing(self, method: ConvolveMethod) -> Callable[..., Array]:
+        """It takes the data, and `out` or `dtype`."""
         axes = [axis for axis, side in enumerate(self.taps.shape) if side > 1] or [-1]
         require(len(axes) <= 3, "weights along over three axes")
         kernel = np.ascontiguousarray(self.taps).reshape([self.taps.shape[axis] for axis in axes])
         origin = [int(self.origins[axis]) for axis in reversed(axes)] + [0] * (len(axes) == 1)
-        how = self.border, self.fill, method
-        return _convolution.correlate(data, kernel, "same", *how, origin=origin, axes=axes, **output)
+        how: dict[str, Any] = {
+            "border": self.border,
+            "fill": self.fill,
+            "method": method,
+            "origin": origin,
+            "axes": axes,
+        }
+        return functools.partial(_convolution.correlate, kernel=kernel, **how)
 
     def samples(self, data: Array, where: Array) -> Samples:
         xp = module_of(data)
@@ -92,34 +101,38 @@ def truncate(sums: Array, result: Array, bound: float = np.inf) -> None:
     result[...] = sums.astype(np.int32 if bound < 2**31 else np.int64)
 
 
-def correlate_into(
-    result: Array, data: Array, stencil: Stencil, terms: Callable[[Array, Samples], Iterator[Array]]
-) -> None:
+def exact_correlation(stencil: Stencil, terms: Callable[[Array, Samples], Iterator[Array]]) -> Step:
     """With sums in float64, or exact ones."""
-    taps, xp = stencil.taps, module_of(data)
-    weight, to_integers = float(abs(taps).sum()), result.dtype.kind != "f"
-    if to_integers:
+    taps, summing = stencil.taps, stencil.summing("direct")
+    weight, has_zeros = float(abs(taps).sum()), not taps.all()
+    are_whole, are_dyadic = (stencil.fill % 1 == 0 and not (taps * scale % 1).any() for scale in (1, 2**20))
+
+    def sum_again(sums: Array, data: Array, doubtful: Array) -> None:
+        if doubtful.any():
+            sums[doubtful] = functools.reduce(operator.add, terms(taps, stencil.samples(data, doubtful)))
+
+    def to_integers(data: Array, out: Array) -> None:
         largest = 2.0 ** (8 * data.itemsize) if data.itemsize <= 2 else largest_magnitude(data)
         bound = weight * max(largest, abs(stencil.fill))
-        are_whole = data.dtype.kind != "f" and stencil.fill % 1 == 0
-        if are_whole and bound < 2**24 and not (taps % 1).any():
-            return truncate(stencil.sum(data, "direct", dtype=np.float32), result, bound)
-        if are_whole and bound < 2**32 and not (taps * 2**20 % 1).any():
-            return truncate(stencil.sum(data, "direct", dtype=np.float64), result, bound)
-        leave_if_slower(True, "fractions that are truncated to integers")
+        is_exact = data.dtype.kind != "f" and are_dyadic and bound < 2**32
+        leave_if_slower(not is_exact, "fractions that are truncated to integers")
+        sums = summing(data, dtype=np.float32 if is_exact and are_whole and bound < 2**24 else np.float64)
+        if not is_exact:
+            sum_again(sums, data, ~(abs(sums - sums.round()) > (taps.size + 2) * EPSILON * bound))
+        truncate(sums, out, bound if is_exact else np.inf)
 
-    sums = stencil.sum(data, "direct", dtype=np.float64)
-    # SciPy lets no NaN through a zero tap.
-    doubtful = None if taps.all() or is_finite(sums) else ~xp.isfinite(sums)
-    with np.errstate(invalid="ignore", over="ignore"):
-        if to_integers:
-            doubtful = ~(abs(sums - xp.rint(sums)) > (taps.size + 2) * EPSILON * bound)
-        if doubtful is not None and doubtful.any():
-            sums[doubtful] = functools.reduce(lambda a, b: a + b, terms(taps, stencil.samples(data, doubtful)))
-        if to_integers:
-            return truncate(sums, result)
-        result[...] = sums
-    return None
+    def run(data: Array, *, out: Array) -> None:
+        with np.errstate(invalid="ignore", over="ignore"):
+            if out.dtype.kind != "f":
+                return to_integers(data, out)
+            sums = summing(data, dtype=np.float64)
+            # SciPy lets no NaN through a zero tap.
+            if has_zeros and not is_finite(sums):
+                sum_again(sums, data, ~module_of(sums).isfinite(sums))
+            out[...] = sums
+        return None
+
+    return run
 
 
 def _are_one_stencil(stencils: list[Stencil], data: Array, result: Array) -> bool:
@@ -130,19 +143,12 @@ def _are_one_stencil(stencils: list[Stencil], data: Array, result: Array) -> boo
     return is_alike and is_small and (result.dtype.kind == "f" or only_wraps)
 
 
-def correlate_in_turn(result: Array, data: Array, stencils: list[Stencil]) -> Array:
-    """Each lies along an axis of its own, and leaves samples of the result's type. Floats may be summed in that."""
+def correlations(stencils: list[Stencil], data: Array, result: Array) -> Step:
+    """In turn, each along an axis of its own. Floats may be summed in the result's type."""
     if len(stencils) > 1 and _are_one_stencil(stencils, data, result):
         taps = functools.reduce(np.multiply, (own.taps for own in stencils))
         origins = map(sum, zip(*(own.origins for own in stencils), strict=True))
         stencils = [replace(stencils[0], taps=taps, origins=tuple(origins))]
-    for stencil in stencils:
-        target = result if stencil is stencils[-1] else module_of(data).empty(result.shape, result.dtype)
-        if takes_floats(target):
-            stencil.sum(data, "auto", out=target)
-        else:
-            correlate_into(target, data, stencil, as_along_a_line)
-        data = target
-    if not stencils:
-        result[...] = data
-    return result
+    if takes_floats(result):
+        return in_turn([own.summing("auto") for own in stencils])
+    return in_turn([exact_correlation(own, as_along_a_line) for own in stencils])
