@@ -14,8 +14,8 @@ from .._libraries import CuPy, library_of
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
-FEWEST_SAMPLES = {"scipy": 1 << 16, "cupyx.scipy": 1 << 20}
-"""Under that many in its largest array, mapping the arguments of a call could cost more than halokit gains."""
+FEWEST_SAMPLES = 1 << 16
+"""Under that many in its largest array, SciPy could be done before halokit has mapped the arguments."""
 
 
 class NotCoveredError(NotImplementedError):
@@ -104,7 +104,7 @@ def stand_in(module: str) -> Callable[[Callable[Parameters, Result]], Callable[P
         def routed(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
             package, samples = _survey(args, kwargs)
             refusal: Exception
-            if samples < FEWEST_SAMPLES[package] and may_leave():
+            if package == "scipy" and samples < FEWEST_SAMPLES and may_leave():
                 refusal = _SMALL
             else:
                 try:
