@@ -26,7 +26,7 @@ from ._checks import (
 from ._plans import Plan, Step, if_finite, in_turn, planned
 from ._routing import leave_if_slower, require
 from ._sums import EPSILON, Stencil, correlations, exact_correlation, in_row_order, truncate
-from ._windows import check_line, require_few_reflections, spread_over_axes
+from ._windows import check_line, spread_over_axes
 
 
 def _begin(data: Any, output: Any) -> tuple[Array, Array]:
@@ -48,12 +48,12 @@ def _line(data: Array, axis: int, taps: Any, mode: Any, cval: Any, origin: Any =
 
 def _filter(data: Any, weights: Any, output: Any, mode: str, cval: float, origin: Any, axes: Any, flip: bool) -> Plan:
     data, result = _begin(data, output)
-    taps, origins = spread_over_axes(_taps_of(weights), origin, chosen_axes(axes, data), data.ndim)
+    taps, placement = spread_over_axes(_taps_of(weights), origin, chosen_axes(axes, data), data.ndim)
     taps[np.abs(taps) <= EPSILON] = 0  # SciPy leaves these out.
     border, fill = border_of(mode), real_number(cval)
-    stencil = Stencil(taps, origins, border, fill if border == "constant" else 0)
+    stencil = Stencil(taps, placement, border, fill if border == "constant" else 0)
     stencil = stencil.flipped() if flip else stencil
-    require_few_reflections(data, stencil.anchor, border)
+    stencil.placement.require_few_reflections(data, border)
     if module_of(data) is not np and takes_floats(result) and taps.all():
         return Plan(result, stencil.summing("direct"))  # In the data's type, as CuPy sums.
     return Plan(result, exact_correlation(stencil, in_row_order))
@@ -324,7 +324,7 @@ def _uniform(data: Any, axes: Any, size: Any, output: Any, mode: Any, cval: floa
     require_finite([0, *(box.fill for box in boxes.values())], "the cval of a uniform filter")
     leave_if_slower(result.dtype.kind != "f", "means that are truncated to integers")
     step, borders = in_turn([_mean(box) for box in boxes.values()]), {(box.border, box.fill) for box in boxes.values()}
-    is_centred = not any(any(box.origins) for box in boxes.values())
+    is_centred = not any(any(box.placement.origins) for box in boxes.values())
     if takes_floats(result) and is_centred and len(borders) == 1 and len(boxes) <= 3:
         (border, fill), sides = borders.pop(), [box.taps.size for box in boxes.values()]
         step = partial(FUNCTIONS["box"], size=sides, border=border, fill=fill, axes=tuple(boxes))

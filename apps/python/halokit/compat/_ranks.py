@@ -26,36 +26,30 @@ from ._checks import (
 )
 from ._plans import Plan, Step, in_turn, planned
 from ._routing import leave_if_slower, require
-from ._windows import check_line, require_few_reflections, spread_over_axes
+from ._windows import Placement, check_line, spread_over_axes
 
 
 @dataclass(frozen=True)
 class Window:
-    """Both tuples have a value for each axis of the data."""
-
-    sides: Shape
-    origins: Shape
+    placement: Placement
     mode: Any
     footprint: Array = None
 
     def step(self, operation: str, data: Array, fill: float) -> Step:
-        anchor = tuple(side // 2 + origin for side, origin in zip(self.sides, self.origins, strict=True))
-        if any(not 0 <= own < side for own, side in zip(anchor, self.sides, strict=True)):
-            raise ValueError(f"the origin {self.origins} is outside a window of {self.sides}")
-        axes, border = [axis for axis, side in enumerate(self.sides) if side > 1] or [-1], border_of(self.mode)
-        require(len(axes) <= 3, "windows along over three axes")
+        axes, border = self.placement.axes(), border_of(self.mode)
+        sides, origins = self.placement.sides, self.placement.origins
         if operation == "median" or self.footprint is not None:
-            require_few_reflections(data, anchor, border)
+            self.placement.require_few_reflections(data, border)
         if border == "constant" and data.dtype.kind != "f":
             require(np.clip(fill, *_range_of(data.dtype)) // 1 == fill, "a cval that the data's type does not hold")
         require(border != "constant" or not math.isnan(fill), "a cval of NaN")
-        sides = [self.sides[axis] for axis in axes]
-        size = sides if self.footprint is None else self.footprint.reshape(sides)
+        box = [sides[axis] for axis in axes]
+        size = box if self.footprint is None else self.footprint.reshape(box)
         fill = fill if border == "constant" else 0.0
         rank = partial(FUNCTIONS[operation], size=size, border=border, fill=fill, axes=axes)
         # The library's windows are centred, so for an origin they move over a wider copy.
-        widths = [(side - 1, side - 1) for side in self.sides] if any(self.origins) else None
-        starts = [side - 1 - origin for side, origin in zip(self.sides, self.origins, strict=True)]
+        widths = [(side - 1, side - 1) for side in sides] if any(origins) else None
+        starts = [side - 1 - origin for side, origin in zip(sides, origins, strict=True)]
         kept = tuple(slice(start, start + length) for start, length in zip(starts, data.shape, strict=True))
 
         def run(data: Array, *, out: Array) -> None:
@@ -69,8 +63,7 @@ class Window:
         return run
 
     def flipped(self) -> "Window":
-        origins = tuple(side % 2 - 1 - origin for side, origin in zip(self.sides, self.origins, strict=True))
-        return Window(self.sides, origins, self.mode, None if self.footprint is None else np.flip(self.footprint))
+        return Window(self.placement.flipped(), self.mode, None if self.footprint is None else np.flip(self.footprint))
 
 
 def _range_of(dtype: Any) -> tuple[float, float]:
@@ -82,14 +75,14 @@ def _box(rank: int, settings: list[tuple[int, Any, Any, Any]]) -> Window:
     sides, origins = [1] * rank, [0] * rank
     for axis, size, origin, _ in settings:
         sides[axis], origins[axis] = int(size), operator.index(origin)
-    return Window(tuple(sides), tuple(origins), settings[0][3])
+    return Window(Placement(tuple(sides), tuple(origins)), settings[0][3])
 
 
 def _under_footprint(data: Array, footprint: Array, mode: Any, origin: Any, axes: Shape) -> Window:
     if not footprint.any():
         raise ValueError("the footprint is empty")
-    footprint, origins = spread_over_axes(footprint, origin, axes, data.ndim)
-    return Window(footprint.shape, origins, mode, None if footprint.all() else footprint)
+    footprint, placement = spread_over_axes(footprint, origin, axes, data.ndim)
+    return Window(placement, mode, None if footprint.all() else footprint)
 
 
 def _extreme_windows(data: Array, size: Any, footprint: Any, mode: Any, origin: Any, axes: Any) -> list[Window]:

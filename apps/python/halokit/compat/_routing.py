@@ -125,6 +125,7 @@ def stand_in(module: str) -> Callable[[Callable[Parameters, Result]], Callable[P
 _SMALL = NotCoveredError("halokit would be slower for small arrays and lists")
 
 
+@functools.cache
 def _borrow(module: str, name: str) -> Any:
     """What `scipy.<module>` has of that name. A function follows its arrays to `cupyx.scipy`."""
     if name.startswith("_"):
@@ -154,7 +155,6 @@ def offer_all_names(
         return sorted(own.union(_original("scipy", module, "__all__") if _has_scipy() else []))
 
     def find(name: str) -> Any:
-        found = [other for other in names() if other not in unlisted] if name == "__all__" else _borrow(module, name)
-        return namespace.setdefault(name, found)
+        return [other for other in names() if other not in unlisted] if name == "__all__" else _borrow(module, name)
 
     return find, names

@@ -12,6 +12,7 @@ from .._types import Array, Border
 from ._checks import as_array, module_of, on_host, require_finite, require_numbers
 from ._ranks import Window, plan_ranks
 from ._routing import require, stand_in
+from ._windows import Placement
 
 PADTYPES: dict[str, Border] = {
     "constant": "constant",
@@ -160,6 +161,6 @@ def medfilt2d(input: Any, kernel_size: Any = 3) -> Array:
     require(
         image.dtype.kind != "b" and all(np.less_equal(sides, image.shape)), "bool, or a kernel larger than the image"
     )
-    result, step = plan_ranks(image, None, 0, [("median", Window(sides, (0, 0), "constant"))])
+    result, step = plan_ranks(image, None, 0, [("median", Window(Placement(sides, (0, 0)), "constant"))])
     step(image, out=result)
     return result

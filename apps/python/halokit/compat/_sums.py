@@ -18,6 +18,7 @@ from .._types import Array, Border, ConvolveMethod, Shape
 from ._checks import extended, is_finite, largest_magnitude, module_of, takes_floats
 from ._plans import Step, in_turn
 from ._routing import leave_if_slower, require
+from ._windows import Placement
 
 EPSILON = 2.0**-52
 
@@ -29,34 +30,25 @@ Samples = Callable[[Shape], Array]
 class Stencil:
     taps: Array
     """In float64, with the data's rank."""
-    origins: Shape
+    placement: Placement
     border: Border
     fill: float
-
-    def __post_init__(self) -> None:
-        if any(not 0 <= anchor < side for anchor, side in zip(self.anchor, self.taps.shape, strict=True)):
-            raise ValueError(f"the origin {self.origins} is outside weights of shape {self.taps.shape}")
 
     @staticmethod
     def along(axis: int, rank: int, taps: Any, border: Border, fill: float, origin: int = 0) -> "Stencil":
         before, after = axis, rank - 1 - axis
         taps = np.asarray(taps, np.float64).reshape((1,) * before + (-1,) + (1,) * after)
-        return Stencil(taps, (0,) * before + (origin,) + (0,) * after, border, fill if border == "constant" else 0)
-
-    @property
-    def anchor(self) -> Shape:
-        return tuple(side // 2 + origin for side, origin in zip(self.taps.shape, self.origins, strict=True))
+        placement = Placement(taps.shape, (0,) * before + (origin,) + (0,) * after)
+        return Stencil(taps, placement, border, fill if border == "constant" else 0)
 
     def flipped(self) -> "Stencil":
-        origins = (side % 2 - 1 - origin for side, origin in zip(self.taps.shape, self.origins, strict=True))
-        return replace(self, taps=np.flip(self.taps), origins=tuple(origins))
+        return replace(self, taps=np.flip(self.taps), placement=self.placement.flipped())
 
     def summing(self, method: ConvolveMethod) -> Callable[..., Array]:
         """It takes the data, and `out` or `dtype`."""
-        axes = [axis for axis, side in enumerate(self.taps.shape) if side > 1] or [-1]
-        require(len(axes) <= 3, "weights along over three axes")
+        axes = self.placement.axes()
         kernel = np.ascontiguousarray(self.taps).reshape([self.taps.shape[axis] for axis in axes])
-        origin = [int(self.origins[axis]) for axis in reversed(axes)] + [0] * (len(axes) == 1)
+        origin = [self.placement.origins[axis] for axis in reversed(axes)] + [0] * (len(axes) == 1)
         how: dict[str, Any] = {
             "border": self.border,
             "fill": self.fill,
@@ -68,7 +60,9 @@ class Stencil:
 
     def samples(self, data: Array, where: Array) -> Samples:
         xp = module_of(data)
-        widths = [(before, side - 1 - before) for before, side in zip(self.anchor, self.taps.shape, strict=True)]
+        widths = [
+            (before, side - 1 - before) for before, side in zip(self.placement.anchor, self.taps.shape, strict=True)
+        ]
         padded = xp.ascontiguousarray(extended(data.astype(np.float64), widths, self.border, self.fill))
         places = xp.ravel_multi_index(xp.nonzero(where), padded.shape)
         return lambda tap: padded.ravel()[places + int(np.ravel_multi_index(tap, padded.shape))]
@@ -147,8 +141,8 @@ def correlations(stencils: list[Stencil], data: Array, result: Array) -> Step:
     """In turn, each along an axis of its own. Floats may be summed in the result's type."""
     if len(stencils) > 1 and _are_one_stencil(stencils, data, result):
         taps = functools.reduce(np.multiply, (own.taps for own in stencils))
-        origins = map(sum, zip(*(own.origins for own in stencils), strict=True))
-        stencils = [replace(stencils[0], taps=taps, origins=tuple(origins))]
+        origins = map(sum, zip(*(own.placement.origins for own in stencils), strict=True))
+        stencils = [replace(stencils[0], taps=taps, placement=Placement(taps.shape, tuple(origins)))]
     if takes_floats(result):
         return in_turn([own.summing("auto") for own in stencils])
     return in_turn([exact_correlation(own, as_along_a_line) for own in stencils])
