@@ -32,7 +32,7 @@ inline void schedule_transpose_cpu(algorithms::Transposition& stages, const Reor
 inline void schedule_reverse_cpu(Halide::Func& output, Halide::ImageParam image, const ReorientKnobs& knobs) {
   const std::vector<Halide::Var> args = output.args();
   const Halide::Var &x = args[0], &y = args[1], &channel = args[2], task("task");
-  output.reorder(channel, x)
+  output.reorder(channel, x, y)
       .unroll(channel)
       .vectorize(x, knobs.lanes, Halide::TailStrategy::ShiftInwards)
       .split(y, task, y, knobs.tile_height, Halide::TailStrategy::GuardWithIf)

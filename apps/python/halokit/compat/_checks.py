@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._libraries import CuPy, library_of, type_name
 from .._types import Array, Border, Shape
-from ._routing import require
+from ._routing import leave_if_slower, require
 
 BORDERS: dict[str, Border] = {
     "constant": "constant",
@@ -68,6 +68,11 @@ def largest_magnitude(array: Array) -> float:
         return largest
     xp = module_of(array)
     return float(abs(xp.where(xp.isfinite(array), array, 0)).max())
+
+
+def leave_if_short(data: Array, axis: int, what: str) -> None:
+    """On the host, the library's vectors run along that axis, and could not be filled."""
+    leave_if_slower(module_of(data) is np and data.shape[axis] < 32, f"{what} along a short axis")
 
 
 def border_of(mode: Any) -> Border:

@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _convolution, _fir
 from .._types import Array, Border, Shape, SumMethod
-from ._checks import as_array, largest_magnitude, module_of, require_finite, require_numbers
+from ._checks import as_array, largest_magnitude, leave_if_short, module_of, require_finite, require_numbers
 from ._routing import leave_if_slower, require, stand_in
 from ._signals import with_zeros
 
@@ -123,6 +123,9 @@ def _convolve(a: Array, b: Array, mode: str, axes: Any, dtype: Any, method: SumM
     _second_is_larger(mode, *(tuple(operand.shape[axis] for axis in summed) for operand in (a, b)))
 
     kernel, image = sorted((a, b), key=lambda operand: operand.size)
+    leave_if_slower(module_of(a) is np and max(kernel.shape) > 1 << 14, "two long operands")
+    if len(summed) == 1:
+        leave_if_short(image, summed[0], "a convolution")
     if not summed:
         full = a * b
     elif len(summed) == 1 and a.ndim <= 2:

@@ -15,6 +15,7 @@ from ._checks import (
     border_of,
     chosen_axes,
     for_each_axis,
+    leave_if_short,
     module_of,
     ndimage_output,
     on_host,
@@ -286,6 +287,7 @@ def gaussian_gradient_magnitude(
 def _edge_filter(data: Any, axis: int, output: Any, mode: Any, cval: float, smoothing: list[int]) -> Plan:
     data, result = _begin(data, output)
     axis, modes = normalize_axis_index(axis, data.ndim), for_each_axis(mode, data.ndim)
+    leave_if_short(data, -1, "a window")
     across = [_line(data, other, smoothing, modes[other], cval) for other in range(data.ndim) if other != axis]
     return Plan(result, correlations([_line(data, axis, [-1, 0, 1], modes[axis], cval), *across], data, result))
 
@@ -323,6 +325,9 @@ def _uniform(data: Any, axes: Any, size: Any, output: Any, mode: Any, cval: floa
     }
     require_finite([0, *(box.fill for box in boxes.values())], "the cval of a uniform filter")
     leave_if_slower(result.dtype.kind != "f", "means that are truncated to integers")
+    leave_if_slower(data.ndim == 1 and module_of(data) is np, "the mean along a single line")
+    for box in boxes.values():
+        box.placement.leave_if_thin(data)
     step, borders = in_turn([_mean(box) for box in boxes.values()]), {(box.border, box.fill) for box in boxes.values()}
     is_centred = not any(any(box.placement.origins) for box in boxes.values())
     if takes_floats(result) and is_centred and len(borders) == 1 and len(boxes) <= 3:

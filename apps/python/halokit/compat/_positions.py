@@ -106,6 +106,9 @@ class Affine:
             self._warping(nearest.shape, nudge, {"interpolation": "nearest", "border": "wrap"})(parities, out=nearest)
         return xp.broadcast_to(below != above, self.shape)
 
+    def is_slanted(self) -> bool:
+        return bool(self._slanted)
+
     def _without_batch(self) -> Shape:
         return tuple(side if axis in self.axes else 1 for axis, side in enumerate(self.shape))
 
@@ -197,6 +200,9 @@ class Map:
             _warps.remap(xp.atleast_2d(data), *maps, out=out.reshape(folded), **how)
 
         return run
+
+    def is_slanted(self) -> bool:
+        return True
 
     def near_ties(self, xp: Any) -> Array:
         return (abs(self.coordinates - xp.floor(self.coordinates) - 0.5) < NUDGE).any(0)

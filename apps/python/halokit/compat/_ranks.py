@@ -38,6 +38,7 @@ class Window:
     def step(self, operation: str, data: Array, fill: float) -> Step:
         axes, border = self.placement.axes(), border_of(self.mode)
         sides, origins = self.placement.sides, self.placement.origins
+        self.placement.leave_if_thin(data)
         if operation == "median" or self.footprint is not None:
             self.placement.require_few_reflections(data, border)
         if border == "constant" and data.dtype.kind != "f":

@@ -14,7 +14,7 @@ import numpy as np
 from .._call import SAMPLE_TYPES
 from .._libraries import type_name
 from .._types import Array, Border
-from ._checks import border_of, largest_magnitude, module_of, real_number, takes_floats
+from ._checks import border_of, largest_magnitude, leave_if_short, module_of, real_number, takes_floats
 from ._plans import Plan, if_finite
 from ._positions import Affine, Map
 from ._routing import leave_if_slower, require
@@ -82,6 +82,16 @@ def _rounded(values: Array, dtype: Any) -> Array:
     return (values + module_of(values).copysign(0.5, values)).clip(limits.min, limits.max)
 
 
+def _leave_if_scipy_is_quick(data: Array, places: Affine | Map, order: int) -> None:
+    if module_of(data) is not np:
+        return
+    leave_if_slower(data.ndim == 1, "warping a single line")
+    if data.ndim - 1 in places.axes:
+        leave_if_short(data, -1, "a warp")
+    is_wide = data.dtype.kind in "iu" and data.itemsize > 2
+    leave_if_slower(order < 1 + is_wide and not places.is_slanted(), "a plain shift or zoom of a low order")
+
+
 def plan_sampling(
     result: Array,
     data: Array,
@@ -97,6 +107,7 @@ def plan_sampling(
     require(mode != "wrap", "the mode wrap, whose period is one pixel short: see grid-wrap")
     require(prefilter or order < 2, "splines without their prefilter")
     leave_if_slower(order < 2 and result.size < data.size / 16, "a few positions in a large image")
+    _leave_if_scipy_is_quick(data, places, order)
     # Inside the image, the mode constant mirrors it.
     border, cval = "mirror" if mode == "constant" else border_of(mode), real_number(cval)
     fill = cval if border == "constant" else 0.0

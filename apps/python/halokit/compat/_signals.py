@@ -9,9 +9,9 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import _fir, _iir, _resample
 from .._types import Array, Border
-from ._checks import as_array, module_of, on_host, require_finite, require_numbers
+from ._checks import as_array, leave_if_short, module_of, on_host, require_finite, require_numbers
 from ._ranks import Window, plan_ranks
-from ._routing import require, stand_in
+from ._routing import leave_if_slower, require, stand_in
 from ._windows import Placement
 
 PADTYPES: dict[str, Border] = {
@@ -70,6 +70,7 @@ def _recursive(sos: Any, x: Array, axis: int, zero_phase: bool) -> Array:
     if sections.ndim != 2 or sections.shape[1] != 6 or (sections[:, 3] != 1).any():
         raise ValueError("sos must have rows of six numbers, each with an a0 of 1")
     require_numbers(sections)
+    leave_if_short(x, axis, "a recursion")
     return _iir.iir(x, sections, zero_phase, normalize_axis_index(axis, x.ndim), dtype=_type_of_sums(sections, x))
 
 
@@ -107,6 +108,8 @@ def upfirdn(h: Any, x: Any, up: int = 1, down: int = 1, axis: int = -1, mode: st
     dtype, axis = _type_of_sums(taps, x, np.ones(1, np.float32)), normalize_axis_index(axis, x.ndim)
     require(mode == "constant" and cval == 0, "any padding but zeros")
     require_finite(x, "a signal to resample")
+    leave_if_short(x, axis, "resampling")
+    leave_if_slower(len(taps) < 8 and module_of(x) is np, "a few taps")
     taps = taps[::common].astype(dtype)
     if up == 1:
         return _fir.fir(with_zeros(x, axis, 0, len(taps) - 1), taps, dtype=dtype, decimate=down, axis=axis)

@@ -106,10 +106,12 @@ def exact_correlation(stencil: Stencil, terms: Callable[[Array, Samples], Iterat
             sums[doubtful] = functools.reduce(operator.add, terms(taps, stencil.samples(data, doubtful)))
 
     def to_integers(data: Array, out: Array) -> None:
+        leave_if_slower(data.dtype.kind == "f" or not are_dyadic, "fractions that are truncated to integers")
+        leave_if_slower(data.itemsize > 2 and taps.size < 16, "a few taps on wide integers")
         largest = 2.0 ** (8 * data.itemsize) if data.itemsize <= 2 else largest_magnitude(data)
         bound = weight * max(largest, abs(stencil.fill))
         is_exact = data.dtype.kind != "f" and are_dyadic and bound < 2**32
-        leave_if_slower(not is_exact, "fractions that are truncated to integers")
+        leave_if_slower(not is_exact, "sums that are too large to be exact")
         sums = summing(data, dtype=np.float32 if is_exact and are_whole and bound < 2**24 else np.float64)
         if not is_exact:
             sum_again(sums, data, ~(abs(sums - sums.round()) > (taps.size + 2) * EPSILON * bound))

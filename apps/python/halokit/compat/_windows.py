@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._types import Array, Border, Shape
-from ._checks import border_of, for_each_axis
+from ._checks import border_of, for_each_axis, leave_if_short
 from ._routing import require
 
 
@@ -33,6 +33,10 @@ class Placement:
         axes = [axis for axis, side in enumerate(self.sides) if side > 1] or [-1]
         require(len(axes) <= 3, "windows along over three axes")
         return axes
+
+    def leave_if_thin(self, data: Array) -> None:
+        if self.sides and self.sides[-1] > 1:
+            leave_if_short(data, -1, "a window")
 
     def require_few_reflections(self, data: Array, border: Border) -> None:
         are_many = any(1 < side <= reach / 4 for side, reach in zip(data.shape, self.anchor, strict=True))
