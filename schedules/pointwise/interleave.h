@@ -17,7 +17,7 @@ inline void schedule_interleave_cpu(Halide::Func& copied, const Halide::ImagePar
     copied
         .specialize(packed.dim(0).stride() == channels && packed.dim(2).stride() == 1 &&
                     apart.dim(0).stride() == 1 && out.dim(2).extent() == channels && out.width() >= lanes)
-        .reorder(channel, x)
+        .reorder(channel, x, copied.args()[1])
         .unroll(channel, channels, Halide::TailStrategy::GuardWithIf)
         .vectorize(x, lanes, Halide::TailStrategy::ShiftInwards);
   };

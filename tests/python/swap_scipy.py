@@ -24,6 +24,7 @@ def noting_calls(function):
 
 
 def pytest_configure():
+    _routing.FEWEST_SAMPLES = 0
     _routing.may_leave = lambda: False
     for module in "ndimage", "signal":
         theirs = importlib.import_module(f"scipy.{module}")

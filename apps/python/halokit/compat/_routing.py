@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
+
 from .._libraries import CuPy, library_of
 
 Parameters = ParamSpec("Parameters")
@@ -65,32 +67,33 @@ def _survey(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[str, int]:
     for value in (*args, *kwargs.values()):
         if type(size := getattr(value, "size", None)) is int:
             samples = max(samples, size)
-            if isinstance(library_of(value.__class__), CuPy):
+            if type(value) is not np.ndarray and isinstance(library_of(value.__class__), CuPy):
                 package = "cupyx.scipy"
     return package, samples
 
 
-def _hand_over(package: str, module: str, name: str, reason: object) -> Any:
-    if _policy() == "log":
+def _hand_over(policy: str, package: str, module: str, name: str, reason: object) -> Any:
+    if policy == "log":
         _say_once(f"{module}.{name} went to {package}: {reason}")
     return _original(package, module, name)
 
 
 def _after_refusal(
-    error: Exception, package: str, module: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
+    error: Exception, policy: str, package: str, module: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
     """Bad arguments go to the original even under strict, so that it is the one to complain."""
-    is_uncovered, is_strict = isinstance(error, NotCoveredError), _policy() == "strict"
+    is_uncovered, is_strict = isinstance(error, NotCoveredError), policy == "strict"
     if (is_uncovered and is_strict) or (package == "scipy" and not _has_scipy()):
         raise error
     try:
-        result = _hand_over(package, module, name, error)(*args, **kwargs)
+        result = _hand_over(policy, package, module, name, error)(*args, **kwargs)
     except RuntimeError as theirs:
         # What neither takes was promised as NotImplementedError, which is a RuntimeError too.
         if is_uncovered and type(theirs) is RuntimeError:
             raise NotImplementedError(*theirs.args) from theirs
         raise
-    require(not is_strict, f"these arguments: {error}")
+    if is_strict:
+        raise NotCoveredError(f"halokit.compat does not cover these arguments: {error}")
     return result
 
 
@@ -102,9 +105,9 @@ def stand_in(module: str) -> Callable[[Callable[Parameters, Result]], Callable[P
 
         @functools.wraps(ours)
         def routed(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
-            package, samples = _survey(args, kwargs)
+            policy, (package, samples) = _policy(), _survey(args, kwargs)
             refusal: Exception
-            if package == "scipy" and samples < FEWEST_SAMPLES and may_leave():
+            if package == "scipy" and samples < FEWEST_SAMPLES and policy != "strict" and _has_scipy():
                 refusal = _SMALL
             else:
                 try:
@@ -112,10 +115,10 @@ def stand_in(module: str) -> Callable[[Callable[Parameters, Result]], Callable[P
                 except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
                     refusal = error
                 else:
-                    if _policy() == "log":
+                    if policy == "log":
                         _say_once(f"{module}.{name} went to halokit")
                     return result
-            return _after_refusal(refusal, package, module, name, args, kwargs)
+            return _after_refusal(refusal, policy, package, module, name, args, kwargs)
 
         return routed
 
@@ -137,8 +140,9 @@ def _borrow(module: str, name: str) -> Any:
 
     @functools.wraps(theirs)
     def routed(*args: Any, **kwargs: Any) -> Any:
-        require(_policy() != "strict", f"{module}.{name}")
-        return _hand_over(_survey(args, kwargs)[0], module, name, "halokit has no such function")(*args, **kwargs)
+        policy, (package, _) = _policy(), _survey(args, kwargs)
+        require(policy != "strict", f"{module}.{name}")
+        return _hand_over(policy, package, module, name, "halokit has no such function")(*args, **kwargs)
 
     # Pickle finds it again under these.
     routed.__module__, routed.__qualname__ = f"{__package__}.{module}", name
