@@ -63,7 +63,9 @@ def main() -> None:
     tiny, added = np.ones((8, 8), "float32"), {}
     for name in CALLS:
         ours, theirs = (partial(getattr(module, name), *arguments_for(name, tiny)) for module in (ndimage, SCIPY))
-        added[name] = np.median([seconds(ours, 20) - seconds(theirs, 20) for _ in range(9)])
+        # Short runs by turns, since a machine's speed drifts.
+        slower, quicker = np.min([(seconds(ours, 4), seconds(theirs, 4)) for _ in range(40)], 0)
+        added[name] = slower - quicker
     usual, most = np.percentile([*added.values()], [50, 100]) * 1e6
     print(f"On 8x8, a stand-in takes {usual:.1f} µs more, and at most {most:.1f}.")
 
