@@ -90,6 +90,7 @@ def test_what_halokit_does_not_do_follows_the_arrays(place):
     [
         ("ndimage", "convolve", (IMAGE, [1, 2])),
         ("ndimage", "convolve", (IMAGE, KERNEL, None, "edge")),
+        ("ndimage", "convolve", (KERNEL, KERNEL, None, "edge")),
         ("ndimage", "convolve", (IMAGE, KERNEL, None, "wrap", 0, 2)),
         ("ndimage", "gaussian_filter", (IMAGE, (1, 2, 3))),
         ("ndimage", "gaussian_filter", (IMAGE, 1, -1)),

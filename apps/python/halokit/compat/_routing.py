@@ -87,10 +87,10 @@ def _after_refusal(
         raise error
     try:
         result = _hand_over(policy, package, module, name, error)(*args, **kwargs)
-    except RuntimeError as theirs:
-        # What neither takes was promised as NotImplementedError, which is a RuntimeError too.
-        if is_uncovered and type(theirs) is RuntimeError:
-            raise NotImplementedError(*theirs.args) from theirs
+    except (RuntimeError, TypeError, ValueError):
+        # Arrays of text have always been refused in this way.
+        has_text = any(isinstance(own, np.ndarray) and own.dtype.kind in "SU" for own in (*args, *kwargs.values()))
+        require(not has_text, "arrays of text")
         raise
     if is_strict:
         raise NotCoveredError(f"halokit.compat does not cover these arguments: {error}")
