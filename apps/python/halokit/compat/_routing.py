@@ -88,9 +88,9 @@ def _after_refusal(
     try:
         result = _hand_over(policy, package, module, name, error)(*args, **kwargs)
     except (RuntimeError, TypeError, ValueError):
-        # Arrays of text have always been refused in this way.
-        has_text = any(isinstance(own, np.ndarray) and own.dtype.kind in "SU" for own in (*args, *kwargs.values()))
-        require(not has_text, "arrays of text")
+        # Text as the data has always been refused in this way.
+        data = args[0] if args else kwargs.get("input")
+        require(not (isinstance(data, np.ndarray) and data.dtype.kind in "SU"), "arrays of text")
         raise
     if is_strict:
         raise NotCoveredError(f"halokit.compat does not cover these arguments: {error}")
