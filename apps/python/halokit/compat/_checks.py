@@ -20,7 +20,7 @@ BORDERS: dict[str, Border] = {
     "grid-mirror": "reflect",
     "grid-wrap": "wrap",
 }
-_PADDINGS = {"nearest": "edge", "reflect": "symmetric", "mirror": "reflect", "wrap": "wrap"}
+PADDINGS: dict[Border, str] = {"nearest": "edge", "reflect": "symmetric", "mirror": "reflect", "wrap": "wrap"}
 
 
 def module_of(array: Any) -> Any:
@@ -70,9 +70,14 @@ def largest_magnitude(array: Array) -> float:
     return float(abs(xp.where(xp.isfinite(array), array, 0)).max())
 
 
+def leave_on_host(data: Array, condition: object, what: str) -> None:
+    """For what only SciPy does more quickly, and CuPy does not."""
+    leave_if_slower(module_of(data) is np and condition, what)
+
+
 def leave_if_short(data: Array, axis: int, what: str) -> None:
     """On the host, the library's vectors run along that axis, and could not be filled."""
-    leave_if_slower(module_of(data) is np and data.shape[axis] < 32, f"{what} along a short axis")
+    leave_on_host(data, data.shape[axis] < 32, f"{what} along a short axis")
 
 
 def border_of(mode: Any) -> Border:
@@ -87,7 +92,7 @@ def real_number(cval: Any) -> float:
 
 
 def extended(data: Array, widths: list[tuple[int, int]], border: Border, fill: float = 0) -> Array:
-    extension = {"constant_values": fill} if border == "constant" else {"mode": _PADDINGS[border]}
+    extension = {"constant_values": fill} if border == "constant" else {"mode": PADDINGS[border]}
     return module_of(data).pad(data, widths, **extension)
 
 

@@ -10,7 +10,15 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _convolution, _fir
 from .._types import Array, Border, Shape, SumMethod
-from ._checks import as_array, largest_magnitude, leave_if_short, module_of, require_finite, require_numbers
+from ._checks import (
+    as_array,
+    largest_magnitude,
+    leave_if_short,
+    leave_on_host,
+    module_of,
+    require_finite,
+    require_numbers,
+)
 from ._routing import leave_if_slower, require, stand_in
 from ._signals import with_zeros
 
@@ -116,6 +124,10 @@ def _convolve(a: Array, b: Array, mode: str, axes: Any, dtype: Any, method: SumM
     require(a.ndim > 0, "data without axes")
     for operand in a, b:
         require_finite(operand, "an operand")
+    return _convolve_finite(a, b, mode, axes, dtype, method)
+
+
+def _convolve_finite(a: Array, b: Array, mode: str, axes: Any, dtype: Any, method: SumMethod) -> Array:
     if not (asked := range(a.ndim) if axes is None else normalize_axis_tuple(axes, a.ndim)):
         raise ValueError("axes is empty")
     summed = sorted(axis for axis in asked if a.shape[axis] > 1 and b.shape[axis] > 1)
@@ -123,7 +135,7 @@ def _convolve(a: Array, b: Array, mode: str, axes: Any, dtype: Any, method: SumM
     _second_is_larger(mode, *(tuple(operand.shape[axis] for axis in summed) for operand in (a, b)))
 
     kernel, image = sorted((a, b), key=lambda operand: operand.size)
-    leave_if_slower(module_of(a) is np and max(kernel.shape) > 1 << 14, "two long operands")
+    leave_on_host(a, max(kernel.shape) > 1 << 14, "two long operands")
     if len(summed) == 1:
         leave_if_short(image, summed[0], "a convolution")
     if not summed:
@@ -131,7 +143,9 @@ def _convolve(a: Array, b: Array, mode: str, axes: Any, dtype: Any, method: SumM
     elif len(summed) == 1 and a.ndim <= 2:
         full = _convolve_along(a, b, summed[0], dtype, method)
     elif np.dtype(dtype).kind == "c":
-        return _by_parts(partial(_convolve, mode=mode, axes=axes, dtype=np.finfo(dtype).dtype, method=method), a, b)
+        return _by_parts(
+            partial(_convolve_finite, mode=mode, axes=axes, dtype=np.finfo(dtype).dtype, method=method), a, b
+        )
     elif kernel.size > math.prod(kernel.shape[axis] for axis in summed):
         axis = next(axis for axis in range(a.ndim) if axis not in summed and kernel.shape[axis] > 1)
         count, xp = kernel.shape[axis], module_of(a)
@@ -139,7 +153,9 @@ def _convolve(a: Array, b: Array, mode: str, axes: Any, dtype: Any, method: SumM
         pairs = zip(
             *(xp.split(own, count, axis) if own.shape[axis] > 1 else [own] * count for own in (a, b)), strict=True
         )
-        full = xp.concatenate([_convolve(one, other, "full", summed, dtype, method) for one, other in pairs], axis)
+        full = xp.concatenate(
+            [_convolve_finite(one, other, "full", summed, dtype, method) for one, other in pairs], axis
+        )
     else:
         require(len(summed) <= 3, "sums along over three axes")
         kernel = kernel.reshape([kernel.shape[axis] for axis in summed])

@@ -12,6 +12,7 @@ from ._checks import (
     as_array,
     border_of,
     for_each_axis,
+    leave_on_host,
     module_of,
     ndimage_output,
     on_host,
@@ -19,7 +20,7 @@ from ._checks import (
 )
 from ._plans import Plan, if_finite, planned
 from ._positions import Affine, Map
-from ._routing import leave_if_slower, require, stand_in
+from ._routing import require, stand_in
 from ._sampling import plan_sampling
 from ._sums import Stencil, correlations
 
@@ -195,7 +196,7 @@ def spline_filter(input: Any, order: int = 3, output: Any = np.float64, mode: st
     if order not in B_SPLINES:
         raise RuntimeError(f"there is no spline filter of order {order}")
     border_of(mode)
-    leave_if_slower(data.ndim == 1 and module_of(data) is np, "the spline of a single line")
+    leave_on_host(data, data.ndim == 1, "the spline of a single line")
     taps, border = _prefilter_taps(order), PREFILTER_BORDERS.get(mode, "mirror")
     require(
         border != "reflect" or all(side > len(taps) / 2 for side in data.shape),

@@ -16,6 +16,7 @@ from ._checks import (
     chosen_axes,
     for_each_axis,
     leave_if_short,
+    leave_on_host,
     module_of,
     ndimage_output,
     on_host,
@@ -325,16 +326,17 @@ def _uniform(data: Any, axes: Any, size: Any, output: Any, mode: Any, cval: floa
     }
     require_finite([0, *(box.fill for box in boxes.values())], "the cval of a uniform filter")
     leave_if_slower(result.dtype.kind != "f", "means that are truncated to integers")
-    leave_if_slower(data.ndim == 1 and module_of(data) is np, "the mean along a single line")
+    leave_on_host(data, data.ndim == 1, "the mean along a single line")
     for box in boxes.values():
         box.placement.leave_if_thin(data)
-    step, borders = in_turn([_mean(box) for box in boxes.values()]), {(box.border, box.fill) for box in boxes.values()}
+    borders = {(box.border, box.fill) for box in boxes.values()}
     is_centred = not any(any(box.placement.origins) for box in boxes.values())
     if takes_floats(result) and is_centred and len(borders) == 1 and len(boxes) <= 3:
         (border, fill), sides = borders.pop(), [box.taps.size for box in boxes.values()]
-        step = partial(FUNCTIONS["box"], size=sides, border=border, fill=fill, axes=tuple(boxes))
+        step: Step = partial(FUNCTIONS["box"], size=sides, border=border, fill=fill, axes=tuple(boxes))
     else:
         leave_if_slower(True, "means with an origin, or with several modes")
+        step = in_turn([_mean(box) for box in boxes.values()])
     # SciPy's running sum carries a NaN to the end of its line.
     return Plan(result, if_finite(step, "the data of a uniform filter"))
 

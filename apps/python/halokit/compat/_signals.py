@@ -9,18 +9,21 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import _fir, _iir, _resample
 from .._types import Array, Border
-from ._checks import as_array, leave_if_short, module_of, on_host, require_finite, require_numbers
+from ._checks import (
+    PADDINGS,
+    as_array,
+    leave_if_short,
+    leave_on_host,
+    module_of,
+    on_host,
+    require_finite,
+    require_numbers,
+)
 from ._ranks import Window, plan_ranks
-from ._routing import leave_if_slower, require, stand_in
+from ._routing import require, stand_in
 from ._windows import Placement
 
-PADTYPES: dict[str, Border] = {
-    "constant": "constant",
-    "edge": "nearest",
-    "symmetric": "reflect",
-    "reflect": "mirror",
-    "wrap": "wrap",
-}
+PADTYPES: dict[str, Border] = {"constant": "constant", **{name: border for border, name in PADDINGS.items()}}
 BACKGROUNDS = {"mean": "mean", "median": "median", "minimum": "min", "maximum": "max"}
 """The padtypes that take a statistic off the signal, by the names of NumPy's functions."""
 
@@ -109,7 +112,7 @@ def upfirdn(h: Any, x: Any, up: int = 1, down: int = 1, axis: int = -1, mode: st
     require(mode == "constant" and cval == 0, "any padding but zeros")
     require_finite(x, "a signal to resample")
     leave_if_short(x, axis, "resampling")
-    leave_if_slower(len(taps) < 8 and module_of(x) is np, "a few taps")
+    leave_on_host(x, len(taps) < 8, "a few taps")
     taps = taps[::common].astype(dtype)
     if up == 1:
         return _fir.fir(with_zeros(x, axis, 0, len(taps) - 1), taps, dtype=dtype, decimate=down, axis=axis)
