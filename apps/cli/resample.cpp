@@ -1,7 +1,7 @@
 #include <cmath>
-#include <numeric>
 
 #include "core/fail.h"
+#include "ops/signal/ratio.h"
 #include "signal_command.h"
 #include "taps_option.h"
 
@@ -43,12 +43,13 @@ class Resample : public SignalCommand {
 
     // A stream may be longer than one call's signals.
     const Shape one = resample_shape({input.shape().rows, 1, input.shape().channels}, ratio_, options_);
-    const std::int64_t common = std::gcd(ratio_.up, ratio_.down), up = ratio_.up / common,
-                       down = ratio_.down / common;
-    const auto outputs = [&](std::int64_t samples) { return ceil_div(samples * up, down); };
-    Result result{
-        {one.rows, outputs(input.shape().columns), one.channels}, new_rate_, 20 * ceil_div(down, up)};
-    if (rate_ && !new_rate_) result.rate = *rate_ * static_cast<double>(up) / static_cast<double>(down);
+    ratio_ = in_lowest_terms(ratio_);
+    const auto outputs = [&](std::int64_t samples) { return resampled_length(samples, ratio_); };
+    Result result{{one.rows, outputs(input.shape().columns), one.channels},
+                  new_rate_,
+                  20 * ceil_div(ratio_.down, ratio_.up)};
+    if (rate_ && !new_rate_)
+      result.rate = *rate_ * static_cast<double>(ratio_.up) / static_cast<double>(ratio_.down);
 
     if (options_.border == Border::wrap) {
       return run_whole(input, result, outputs, [&](const ConstView& signals, const View& out) {

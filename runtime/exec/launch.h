@@ -64,6 +64,16 @@ inline Buffer::Dimension dimension(std::int64_t extent, std::int64_t stride) {
   return {extent, extent > 1 ? stride : 1};
 }
 
+/// (x, y, channel, item)
+inline Buffer batch_buffer(const ConstBatch& batch) {
+  return {
+      batch.data,
+      batch.dtype,
+      batch.memory,
+      {dimension(batch.shape.columns, batch.strides.column), dimension(batch.shape.rows, batch.strides.row),
+       dimension(batch.shape.channels, batch.strides.channel), dimension(batch.items, batch.item_stride)}};
+}
+
 /// (x, y, channel)
 inline Buffer image_buffer(const ConstView& view) {
   return {view.data,

@@ -50,28 +50,45 @@ bool change_interleaving(const Call& call, const ConstBatch& from, const Batch& 
   return true;
 }
 
-/// For one channel, where `to` has adjacent samples.
+/// The same pixels as fewer, wider samples of a type that the kernel has, where their addresses allow it.
+std::optional<ConstBatch> in_words(ConstBatch batch) {
+  const std::int64_t size = size_of(batch.dtype), bytes = size * batch.shape.channels;
+  const DType word = bytes == 2 ? DType::uint16 : bytes == 4 ? DType::float32 : batch.dtype;
+  const std::int64_t together = size_of(word) / size;
+  if (reinterpret_cast<std::uintptr_t>(batch.data) % size_of(word) != 0) return std::nullopt;
+  for (std::int64_t* const stride : {&batch.strides.row, &batch.strides.column, &batch.item_stride}) {
+    if (*stride % together != 0) return std::nullopt;
+    *stride /= together;
+  }
+  batch.dtype = word;
+  batch.shape.channels /= together;
+  batch.strides.channel = 1;
+  return batch;
+}
+
+/// Where `to` has adjacent samples, and `from` would if it were transposed or read from right to left.
 bool transpose_or_reverse(const Call& call, const ConstBatch& from, const Batch& to) {
-  const bool transposes = from.strides.column != -1;
-  // A copy of a sample does not depend on its sign.
-  const DType word = to.dtype == DType::int16 ? DType::uint16 : to.dtype;
-  const std::int64_t side = transposes ? std::min(to.shape.rows, to.shape.columns) : to.shape.columns;
-  const auto* const variant = call.find(variants::reorient, word, {1, transposes, side});
-  if (variant == nullptr || (transposes && from.strides.row != 1)) return false;
-  const auto buffer = [&](const ConstView& view) {
-    return Buffer(view.data, word, view.memory,
-                  {{view.shape.columns, 1}, dimension(view.shape.rows, view.strides.row), {1, 1}, {1, 1}});
-  };
-  // Turned so, the source has adjacent samples, which a change of type keeps as they are.
-  const auto turned = [&](const ConstBatch& batch) {
+  const std::int64_t pixel = from.shape.channels;
+  const bool transposes = from.strides.column != -pixel;
+  if (transposes && from.strides.row == -pixel)
+    return transpose_or_reverse(call, upside_down(from), upside_down(to));
+  const auto as_stored = [&](const ConstBatch& batch) {
     return transposes ? transposed(batch) : right_to_left(batch);
   };
-  const Shape whole = turned(from).shape;
-  const std::int64_t columns = std::min<std::int64_t>(whole.columns, transposes ? 64 : 4096);
-  const std::int64_t rows = std::min(whole.rows, piece_samples / columns);
-  shuffle_pieces(call, turned(from), writable(turned(to)), {rows, piece_samples / rows},
-                 [&](const Call& task, const ConstView& in, const View& out) {
-                   launch(task, *variant, buffer(in), buffer(turned(out)));
+  const ConstBatch source = as_stored(from);
+  const std::optional<ConstBatch> words = in_words(to);
+  if (!words || !has_adjacent_samples(source) || (from.dtype == to.dtype && !in_words(source))) return false;
+  const std::int64_t side = transposes ? std::min(to.shape.rows, to.shape.columns) : to.shape.columns;
+  const auto* const variant =
+      call.find(variants::reorient, words->dtype, {words->shape.channels, transposes, side});
+  if (variant == nullptr) return false;
+
+  const std::int64_t columns = std::min<std::int64_t>(source.shape.columns, transposes ? 64 : 4096);
+  const std::int64_t rows = std::min(source.shape.rows, piece_samples / columns);
+  shuffle_pieces(call, source, writable(as_stored(to)), {rows, piece_samples / rows},
+                 [&](const Call& task, const ConstBatch& in, const Batch& out) {
+                   launch(task, *variant, batch_buffer(*in_words(in)),
+                          batch_buffer(*in_words(as_stored(out))));
                  });
   return true;
 }
@@ -88,7 +105,9 @@ ConstBatch rows_as_channels(ConstBatch batch) {
 bool convert_by_shuffles(const Call& call, const ConstBatch& from, const Batch& to) {
   if (!is_indexable(from, call.overrides->max_span) || !is_indexable(to, call.overrides->max_span))
     return false;
-  if (from.shape.channels > 1) return change_interleaving(call, from, to);
+  if (from.shape.channels > 1)
+    return change_interleaving(call, from, to) ||
+           (has_adjacent_samples(to) && transpose_or_reverse(call, from, to));
   if (from.strides.column == 1 && to.strides.column == 1) return false;
   for (const bool by_columns : {false, true}) {
     const ConstBatch in = by_columns ? transposed(from) : from;

@@ -50,8 +50,9 @@ FirChoice without_library(const Call& call, const Rates& rates, const FirJob& jo
   FirChoice best;
   if (method != FirMethod::fft) best.seconds = direct_seconds(rates, job);
   if (method == FirMethod::direct || !may_fuse || job.taps.shape.rows > 1 || job.step > 1) return best;
-  const std::int64_t stride =
-      std::max(std::abs(job.signals.strides.column), std::abs(job.out.strides.column));
+  // The parts of complex samples are filtered apart.
+  const auto spacing = [](const ConstView& view) { return std::abs(sample_stride(channel_of(view, 0))); };
+  const std::int64_t stride = std::max(spacing(job.signals), spacing(job.out));
   const FusedTiling fused =
       choose_fused_tiling(call, rates, {job.out.shape, job.taps.shape, 1, true, stride, false});
   return fused.seconds < best.seconds ? FirChoice{fused.tile().samples(), fused.seconds, fused} : best;

@@ -27,8 +27,11 @@ void fir_batches(const Batches& batches, const ConstView& taps, const FirOptions
   outline.taps.dtype = sums;
   std::optional<FirChoice> on_cpu;
   const auto cost = [&](const Call& cpu, bool on_gpu) {
-    return on_gpu ? gpu_cost(cpu, outline, options.method)
-                  : Cost{on_cpu.emplace(choose_fir_method(cpu, outline, options.method, true)).seconds};
+    if (on_gpu) return gpu_cost(cpu, outline, options.method);
+    const FirChoice choice = choose_fir_method(cpu, outline, options.method, true);
+    // Any other border makes pieces, which need choices of their own.
+    if (options.border == Border::constant) on_cpu = choice;
+    return Cost{choice.seconds};
   };
   Executor::on_best_device(
       execution, signals.in(), signals.traffic(), cost, Capture::allowed, [&](const Executor& executor) {
@@ -36,13 +39,13 @@ void fir_batches(const Batches& batches, const ConstView& taps, const FirOptions
         const Call& call = executor.call();
         const FirTaps checked(call, taps, sums, options);
         const Constants placed(call, checked.rows());
-        const auto run = [&](const SignalPiece& piece, const FirChoice* chosen = nullptr) {
+        const auto run = [&](const SignalPiece& piece) {
           apply_fir(call, fir_job(windows, piece, FirTaps::as_used(placed.view(), taps.shape)),
-                    options.method, FirTaps::as_used(checked.rows(), taps.shape), chosen);
+                    options.method, FirTaps::as_used(checked.rows(), taps.shape),
+                    on_cpu ? &*on_cpu : nullptr);
         };
         signals.for_each(executor, [&](const ConstView& in, const View& out) {
-          if (options.border == Border::constant) return run({in, out}, on_cpu ? &*on_cpu : nullptr);
-          filter_with_border(call, windows, options.border, {in, out}, run);
+          filter_with_border(call, windows, options.border, {in, out}, std::cref(run));
         });
       });
 }

@@ -131,8 +131,8 @@ class PolyphaseKernel final : public Kernel {
     const std::int64_t read = round_up(taps_of(filter_, variant.knobs), variant.knobs.lanes);
     const auto [up, down] = filter_.ratio;
     const auto filter = [&](const SignalPiece& piece) { run_inside(call, variant, piece); };
-    filter_with_border(call, {up, down, phase_ + (read - 1) * up, read - 1}, Border::constant, whole,
-                       std::cref(filter));
+    filter_whole_windows(call, {up, down, phase_ + (read - 1) * up, read - 1}, Border::constant, whole,
+                         std::cref(filter));
   }
 
   [[nodiscard]] Work describe(Shape out) const override {

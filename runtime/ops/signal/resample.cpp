@@ -1,28 +1,17 @@
 #include "halokit/resample.h"
 
-#include <numeric>
-
 #include "core/dtypes.h"
 #include "ops/signal/arguments.h"
 #include "ops/signal/batches.h"
 #include "ops/signal/complex.h"
 #include "ops/signal/polyphase.h"
+#include "ops/signal/ratio.h"
 #include "ops/signal/stream.h"
 
 namespace halokit {
 namespace {
 
-constexpr std::int64_t max_factor = 1 << 19, max_resampling_taps = 1 << 24;
-
-Ratio in_lowest_terms(Ratio ratio) {
-  if (ratio.up < 1 || ratio.down < 1)
-    fail("up and down must be at least 1, but are {} and {}", ratio.up, ratio.down);
-  const std::int64_t common = std::gcd(ratio.up, ratio.down);
-  ratio = {ratio.up / common, ratio.down / common};
-  if (std::max(ratio.up, ratio.down) > max_factor)
-    fail("the ratio is {}/{} in lowest terms, but neither may be over {}", ratio.up, ratio.down, max_factor);
-  return ratio;
-}
+constexpr std::int64_t max_resampling_taps = 1 << 24;
 
 std::int64_t parts_of_taps(const ResampleOptions& options) {
   if (!options.taps) return 1;
@@ -37,7 +26,7 @@ std::int64_t parts_of_taps(const ResampleOptions& options) {
 Shape resampled_shape(Shape signals, Ratio ratio, const ResampleOptions& options) {
   ratio = in_lowest_terms(ratio);
   check_signal_shape(signals);
-  const Shape out{signals.rows, SignalWindows{ratio.up, ratio.down}.outputs_of(signals.columns),
+  const Shape out{signals.rows, resampled_length(signals.columns, ratio),
                   std::max(signals.channels, parts_of_taps(options))};
   if (out.columns > max_extent)
     fail("the output would have {} samples, but the limit is {}; use a stream", out.columns, max_extent);
@@ -104,8 +93,7 @@ void resample_batches(const Batches& batches, Ratio ratio, const ResampleOptions
       execution, signals.in(), signals.traffic(), cost, Capture::allowed, [&](const Executor& executor) {
         const auto run = [&](const SignalPiece& piece) { resampler.run(executor.call(), piece); };
         signals.for_each(executor, [&](const ConstView& in, const View& out) {
-          if (options.border == Border::constant) return run({in, out});
-          filter_with_border(executor.call(), resampler.windows(), options.border, {in, out}, run);
+          filter_with_border(executor.call(), resampler.windows(), options.border, {in, out}, std::cref(run));
         });
       });
 }

@@ -95,7 +95,6 @@ void WindowStream::filter_buffer(const Call& call, std::int64_t more, const View
   if (out.shape.columns == 0) return;
   const SignalPiece piece{crop_columns(buffer_.view(), end_ - held(), held() + more), out, seen_ - held(),
                           made_};
-  if (form_.border == Border::constant) return filter(call, piece, sums);
   const auto filter_inside = [&](const SignalPiece& inside) { filter(call, inside, sums); };
   filter_with_border(call, form_.windows, form_.border, piece, std::cref(filter_inside));
 }

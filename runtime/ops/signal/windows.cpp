@@ -11,8 +11,8 @@ constexpr std::int64_t short_signal = 2048;
 
 }  // namespace
 
-void filter_with_border(const Call& call, const SignalWindows& windows, Border border,
-                        const SignalPiece& piece, const std::function<void(const SignalPiece&)>& filter) {
+void filter_whole_windows(const Call& call, const SignalWindows& windows, Border border,
+                          const SignalPiece& piece, const PieceFilter& filter) {
   const std::int64_t samples = piece.signals.shape.columns;
   const std::int64_t first = piece.first_output, end = first + piece.out.shape.columns;
   std::int64_t inner_first =

@@ -32,9 +32,18 @@ struct SignalPiece {
   std::int64_t first_output = 0;
 };
 
+using PieceFilter = std::function<void(const SignalPiece&)>;
+
 /// Cuts a piece into up to three whose windows lie whole in their signals, and hands them to `filter`. Those
 /// at the ends read a copy that `border` extends. The output may overlap the signals.
-void filter_with_border(const Call& call, const SignalWindows& windows, Border border,
-                        const SignalPiece& piece, const std::function<void(const SignalPiece&)>& filter);
+void filter_whole_windows(const Call& call, const SignalWindows& windows, Border border,
+                          const SignalPiece& piece, const PieceFilter& filter);
+
+/// The same for a `filter` that takes zeros beyond the ends by itself.
+inline void filter_with_border(const Call& call, const SignalWindows& windows, Border border,
+                               const SignalPiece& piece, const PieceFilter& filter) {
+  if (border == Border::constant) return filter(piece);
+  filter_whole_windows(call, windows, border, piece, filter);
+}
 
 }  // namespace halokit

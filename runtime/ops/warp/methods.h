@@ -72,14 +72,4 @@ bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source
 void check_scatter(Shape image, double degrees);
 std::unique_ptr<Kernel> scatter_kernel(const Call& call, double degrees, DType dtype);
 
-/// (x, y, channel, item)
-inline Buffer batch_buffer(const ConstBatch& batch) {
-  return {
-      batch.data,
-      batch.dtype,
-      batch.memory,
-      {dimension(batch.shape.columns, batch.strides.column), dimension(batch.shape.rows, batch.strides.row),
-       dimension(batch.shape.channels, batch.strides.channel), dimension(batch.items, batch.item_stride)}};
-}
-
 }  // namespace halokit

@@ -1,9 +1,9 @@
 #include <cmath>
 
 #include "exec/convert.h"
+#include "exec/shuffles.h"
 #include "ops/warp/geometry.h"
 #include "ops/warp/methods.h"
-#include "reorient_variants.h"
 
 namespace halokit {
 namespace {
@@ -31,47 +31,13 @@ std::optional<ConstBatch> as_shown(ConstBatch image, const Affine& to_source, Sh
   return image;
 }
 
-/// The same pixels as fewer, wider samples of a type that the kernel has, where their addresses allow it.
-std::optional<ConstBatch> in_words(ConstBatch batch) {
-  const std::int64_t size = size_of(batch.dtype), bytes = size * batch.shape.channels;
-  const DType word = bytes == 2 ? DType::uint16 : bytes == 4 ? DType::float32 : batch.dtype;
-  const std::int64_t together = size_of(word) / size;
-  if ((batch.shape.channels > 1 && batch.strides.channel != 1) ||
-      reinterpret_cast<std::uintptr_t>(batch.data) % size_of(word) != 0)
-    return std::nullopt;
-  for (std::int64_t* const stride : {&batch.strides.row, &batch.strides.column, &batch.item_stride}) {
-    if (*stride % together != 0) return std::nullopt;
-    *stride /= together;
-  }
-  batch.dtype = word;
-  batch.shape.channels /= together;
-  return batch;
-}
-
 }  // namespace
 
 bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source, const Batch& out) {
   const std::optional<ConstBatch> shown = as_shown(image, to_source, out.shape);
   if (call.on_gpu() || !shown || !has_adjacent_samples(out)) return false;
-  if (has_adjacent_samples(*shown)) {
-    convert(call, *shown, out);
-    return true;
-  }
-  std::optional<ConstBatch> from = in_words(*shown), to = in_words(out);
-  if (!from || !to || !is_indexable(*from, call.overrides->max_span) ||
-      !is_indexable(*to, call.overrides->max_span))
-    return false;
-  const std::int64_t pixel = from->shape.channels;
-  const bool transposes = from->strides.column != -pixel;
-  if (transposes && from->strides.row == -pixel) {
-    from = upside_down(*from);
-    to = upside_down(*to);
-  }
-  from = transposes ? transposed(*from) : right_to_left(*from);
-  const auto* const variant = call.find(variants::reorient, from->dtype,
-                                        {pixel, transposes, std::min(out.shape.rows, out.shape.columns)});
-  if (variant == nullptr || from->strides.column != pixel) return false;
-  launch(call, *variant, batch_buffer(*from), batch_buffer(*to));
+  if (!has_adjacent_samples(*shown)) return convert_by_shuffles(call, *shown, out);
+  convert(call, *shown, out);
   return true;
 }
 
