@@ -1,6 +1,6 @@
 # A front door to the CMake presets that first installs what is missing.
 
-PACKAGES := g++ binutils python3-venv python3-dev zlib1g-dev libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
+PACKAGES := g++ binutils python3-venv python3-dev zlib1g-dev libpng-dev libtiff-dev libjpeg-dev libsndfile1-dev libpugixml-dev libcli11-dev nlohmann-json3-dev libfmt-dev catch2
 TEST_PACKAGES := g++-aarch64-linux-gnu qemu-user pkg-config libopencv-core-dev
 LINT_PACKAGES := clang-format-14 clang-tidy-14 git
 FUZZ_PACKAGES := clang-14 libclang-rt-14-dev

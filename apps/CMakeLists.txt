@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED GLOBAL)
-find_package(nlohmann_json REQUIRED GLOBAL)
 
 add_subdirectory(bench)
 add_subdirectory(cli)

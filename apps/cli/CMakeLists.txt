@@ -1,16 +1,17 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(halokit_cli ${sources})
 set_target_properties(halokit_cli PROPERTIES OUTPUT_NAME halokit)
-target_link_libraries(halokit_cli PRIVATE halokit halokit_io halokit_internal halokit_bench halokit_explore halokit_cli_piv CLI11::CLI11)
+target_link_libraries(halokit_cli PRIVATE halokit halokit_io halokit_internal halokit_bench halokit_explore halokit_cli_support CLI11::CLI11)
 # These files only parse and print; optimising CLI11 would triple their build time.
 target_compile_options(halokit_cli PRIVATE -O0)
 halokit_compile_by_folder(halokit_cli)
 
-file(GLOB sources CONFIGURE_DEPENDS piv/*.cpp)
-add_library(halokit_cli_piv OBJECT ${sources})
-target_include_directories(halokit_cli_piv PUBLIC .)
-target_link_libraries(halokit_cli_piv PRIVATE halokit_io halokit_internal)
-halokit_compile_by_folder(halokit_cli_piv)
+# These work on samples.
+file(GLOB sources CONFIGURE_DEPENDS files/*.cpp piv/*.cpp)
+add_library(halokit_cli_support OBJECT ${sources})
+target_include_directories(halokit_cli_support PUBLIC .)
+target_link_libraries(halokit_cli_support PRIVATE halokit_io halokit_internal)
+halokit_compile_by_folder(halokit_cli_support)
 
 if(SKBUILD)
   list(TRANSFORM HALOKIT_CUFFT_WHEELS PREPEND $ORIGIN/../../ OUTPUT_VARIABLE folders)

@@ -56,7 +56,13 @@ void check_inputs_survive(const std::vector<fs::path>& inputs, const std::vector
   for (const fs::path& input : inputs) {
     if (const auto file = identify_regular_file(input)) read.insert(*file);
   }
+  std::set<fs::path> written;
   for (const fs::path& output : outputs) {
+    std::error_code unknown;
+    const bool is_file =
+        output.has_filename() && (!fs::exists(output, unknown) || fs::is_regular_file(output, unknown));
+    if (is_file && !written.insert(fs::weakly_canonical(fs::absolute(output), unknown)).second && !unknown)
+      fail("{:?} is named for two outputs", output.string());
     if (const auto file = identify_regular_file(output); file && read.contains(*file)) {
       fail("cannot write {:?}: it is also an input; choose another output", output.string());
     }

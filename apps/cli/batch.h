@@ -19,7 +19,7 @@ struct Job {
 std::vector<Job> plan_batch(const std::vector<std::filesystem::path>& inputs,
                             const std::filesystem::path& folder, const std::string& format);
 
-/// Throws if writing an output would replace an input, under whatever name or link.
+/// Throws if writing an output would replace an input or another output, under whatever name or link.
 void check_inputs_survive(const std::vector<std::filesystem::path>& inputs,
                           const std::vector<std::filesystem::path>& outputs);
 

@@ -29,7 +29,7 @@ class CatalogCommand : public ImageCommand {
 
   void prepare() override {
     if (!footprint_file_.empty()) {
-      const KernelFile file = read_kernel(footprint_file_);
+      const KernelFile file = read_kernel(footprint_file_, 0);
       std::vector<double> samples(file.samples.shape().samples());
       copy(file.samples.view(), view(samples.data(), file.samples.shape()));
       *footprint_ = {file.view("footprint").shape, std::vector<bool>(samples.begin(), samples.end())};
@@ -40,12 +40,12 @@ class CatalogCommand : public ImageCommand {
 
   void process(const io::Image& input) override {
     const Array& image = input.pixels;
-    Array result = allocate(image.shape(), operation_->result_type(image.dtype()), input);
+    Array result = allocate(image.shape(), operation_->result_type(stored_type()), input);
     finish_reading();
     operation_->run(array_of(image.view()), array_of(result.view()), item_axes(image), execution());
     if (!filter_alpha_) copy_alpha(input, result);
     finish_computing(bytes_of(image.view()) + bytes_of(result.view()));
-    write(result, input);
+    write(result, input, {.keeps_units = operation_->keeps_units()});
   }
 
  private:

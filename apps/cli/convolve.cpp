@@ -1,4 +1,7 @@
 #include "ops/volume/convolve.h"
+
+#include <numeric>
+
 #include "core/dtypes.h"
 #include "core/fail.h"
 #include "core/views.h"
@@ -69,10 +72,24 @@ class Convolve : public ImageCommand {
       io::write_matrix(matrix_file_,
                        convolution_matrix(input.pixels.shape(), kernel_.view(), options_, operation));
     }
-    write(result, input);
+    write(result, input, change());
   }
 
  private:
+  [[nodiscard]] io::Change change() const {
+    const Shape shape = kernel_.shape();
+    std::vector<double> taps(shape.samples());
+    copy(kernel_.view(), view(taps.data(), shape), {Device::cpu});
+    io::Change change{.keeps_units = std::abs(std::reduce(taps.begin(), taps.end()) - 1) < 1e-4};
+    // An output lies under the middle of the kernel.
+    const auto sides = on_volumes_ ? std::array{shape.channels, shape.columns, shape.rows}
+                                   : std::array<std::int64_t, 3>{shape.columns, shape.rows, 1};
+    for (int axis = 0; axis < 3 && options_.mode != Mode::same; ++axis)
+      (*change.to_source)[axis][3] =
+          static_cast<double>(sides[axis] - 1) / (options_.mode == Mode::full ? -2 : 2);
+    return change;
+  }
+
   void process_volume(const io::Image& input) {
     const bool keeps_alpha = input.has_alpha && !filter_alpha_;
     if (keeps_alpha && options_.mode != Mode::same)
@@ -87,7 +104,7 @@ class Convolve : public ImageCommand {
                                                 options_, execution());
     if (keeps_alpha) copy_alpha(input, result);
     finish_computing(bytes_of(input.pixels.view()) + bytes_of(result.view()));
-    write(result, input);
+    write(result, input, change());
   }
 
   /// An edge kernel sums to zero, and would make an opaque picture invisible.

@@ -30,9 +30,9 @@ class Corr2 : public Command {
            seconds.size());
     io::Image b;
     for (std::int64_t index = 0; index < firsts.size(); ++index) {
-      const io::Image a = firsts.read(index);
+      const io::Image a = with_gaps(firsts.read(index));
       if (index == 0) axes_.check(a, first_);
-      if (index < seconds.size()) b = seconds.read(index);
+      if (index < seconds.size()) b = with_gaps(seconds.read(index));
       print_correlation(a, b);
     }
     finish_writing();

@@ -24,7 +24,7 @@ class Fir : public SignalCommand {
     const auto shape_for = [&](std::int64_t samples) {
       return fir_shape({input.shape().rows, samples, input.shape().channels}, taps.shape(), options_);
     };
-    Result result{shape_for(input.shape().columns), rate_, taps.shape().columns};
+    Result result{shape_for(input.shape().columns), rate_, taps.shape().columns, {1, options_.decimate}};
     if (result.rate) *result.rate /= static_cast<double>(options_.decimate);
 
     if (options_.border == Border::wrap) {

@@ -2,6 +2,8 @@
 
 #include "core/fail.h"
 #include "core/views.h"
+#include "files/gaps.h"
+#include "files/notes.h"
 #include "halokit/copy.h"
 #include "io/convert.h"
 
@@ -10,10 +12,12 @@ namespace halokit::app {
 io::Image only_image(const io::Frames& images) {
   if (images.size() > 1)
     fail("{} is one of {} pages or frames, but a single image is needed", images.name(0), images.size());
-  return images.read(0);
+  return with_remarks(images.read(0), images.name(0));
 }
 
-Grey::Grey(io::Image image, const std::string& name) : samples_(std::move(image.pixels)) {
+Grey::Grey(io::Image image, const std::string& name, double gap) {
+  image = with_gaps(std::move(image), gap);
+  samples_ = std::move(image.pixels);
   const std::int64_t channels = samples_.shape().channels;
   if (channels > 4) {
     fail("{} has {} channels, so it is neither grey nor colour{}", name, channels,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "halokit/io.h"
@@ -12,12 +13,12 @@ io::Image only_image(const io::Frames& images);
 /// An image as one channel: luma (Rec. 601) for colour, and without its alpha.
 class Grey {
  public:
-  /// `name` is for messages. Throws for more than four channels.
-  Grey(io::Image image, const std::string& name);
+  /// `name` is for messages. Throws for more than four channels. Missing samples are `gap`.
+  Grey(io::Image image, const std::string& name, double gap = NAN);
   /// Throws unless the file holds one image. `axes` is as for `io::Frames`.
-  Grey(const std::filesystem::path& path, const io::ReadLimits& limits, const std::string& axes)
-      : Grey(only_image(io::Frames::pages_of(path, limits, axes)), path.string()) {}
-  Grey(const io::Frames& frames, std::int64_t index) : Grey(frames.read(index), frames.name(index)) {}
+  Grey(const std::filesystem::path& path, const io::ReadLimits& limits, const std::string& axes,
+       double gap = NAN)
+      : Grey(only_image(io::Frames::pages_of(path, limits, axes)), path.string(), gap) {}
 
   [[nodiscard]] ConstView view() const;
   [[nodiscard]] Shape shape() const { return view().shape; }

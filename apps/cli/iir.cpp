@@ -1,4 +1,5 @@
 #include "core/fail.h"
+#include "files/notes.h"
 #include "ops/signal/design.h"
 #include "response_option.h"
 #include "signal_command.h"
@@ -58,7 +59,7 @@ class Iir : public SignalCommand {
     if (!is_design && filter.find('/') == std::string::npos && !std::filesystem::exists(filter))
       fail("{:?} is neither a file nor {}", filter, section_designs);
     const io::Image table =
-        is_design ? io::Image{iir_sections(filter, *rate_, order_)} : io::read_image(filter, limits());
+        is_design ? io::Image{iir_sections(filter, *rate_, order_)} : read_numbers(filter, limits());
     const Array& rows = table.pixels;
     if (rows.shape().columns != 6 || rows.shape().channels != 1)
       fail("{:?} has rows of {} numbers, but a section is the six b0, b1, b2, a0, a1, a2", filter,

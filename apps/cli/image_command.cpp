@@ -2,7 +2,6 @@
 
 #include "core/dtypes.h"
 #include "core/views.h"
-#include "io/convert.h"
 #include "io/formats.h"
 #include "io/messages.h"
 
@@ -110,11 +109,12 @@ void ImageCommand::run_job(const Job& job) {
   const bool counts_pages = !progress_ && pages_ > 1;
   if (counts_pages) progress_.emplace(on_volumes_ ? "volumes" : "pages", pages_);
   for (page_ = 0; page_ < pages_; ++page_) {
-    const io::Image input = pages.read(page_);
+    io::Image input = pages.read(page_);
     if (page_ == 0) {
       axes_.check(input, job.input, guesses_channels_);
-      open_writer(input);
+      writer_ = pages.open_result(output_, input, result_depth(depth_), input.pixels.shape().channels);
     }
+    gaps_ = Gaps(input, moves_pixels_);
     label_ = progress_ ? fmt::format("{:?}: ", pages.name(page_)) : "";
     try {
       process(input);
@@ -126,38 +126,27 @@ void ImageCommand::run_job(const Job& job) {
   if (!shortfall_.empty()) fail("{}", shortfall_);
 }
 
-void ImageCommand::open_writer(const io::Image& first) {
-  io::ArrayLayout layout = axes_.letters.empty() && !on_volumes_ ? io::ArrayLayout{} : first.layout;
-  // The pages of a stack are the first axis of an array.
-  if (layout.axes.empty() && (on_volumes_ || axes_.letters.find('y') == 1)) {
-    layout = {first.pixels.shape().channels > 1 ? "zyxc" : "zyx", {pages_}};
-    layout.shape.resize(layout.axes.size(), 1);
-  }
-  if (on_volumes_) layout.shape[layout.axes.find('z')] = result_depth(depth_);
-  writer_.emplace(output_, pages_ * result_depth(depth_), layout);
-}
-
 nd::Axes ImageCommand::item_axes(const Array& image) const {
   nd::Axes axes = on_volumes_ ? nd::Axes{0, 1, 2} : nd::Axes{1, 2};
   axes.channels_last = image.shape().channels > 1;
   return axes;
 }
 
-KernelFile ImageCommand::read_kernel(const std::filesystem::path& path) {
-  return KernelFile::read(operands_.emplace_back(path), limits());
+KernelFile ImageCommand::read_kernel(const std::filesystem::path& path, double gap) {
+  return KernelFile::read(operands_.emplace_back(path), limits(), gap);
 }
 
 Items ImageCommand::open_paired(const std::filesystem::path& path) {
   return {operands_.emplace_back(path), limits(), axes_, on_volumes_};
 }
 
-io::Image ImageCommand::read_paired(const Items& images, const io::Image& input,
-                                    std::string_view what) const {
+io::Image ImageCommand::read_paired(const Items& images, const io::Image& input, std::string_view what,
+                                    double gap) const {
   if (images.depth() != depth_)
     fail("{} has {} planes, but the input has {}", images.name(0), images.depth(), depth_);
   if (images.size() != 1 && images.size() != pages_)
     fail("{} is one of {} images, but the input has {}", images.name(0), images.size(), pages_);
-  io::Image image = images.read(images.size() == 1 ? 0 : page_);
+  io::Image image = with_gaps(images.read(images.size() == 1 ? 0 : page_), gap);
   const auto plane = [&](const io::Image& tall) {
     const Shape shape = tall.pixels.shape();
     return Shape{shape.rows / depth_, shape.columns, shape.channels};
@@ -169,21 +158,23 @@ io::Image ImageCommand::read_paired(const Items& images, const io::Image& input,
 
 /// Pictures keep the input's depth unless told otherwise.
 io::WriteOptions ImageCommand::write_options(const io::Image& input) const {
-  const DType depth = input.pixels.dtype();
+  const DType depth = stored_type();
   const bool deep = depth == DType::uint16 || depth == DType::int16;
   io::WriteOptions options{dtype_, dtype_ ? 0 : input.maxval, normalize_, input.has_alpha};
   if (!options.dtype && io::is_picture(output_)) options.dtype = deep ? DType::uint16 : DType::uint8;
+  if (!options.dtype && gaps_.are_nan()) options.dtype = natural_;
   return options;
 }
 
-Array ImageCommand::allocate(Shape shape, DType natural, const io::Image& input) const {
+Array ImageCommand::allocate(Shape shape, DType natural, const io::Image& input) {
+  natural_ = natural;
   io::check_writable(output_, shape, write_options(input));
   // Integers are made while writing, which can count what it clips and stretch the range first.
-  return {shape, dtype_ && is_float(*dtype_) ? *dtype_ : natural};
+  return {shape, dtype_ && is_float(*dtype_) ? *dtype_ : gaps_.are_nan() ? sum_type(natural) : natural};
 }
 
-Array ImageCommand::allocate_like_input(Shape shape, const io::Image& input) const {
-  const DType own = input.pixels.dtype();
+Array ImageCommand::allocate_like_input(Shape shape, const io::Image& input) {
+  const DType own = stored_type();
   // Another integer type may have room for what the input's would saturate.
   return allocate(shape, dtype_ && *dtype_ != own ? sum_type(own) : own, input);
 }
@@ -199,24 +190,18 @@ std::string clipping_remark(std::int64_t clipped, Shape result) {
       result.samples());
 }
 
-void ImageCommand::write(const Array& result, const io::Image& input) {
-  io::WriteOptions options = write_options(input);
-  const std::int64_t planes = result_depth(depth_), rows = result.shape().rows / planes;
-  ConstView tall = result.view();
-  Array stretched;
-  if (planes > 1 && std::exchange(options.normalize, false)) {
-    // All planes get the same stretch.
-    stretched = Array(result.shape(), options.dtype.value_or(result.dtype()));
-    io::convert_samples(tall, stretched.view(), io::nominal_range(stretched.dtype()),
-                        tall.shape.channels - (input.has_alpha ? 1 : 0));
-    tall = stretched.view();
+void ImageCommand::write(Array& result, const io::Image& input, const io::Change& change) {
+  std::optional<Gaps::Overlay> overlay;
+  if (!moves_pixels_) {
+    overlay = {depth_, result_depth(depth_)};
+    for (const int axis : {0, 1, 2}) overlay->first[axis] = std::llrint((*change.to_source)[axis][3]);
   }
-  std::int64_t clipped = 0;
-  for (std::int64_t plane = 0; plane < planes; ++plane)
-    clipped += writer_->write(crop_rows(tall, plane * rows, rows), options).clipped;
-  if (clipped > 0) remark(clipping_remark(clipped, result.shape()));
+  const io::WriteResult written = writer_->add(result, {input, gaps_, change, overlay}, write_options(input));
+  if (written.clipped > 0) remark(clipping_remark(written.clipped, result.shape()));
   if (progress_ && execution().report != nullptr) remark("timing");
   finish_writing();
+  if (progress_ && dropped_.has_news(written.dropped)) progress_->clear();
+  dropped_.add(output_, written.dropped);
 }
 
 void ImageCommand::remark(const std::string& text) {

@@ -5,6 +5,7 @@
 #include "axes_option.h"
 #include "batch.h"
 #include "command.h"
+#include "files/notes.h"
 #include "items.h"
 #include "progress.h"
 
@@ -49,21 +50,29 @@ class ImageCommand : public Command {
   [[nodiscard]] nd::Axes item_axes(const Array& image) const;
 
   /// Reads a file beside the inputs, and keeps outputs from replacing it.
-  [[nodiscard]] KernelFile read_kernel(const std::filesystem::path& path);
+  [[nodiscard]] KernelFile read_kernel(const std::filesystem::path& path, double gap = NAN);
   /// The same for a file with one image for all pages of the input, or one for each.
   [[nodiscard]] Items open_paired(const std::filesystem::path& path);
-  /// Its image for the current page, which must have the shape of `input`. `what` names it.
-  [[nodiscard]] io::Image read_paired(const Items& images, const io::Image& input,
-                                      std::string_view what) const;
+  /// Its image for the current page, which must have the shape of `input`. `what` names it. Missing samples
+  /// are `gap`.
+  [[nodiscard]] io::Image read_paired(const Items& images, const io::Image& input, std::string_view what,
+                                      double gap = NAN) const;
   /// Names a file that is written beside the one output.
   void add_side_output(const std::filesystem::path& path) { side_outputs_.push_back(path); }
 
   /// The array for a result whose own type is `natural`. Throws now if it could not be written later.
-  [[nodiscard]] Array allocate(Shape shape, DType natural, const io::Image& input) const;
+  [[nodiscard]] Array allocate(Shape shape, DType natural, const io::Image& input);
   /// The same for a result that keeps the input's type.
-  [[nodiscard]] Array allocate_like_input(Shape shape, const io::Image& input) const;
-  /// Writes the result, and reports clipped samples and the times.
-  void write(const Array& result, const io::Image& input);
+  [[nodiscard]] Array allocate_like_input(Shape shape, const io::Image& input);
+  /// Writes the result, and reports clipped samples, dropped metadata and the times.
+  void write(Array& result, const io::Image& input, const io::Change& change = {});
+
+  /// Of the input's samples in its file. They come as floats if some are missing.
+  [[nodiscard]] DType stored_type() const { return gaps_.stored_type(); }
+  /// For a warp: the value of --fill, which is `given`, or else the input's default.
+  [[nodiscard]] double fill_or_default(double given) const {
+    return parser_.count("--fill") > 0 ? given : gaps_.default_fill();
+  }
 
   /// A line on standard error, which names the image if there are several.
   void remark(const std::string& text);
@@ -72,14 +81,15 @@ class ImageCommand : public Command {
 
   std::optional<DType> dtype_;
   bool guesses_channels_ = true;  ///< As in `CatalogEntry`.
-  bool on_volumes_ = false;       ///< `prepare` decides it, before it opens a paired file.
+  bool moves_pixels_ =
+      false;  ///< If not, a change of grid is a whole number of pixels, and gaps stay in place.
+  bool on_volumes_ = false;  ///< `prepare` decides it, before it opens a paired file.
 
  private:
   [[nodiscard]] bool is_batch() const;
   void check_usage() const;
   [[nodiscard]] std::vector<Job> plan() const;
   void run_job(const Job& job);
-  void open_writer(const io::Image& first);
   [[nodiscard]] io::WriteOptions write_options(const io::Image& input) const;
 
   std::vector<std::filesystem::path> files_;
@@ -91,7 +101,10 @@ class ImageCommand : public Command {
 
   std::optional<ProgressMeter> progress_;
   std::filesystem::path output_;
-  std::optional<io::PageWriter> writer_;
+  std::unique_ptr<ResultFile> writer_;
+  DropNotes dropped_;
+  Gaps gaps_;
+  DType natural_ = DType::float32;  ///< Of the result.
   std::int64_t depth_ = 1;
   std::int64_t page_ = 0;  ///< Or volume.
   std::int64_t pages_ = 0;

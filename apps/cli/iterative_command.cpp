@@ -29,8 +29,7 @@ void IterativeCommand::add_iteration_options(const OptionList& options) {
   add_output_options();
 }
 
-Array IterativeCommand::allocate_iterate(const io::Image& input,
-                                         const std::optional<io::Image>& other) const {
+Array IterativeCommand::allocate_iterate(const io::Image& input, const std::optional<io::Image>& other) {
   const DType natural =
       std::max({stencil_type(input.pixels.dtype()), stencil_type((other ? *other : input).pixels.dtype()),
                 stencil_type(dtype_.value_or(DType::float32))});
@@ -50,8 +49,8 @@ Progress IterativeCommand::watch(std::optional<std::int64_t> iterations) {
   };
 }
 
-void IterativeCommand::conclude(const Convergence& outcome, std::optional<double> tolerance,
-                                const Array& result, const io::Image& input, int images_per_step) {
+void IterativeCommand::conclude(const Convergence& outcome, std::optional<double> tolerance, Array& result,
+                                const io::Image& input, int images_per_step) {
   const std::string state =
       outcome.iterations > 0 || parser_.count("--iterations") > 0
           ? fmt::format("residual {:.3g} after {} steps", outcome.residual, outcome.iterations)
@@ -63,7 +62,7 @@ void IterativeCommand::conclude(const Convergence& outcome, std::optional<double
   const Report* const report = execution().report;
   const double seconds = report != nullptr ? report->compute_seconds : 0;
   finish_computing(step_bytes);
-  write(result, input);
+  write(result, input, {.keeps_units = false});
   if (report != nullptr && outcome.iterations > 0) {
     const double steps_per_second = static_cast<double>(outcome.iterations) / seconds;
     fmt::print(stderr, "{:.3g} cell updates/s, effective bandwidth {:.1f} GB/s\n",

@@ -11,6 +11,15 @@ namespace {
 constexpr int failure_status = 1;
 constexpr int usage_status = 2;
 
+/// CLI11 takes [a,b] for a list of two, which only numbers and settings can be.
+std::string as_path_if_bracketed(const std::string& argument) {
+  if (!argument.starts_with('[') || !argument.ends_with(']')) return argument;
+  std::error_code unknown;
+  const bool is_list = argument.find('=') != std::string::npos ||
+                       argument.find_first_not_of("[]0123456789.,x+-e ") == std::string::npos;
+  return is_list && !std::filesystem::exists(argument, unknown) ? argument : "./" + argument;
+}
+
 int run(int argc, char** argv) {
   using namespace halokit::app;
   CLI::App parser("Fast sliding-window algorithms for images and signals, on the CPU and with CUDA.",
@@ -29,7 +38,9 @@ int run(int argc, char** argv) {
     commands.push_back(make(parser));
 
   try {
-    parser.parse(argc, argv);
+    std::vector<std::string> reversed;
+    for (int index = argc - 1; index > 0; --index) reversed.push_back(as_path_if_bracketed(argv[index]));
+    parser.parse(reversed);
     for (const auto& command : commands) {
       if (!command->chosen()) continue;
       command->run();

@@ -58,7 +58,7 @@ class Match : public Command {
     for (std::size_t t = 0; t < templates_.size(); ++t) {
       if (t < masks_.size()) {
         mask.reset();
-        if (!masks_[t].empty()) mask.emplace(masks_[t], limits(), axes_.letters);
+        if (!masks_[t].empty()) mask.emplace(masks_[t], limits(), axes_.letters, 0);
       }
       views.push_back(
           templates.emplace_back(templates_[t], mask ? &*mask : nullptr, limits(), axes_.letters).view());

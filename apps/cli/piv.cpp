@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "axes_option.h"
 #include "batch.h"
 #include "canvas.h"
 #include "command.h"
@@ -10,8 +9,8 @@
 #include "exec/call.h"
 #include "piv/arrows.h"
 #include "piv/field_file.h"
+#include "piv/pairs.h"
 #include "piv/result_folder.h"
-#include "piv/sequence.h"
 #include "progress.h"
 
 namespace halokit::app {
@@ -32,10 +31,11 @@ class Piv : public Command {
         .add_option("FRAMES", paths_,
                     "Two images; or files, a folder in numeric order, a multi-page TIFF or a 3D NPY")
         ->required();
-    add_flag_for(parser_, {"pairs", "Frames 1-2, 3-4 or 1-2, 2-3", &pairing_});
+    add_flag_for(parser_,
+                 {"pairs", "Frames 1-2, 3-4; or 1-2, 2-3; or the first half with the second", &pairing_});
     add_options(options_of(options_));
     for (const char* flag : {"--scale", "--dt"}) check_flag(flag, positive_number());
-    axes_.add_to(parser_);
+    sequence_.add_to(parser_);
     parser_.add_option("--mask", mask_, "An image of the frames' size; only its non-zero pixels count");
     parser_
         .add_option("--background", background_,
@@ -54,16 +54,17 @@ class Piv : public Command {
   }
 
   void run() override {
-    const io::Frames frames(paths_, limits(), axes_.letters);
-    shape_ = Grey(axes_.first_frame(frames), frames.name(0)).shape();
-    if (!allow_gaps_) check_numbering(frames);
+    Sequence frames(paths_, limits(), sequence_);
+    shape_ = frames.read_first().shape();
+    if (pairing_ == Pairing::halves) frames.interleave_halves();
+    check_pairing(frames, pairing_, allow_gaps_);
     const std::vector<std::int64_t> firsts = first_frames(frames, pairing_);
     const bool several = firsts.size() > 1 && !ensemble_;
     if (several && out_.empty())
       fail("there are {} pairs: name a folder for them with --out, or join them with --ensemble",
            firsts.size());
     std::optional<Grey> mask;
-    if (!mask_.empty()) options_.mask = mask.emplace(mask_, limits(), axes_.letters).view();
+    if (!mask_.empty()) options_.mask = mask.emplace(mask_, limits(), sequence_.axes.letters, 0).view();
     // Bad options are refused before the frames are read for a background.
     static_cast<void>(PivPlan(shape_, options_));
 
@@ -83,18 +84,19 @@ class Piv : public Command {
  private:
   [[nodiscard]] int threads() { return Call::on_cpu(execution()).threads; }
 
-  void check_outputs(const io::Frames& frames, const std::vector<std::int64_t>& firsts) const {
+  void check_outputs(const Sequence& frames, const std::vector<std::int64_t>& firsts) const {
     std::vector<fs::path> inputs = paths_;
     inputs.insert(inputs.end(), {mask_, background_});
-    std::vector<fs::path> outputs{out_, preview_};
+    std::vector<fs::path> outputs{out_};
+    if (!preview_is_folder_) outputs.push_back(preview_);
     for (const std::int64_t first : firsts) {
       if (!out_.empty()) outputs.push_back(out_ / (frames.stem(first) + ".csv"));
       if (preview_is_folder_) outputs.push_back(preview_ / (frames.stem(first) + ".png"));
     }
-    check_inputs_survive(frames, inputs, outputs);
+    check_inputs_survive(frames.pages(), inputs, outputs);
   }
 
-  PivPlan make_plan(const io::Frames& frames, std::size_t pairs) {
+  PivPlan make_plan(const Sequence& frames, std::size_t pairs) {
     PivOptions options = options_;
     Array minimum;
     std::optional<Grey> given;
@@ -102,12 +104,12 @@ class Piv : public Command {
       minimum = minimum_of(frames, shape_, threads());
       options.background = minimum.view();
     } else if (!background_.empty()) {
-      options.background = given.emplace(background_, limits(), axes_.letters).view();
+      options.background = given.emplace(sequence_.image(background_, limits())).view();
     }
     return PivPlan(shape_, options, static_cast<std::int64_t>(pairs));
   }
 
-  void write_one_field(const io::Frames& frames, const std::vector<std::int64_t>& firsts) {
+  void write_one_field(const Sequence& frames, const std::vector<std::int64_t>& firsts) {
     if (names_folder(out_)) {
       make_folder(out_);
       out_ /= "ensemble.csv";
@@ -133,7 +135,7 @@ class Piv : public Command {
     preview(latest[0], field, ensemble_ ? "ensemble" : frames.stem(0));
   }
 
-  void fill_folder(const io::Frames& frames, const std::vector<std::int64_t>& firsts) {
+  void fill_folder(const Sequence& frames, const std::vector<std::int64_t>& firsts) {
     std::vector<std::string> names;
     names.reserve(firsts.size());
     for (const std::int64_t first : firsts) names.push_back(frames.stem(first));
@@ -169,22 +171,25 @@ class Piv : public Command {
   }
 
   /// All that a pair's result depends on, besides its frames.
-  [[nodiscard]] std::string settings(const io::Frames& frames) const {
+  [[nodiscard]] std::string settings(const Sequence& frames) const {
     std::string windows;
     for (const Shape& window : options_.windows) windows += (windows.empty() ? "" : ",") + describe(window);
+    std::string choices = sequence_.axes.letters.empty() ? "" : "; axes " + sequence_.axes.letters;
+    if (sequence_.channel) choices += fmt::format("; channel {}", *sequence_.channel);
+    if (sequence_.slice) choices += fmt::format("; slice {}", *sequence_.slice);
     return fmt::format(
         "version 1; frames {}; pairs {}; windows {}; step {}x{}; mask {:?}; background {:?}{}; y {}; scale "
         "{}; dt {}{}",
         describe(shape_), halokit::name_of(pairing_), windows, options_.step.x, options_.step.y,
         mask_.filename().string(), background_.filename().string(),
         background_ == "min" ? fmt::format(" of {}", frames.size()) : "", options_.y_up ? "up" : "down",
-        options_.scale, options_.dt, axes_.letters.empty() ? "" : "; axes " + axes_.letters);
+        options_.scale, options_.dt, choices);
   }
 
   std::vector<fs::path> paths_;
   Pairing pairing_ = Pairing::disjoint;
   PivOptions options_;
-  AxesOption axes_;
+  SequenceOptions sequence_;
   fs::path mask_;
   fs::path background_;
   fs::path out_;

@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "core/views.h"
+#include "files/notes.h"
 #include "load_kernel.h"
 #include "ops/pipeline/program.h"
 #include "pipeline_options.h"
@@ -173,7 +174,7 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
         random_taps(name, problem.value("out-dtype", "float").find("int") != std::string::npos);
     problem["kernel"] =
         drawn ? rows_of(*drawn, "kernel")
-              : rows_of(load_kernel(name, [&](const auto& path) { return io::read_image(path, limits); }),
+              : rows_of(load_kernel(name, [&](const auto& path) { return read_numbers(path, limits); }),
                         "kernel");
   } else if (operation == "gaussian") {
     required("sigma");
@@ -181,7 +182,7 @@ Json ProblemOptions::describe(const io::ReadLimits& limits) const {
     required("angle");
   } else if (operation == "stencil") {
     problem["weights"] =
-        rows_of(io::read_image(required("weights").get<std::string>(), limits).pixels, "weights");
+        rows_of(read_numbers(required("weights").get<std::string>(), limits).pixels, "weights");
   } else if (operation == "fir") {
     TapsOption taps{required("taps"), {}, {}};
     if (problem.contains("length")) taps.length = problem["length"].dump();

@@ -2,13 +2,15 @@
 
 #include <cmath>
 
-#include "axes_option.h"
 #include "batch.h"
 #include "canvas.h"
 #include "command.h"
 #include "core/dtypes.h"
 #include "core/views.h"
-#include "grey.h"
+#include "files/notes.h"
+#include "files/result_file.h"
+#include "numbering.h"
+#include "ops/warp/transforms.h"
 #include "progress.h"
 
 namespace halokit::app {
@@ -17,49 +19,49 @@ namespace {
 /// Of the frames that are in memory together.
 constexpr std::int64_t block_bytes = 64 << 20;
 
-/// Writes the aligned frames: as the pages of one file, or as the files of a folder.
-class AlignedFrames {
+/// Writes the aligned pages of all channels and slices: to one file, or as the files of a folder.
+class AlignedPages {
  public:
-  AlignedFrames(std::filesystem::path path, const io::Frames& frames, const io::Image& first)
-      : path_(std::move(path)), frames_(frames) {
+  AlignedPages(std::filesystem::path path, const Sequence& frames)
+      : path_(std::move(path)), pages_(frames.pages().size()) {
+    const io::Image first = frames.pages().read(0);
     std::error_code unknown;
     if (!path_.has_filename() || std::filesystem::is_directory(path_, unknown) || !path_.has_extension()) {
       const DType dtype = first.pixels.dtype();
       extension_ = dtype == DType::uint8 || dtype == DType::uint16 ? "png" : "tif";
       return;
     }
-    io::ArrayLayout layout{first.pixels.shape().channels > 1 ? "tyxc" : "tyx", {frames.size()}};
-    layout.shape.resize(layout.axes.size(), 1);
-    pages_.emplace(path_, frames.size(), layout);
+    file_.emplace(path_, frames.page_axes(), std::nullopt, io::ArrayLayout{}, first.pixels.shape().channels);
   }
 
   [[nodiscard]] std::vector<std::filesystem::path> files() const {
-    if (pages_) return {path_};
+    if (extension_.empty()) return {path_};
     std::vector<std::filesystem::path> all;
-    for (std::int64_t index = 0; index < frames_.size(); ++index) all.push_back(file_of(index));
+    for (std::int64_t page = 0; page < pages_; ++page) all.push_back(file_of(page));
     return all;
   }
 
-  void write(std::int64_t index, const Array& samples, const io::Image& like) {
-    const io::WriteOptions options{.maxval = like.maxval, .has_alpha = like.has_alpha};
-    if (pages_) {
-      pages_->write(samples.view(), options);
-      return;
+  void write(std::int64_t page, Array& samples, const ResultFile::Source& source) {
+    if (!extension_.empty()) {
+      if (page == 0) make_folder(path_);
+      file_.emplace(file_of(page), std::vector<io::PageAxis>(), std::nullopt, io::ArrayLayout{}, 1);
     }
-    if (index == 0) make_folder(path_);
-    io::write_image(file_of(index), samples.view(), options);
+    const io::Image& like = source.image;
+    io::WriteOptions options{.maxval = like.maxval, .has_alpha = like.has_alpha};
+    if (source.gaps.are_nan()) options.dtype = source.gaps.stored_type();
+    dropped_.add(path_, file_->add(samples, source, options).dropped);
   }
 
  private:
-  [[nodiscard]] std::filesystem::path file_of(std::int64_t index) const {
-    return path_ /
-           fmt::format("frame_{:0{}}.{}", index, std::to_string(frames_.size() - 1).size(), extension_);
+  [[nodiscard]] std::filesystem::path file_of(std::int64_t page) const {
+    return path_ / fmt::format("frame_{:0{}}.{}", page, std::to_string(pages_ - 1).size(), extension_);
   }
 
   std::filesystem::path path_;
-  const io::Frames& frames_;
-  std::string extension_;
-  std::optional<io::PageWriter> pages_;
+  std::int64_t pages_;
+  std::string extension_;  ///< Of the files of a folder.
+  std::optional<ResultFile> file_;
+  DropNotes dropped_;
 };
 
 class Register : public Command {
@@ -74,10 +76,11 @@ class Register : public Command {
         ->required();
     parser_.add_option("--reference", reference_, "The image to measure from (default: the first frame)");
     add_options(options_of(options_));
-    axes_.add_to(parser_);
+    sequence_.add_to(parser_);
     parser_.add_option("--out", out_, "Write frame,x,y,score here (default: standard output)");
     auto* const aligned = parser_.add_option(
-        "--aligned", aligned_, "Write the frames, moved back, to this TIFF or NPY file, or to this folder");
+        "--aligned", aligned_,
+        "Write the frames, moved back in all channels, to this TIFF or NPY file, or to this folder");
     for (const Option& option : options_of(sampling_)) {
       if (option.name != std::string_view("has_alpha")) add_flag_for(parser_, option)->needs(aligned);
     }
@@ -85,48 +88,49 @@ class Register : public Command {
 
   void run() override {
     io::RowWriter rows(out_);
-    const io::Frames frames(paths_, limits(), axes_.letters);
-    io::Image first = axes_.first_frame(frames);
-    std::optional<AlignedFrames> aligned;
+    const Sequence frames(paths_, limits(), sequence_);
+    if (const auto mixed = two_series_in(frames)) warn(*mixed + ", but are registered as one");
+    Grey reference = frames.read_first();
+    std::optional<AlignedPages> aligned;
     std::vector<std::filesystem::path> inputs = paths_, outputs;
-    if (!aligned_.empty()) outputs = aligned.emplace(aligned_, frames, first).files();
+    if (!aligned_.empty()) outputs = aligned.emplace(aligned_, frames).files();
     inputs.push_back(reference_);
     outputs.push_back(out_);
-    check_inputs_survive(frames, inputs, outputs);
-    const Grey reference = reference_.empty() ? Grey(std::move(first), frames.name(0))
-                                              : Grey(reference_, limits(), axes_.letters);
+    check_inputs_survive(frames.pages(), inputs, outputs);
+    if (!reference_.empty()) reference = sequence_.image(reference_, limits());
 
     const Shape shape = reference.shape();
     const std::int64_t most =
         std::clamp<std::int64_t>(block_bytes / dense_bytes(shape, DType::float64), 1, frames.size());
     ProgressMeter progress("frames", frames.size());
-    for (std::int64_t start = 0; start < frames.size(); start += most) {
-      const std::vector<nd::Drift> drifts =
-          measure(frames, start, std::min(most, frames.size() - start), reference);
-      for (std::int64_t index = start; const nd::Drift& drift : drifts) {
+    std::vector<nd::Drift> drifts;
+    while (std::ssize(drifts) < frames.size()) {
+      const std::int64_t start = std::ssize(drifts);
+      for (const nd::Drift& drift :
+           measure(frames, start, std::min(most, frames.size() - start), reference)) {
+        const std::int64_t index = std::ssize(drifts);
         if (out_.empty() || std::isnan(drift.x)) progress.clear();
         if (std::isnan(drift.x))
-          fmt::print(stderr, "halokit: warning: {} is flat or not finite, so it has no shift\n",
-                     frames.name(index));
+          warn(fmt::format("{} is flat or not finite, so it has no shift", frames.name(index)));
         rows.write(fmt::format("{}{},{:.4f},{:.4f},{:.6f}", index == 0 ? "frame,x,y,score\n" : "", index,
                                drift.x, drift.y, drift.score));
-        if (aligned) align(frames.read(index), index, drift, *aligned);
-        ++index;
+        drifts.push_back(drift);
         progress.advance();
       }
       pause_writing();
     }
     progress.clear();
+    if (aligned) align(frames, drifts, *aligned);
     finish_writing();
   }
 
  private:
-  std::vector<nd::Drift> measure(const io::Frames& frames, std::int64_t start, std::int64_t count,
+  std::vector<nd::Drift> measure(const Sequence& frames, std::int64_t start, std::int64_t count,
                                  const Grey& reference) {
     const Shape shape = reference.shape();
     Array block({count * shape.rows, shape.columns}, sum_type(reference.view().dtype));
     for (std::int64_t index = 0; index < count; ++index) {
-      const Grey frame(frames, start + index);
+      const Grey frame = frames.read(start + index);
       if (frame.shape() != shape)
         fail("{} is {}, but the reference is {}", frames.name(start + index), describe(frame.shape()),
              describe(shape));
@@ -141,21 +145,30 @@ class Register : public Command {
   }
 
   /// A frame without a shift stays as it is.
-  void align(const io::Image& frame, std::int64_t index, const nd::Drift& drift, AlignedFrames& aligned) {
-    Array moved(frame.pixels.shape(), frame.pixels.dtype());
-    nd::Axes axes{0, 1};
-    axes.channels_last = moved.shape().channels > 1;
-    sampling_.has_alpha = frame.has_alpha;
-    nd::shift(frame.pixels.view(), std::isnan(drift.x) ? Point{} : Point{-drift.x, -drift.y}, moved.view(),
-              axes, sampling_, {Device::cpu, execution().threads});
-    aligned.write(index, moved, frame);
+  void align(const Sequence& frames, const std::vector<nd::Drift>& drifts, AlignedPages& aligned) {
+    ProgressMeter progress("aligned frames", frames.pages().size());
+    for (std::int64_t page = 0; page < frames.pages().size(); ++page, progress.advance()) {
+      io::Image frame = frames.pages().read(page);
+      const Gaps gaps(frame, true);
+      const nd::Drift& drift = drifts[frames.frame_of_page(page)];
+      const Point first = std::isnan(drift.x) ? Point{} : Point{drift.x, drift.y};
+      Array moved(frame.pixels.shape(), frame.pixels.dtype());
+      nd::Axes axes{0, 1};
+      axes.channels_last = moved.shape().channels > 1;
+      WarpOptions sampling = sampling_;
+      sampling.has_alpha = frame.has_alpha;
+      if (parser_.count("--fill") == 0) sampling.fill = gaps.default_fill();
+      nd::shift(frame.pixels.view(), Point{-first.x, -first.y}, moved.view(), axes, sampling,
+                {Device::cpu, execution().threads});
+      aligned.write(page, moved, {frame, gaps, {translation_to(first.x, first.y)}});
+    }
   }
 
   std::vector<std::filesystem::path> paths_;
   std::filesystem::path reference_, out_, aligned_;
   nd::RegisterOptions options_;
   WarpOptions sampling_;
-  AxesOption axes_;
+  SequenceOptions sequence_;
 };
 
 }  // namespace

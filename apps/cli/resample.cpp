@@ -47,7 +47,8 @@ class Resample : public SignalCommand {
     const auto outputs = [&](std::int64_t samples) { return resampled_length(samples, ratio_); };
     Result result{{one.rows, outputs(input.shape().columns), one.channels},
                   new_rate_,
-                  20 * ceil_div(ratio_.down, ratio_.up)};
+                  20 * ceil_div(ratio_.down, ratio_.up),
+                  ratio_};
     if (rate_ && !new_rate_)
       result.rate = *rate_ * static_cast<double>(ratio_.up) / static_cast<double>(ratio_.down);
 

@@ -81,9 +81,7 @@ void ResponseOption::check(const std::vector<std::filesystem::path>& inputs,
   if (path_.empty()) return;
   if (!has_extension(path_, ".csv") && !has_extension(path_, ".svg"))
     fail("cannot write {:?}: a response goes to .csv or .svg", path_.string());
-  check_inputs_survive(inputs, {path_});
-  if (std::filesystem::weakly_canonical(path_) == std::filesystem::weakly_canonical(output))
-    fail("the response and the output are both {:?}", path_.string());
+  check_inputs_survive(inputs, {path_, output});
   io::check_writable(std::filesystem::path(path_).replace_extension(".csv"), {1, 1});
 }
 

@@ -14,6 +14,13 @@
 namespace halokit::app {
 namespace {
 
+/// A shift is how a stencil reads its neighbours, so it leaves the grid as it is.
+bool warps(const pipelines::FilterCall& filter) {
+  using enum pipelines::FilterCall::Kind;
+  return filter.kind == rotate || filter.kind == warp_affine || filter.kind == warp_perspective ||
+         filter.kind == remap;
+}
+
 class Run : public Command {
  public:
   explicit Run(CLI::App& parent)
@@ -60,26 +67,19 @@ class Run : public Command {
     std::vector<std::filesystem::path> read(files_.begin(), files_.begin() + inputs);
     written_.assign(files_.begin() + inputs, files_.end());
     for (const auto& file : read)
-      pages_ =
-          std::max(pages_, inputs_.emplace_back(io::Frames::pages_of(file, limits(), axes_.letters)).size());
-    for (const io::Frames& pages : inputs_) {
+      pages_ = std::max(pages_, inputs_.emplace_back(file, limits(), axes_, false).size());
+    for (const Items& pages : inputs_) {
       if (pages.size() != 1 && pages.size() != pages_)
         fail("{} is one of {} images, but another input has {}", pages.name(0), pages.size(), pages_);
     }
     read.push_back(path_);
     check_inputs_survive(read, written_);
-    for (const auto& file : written_) {
-      const auto is_same = [&](const auto& other) {
-        return weakly_canonical(absolute(other)) == weakly_canonical(absolute(file));
-      };
-      if (std::ranges::count_if(written_, is_same) > 1) fail("{:?} is named for two outputs", file.string());
-    }
   }
 
   /// A picture holds the output's own integers, or else has the depth of the first input.
   [[nodiscard]] io::WriteOptions write_options(const std::filesystem::path& file, const Array& result,
-                                               const io::Image& input) const {
-    const DType depth = is_float(result.dtype()) ? input.pixels.dtype() : result.dtype();
+                                               const io::Image& input, DType stored) const {
+    const DType depth = is_float(result.dtype()) ? stored : result.dtype();
     io::WriteOptions options{
         .normalize = normalize_,
         .has_alpha = input.has_alpha && result.shape().channels == input.pixels.shape().channels};
@@ -89,18 +89,27 @@ class Run : public Command {
 
   /// Returns what is to be said about it.
   std::vector<std::string> run_page(const Pipeline& pipeline, std::int64_t page) {
-    std::vector<io::Image> images;
+    const pipelines::Graph& graph = pipeline.program().graph;
+    std::deque<io::Image> images;
+    std::vector<Gaps> gaps;
     std::vector<nd::ConstView> inputs;
     std::vector<int> channels;
     std::int64_t bytes = 0;
-    for (const io::Frames& pages : inputs_) {
-      const io::Image& image = images.emplace_back(pages.read(pages.size() == 1 ? 0 : page));
+    for (const Items& pages : inputs_) {
+      const pipelines::Port& port = graph.inputs[images.size()];
+      io::Image& image = images.emplace_back(pages.read(pages.size() == 1 ? 0 : page));
       if (page == 0) axes_.check(image, pages.name(0), false);
+      if (gaps.emplace_back(image, false).are_nan() && !is_float(*port.dtype))
+        fail("{:?} has missing samples, which come as NaN; declare the input {} as float32", pages.name(0),
+             port.name);
       inputs.emplace_back(image.pixels.view());
       channels.push_back(static_cast<int>(image.pixels.shape().channels));
       bytes += bytes_of(image.pixels.view());
     }
+    // Results take their axes and their metadata from the first input that has all pages.
+    const std::size_t lead = std::ranges::find(inputs_, pages_, &Items::size) - inputs_.begin();
     const io::Image& first = images.front();
+    const DType stored = gaps.front().stored_type();
     std::vector<Array> results;
     std::vector<nd::View> outputs;
     if (!ports_.contains(channels)) ports_[channels] = pipeline.outputs(channels);
@@ -109,9 +118,8 @@ class Run : public Command {
       const std::filesystem::path& file = written_[results.size()];
       Array& result = results.emplace_back(
           Shape{first.pixels.shape().rows, first.pixels.shape().columns, port.channels}, *port.dtype);
-      io::check_writable(file, result.shape(), write_options(file, result, first));
-      if (page == 0)
-        writers_.emplace_back(file, pages_, axes_.letters.empty() ? io::ArrayLayout{} : first.layout);
+      io::check_writable(file, result.shape(), write_options(file, result, first, stored));
+      if (page == 0) writers_.push_back(inputs_[lead].open_result(file, images[lead], 1, port.channels));
       outputs.emplace_back(result.view());
       bytes += bytes_of(result.view());
     }
@@ -123,9 +131,15 @@ class Run : public Command {
       fmt::print("{}{}\n", page == 0 ? fmt::format("{}\n", fmt::join(number_names_, ",")) : "",
                  fmt::join(numbers, ","));
     std::vector<std::string> remarks;
+    ResultFile::Source source{images[lead], gaps[lead], {.keeps_units = false}, Gaps::Overlay{}};
+    if (std::ranges::any_of(graph.filters, warps)) {
+      source.change.to_source.reset();
+      source.overlay.reset();
+    }
     for (std::size_t i = 0; i < results.size(); ++i) {
-      const std::int64_t clipped =
-          writers_[i].write(results[i].view(), write_options(written_[i], results[i], first)).clipped;
+      const auto [clipped, dropped] =
+          writers_[i]->add(results[i], source, write_options(written_[i], results[i], first, stored));
+      dropped_.add(written_[i], dropped);
       if (clipped == 0) continue;
       remarks.push_back(
           fmt::format("{:?}: {}", written_[i].string(), clipping_remark(clipped, results[i].shape())));
@@ -140,10 +154,11 @@ class Run : public Command {
   AxesOption axes_;
   bool normalize_ = false;
 
-  std::vector<io::Frames> inputs_;
+  std::vector<Items> inputs_;
   std::int64_t pages_ = 1;
   std::vector<std::filesystem::path> written_;
-  std::deque<io::PageWriter> writers_;
+  std::vector<std::unique_ptr<ResultFile>> writers_;
+  DropNotes dropped_;
   std::vector<std::string> number_names_;
   std::map<std::vector<int>, std::vector<Pipeline::Port>> ports_;  ///< The outputs, by the inputs' channels.
 };

@@ -2,6 +2,7 @@
 
 #include "batch.h"
 #include "core/fail.h"
+#include "files/notes.h"
 
 namespace halokit::app {
 
@@ -17,6 +18,13 @@ SignalCommand::SignalCommand(CLI::App& parent, const std::string& name, const st
                   "The axes of an NPY or text file, with t for time; the output gets the same")
       ->check(CLI::IsMember({"t", "tc", "ct"}))
       ->type_name("");
+  parser_
+      .add_option("--columns", columns_,
+                  "The columns of a table to filter, by name or by place from 0 (default: all numbers but "
+                  "times and indices)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
   parser_.add_option("--block", block_, "Samples of each channel that are filtered at a time")
       ->check(CLI::Range(std::int64_t{1}, max_extent))
       ->type_name("N");
@@ -26,7 +34,9 @@ SignalCommand::SignalCommand(CLI::App& parent, const std::string& name, const st
 }
 
 void SignalCommand::add_rate(const std::string& flag) {
-  parser_.add_option(rate_flag_ = flag, rate_, "The input's samples a second (default: the WAV file's)")
+  parser_
+      .add_option(rate_flag_ = flag, rate_,
+                  "The input's samples a second (default: from WAV or a column of times)")
       ->check(positive_number())
       ->type_name("HZ");
 }
@@ -35,12 +45,14 @@ SignalInput SignalCommand::open_input(std::vector<std::filesystem::path> others)
   if (input_ == "-" && !std::filesystem::exists(input_)) input_ = "/dev/stdin";
   others.push_back(input_);
   check_inputs_survive(others, {output_.path});
-  SignalInput input(input_, limits(), axes_);
-  if (input.wav() != nullptr) {
-    const auto rate = static_cast<double>(input.wav()->rate);
-    if (rate_.value_or(rate) != rate) fail("{} is {}, but the WAV file's is {}", rate_flag_, *rate_, rate);
-    rate_ = rate;
+  SignalInput input(input_, limits(), axes_, columns_);
+  const std::optional<double> own = input.rate();
+  if (own && rate_ && *own != *rate_) {
+    if (input.wav() != nullptr) fail("{} is {}, but the WAV file's is {}", rate_flag_, *rate_, *own);
+    if (std::abs(*rate_ / *own - 1) > 1e-3)
+      warn(fmt::format("{} {} is used in place of the {} Hz that the times give", rate_flag_, *rate_, *own));
   }
+  if (!rate_) rate_ = own;
   return input;
 }
 
@@ -56,19 +68,19 @@ void SignalCommand::run_whole(SignalInput& input, Result result,
 
 void SignalCommand::write_result(const SignalInput& input, const Result& result,
                                  const std::function<void(SignalSink&)>& pass) {
-  if (const Shape guess = input.shape(); axes_.empty() && !input.table().layout.axes.empty() &&
+  if (const Shape guess = input.shape(); axes_.empty() && !input.array().layout.axes.empty() &&
                                          guess.columns < std::min(guess.rows, result.window)) {
-    fmt::print(stderr,
-               "halokit: warning: {:?} is taken to be {} channels of only {} samples; pass --axes tc if "
-               "time runs down its columns, or else --axes ct\n",
-               input_.string(), guess.rows, guess.columns);
+    warn(
+        fmt::format("{:?} is taken to be {} channels of only {} samples; pass --axes tc if "
+                    "time runs down its columns, or else --axes ct",
+                    input_.string(), guess.rows, guess.columns));
   }
-  std::unique_ptr<SignalSink> sink = output_.open(input, result.shape, result.rate, 0);
+  std::unique_ptr<SignalSink> sink = output_.open(input, result.shape, result.rate, result.ratio, 0);
   if (output_.normalize && output_.is_wav()) {
     if (!input.can_be_read_again()) fail("--normalize reads the signal twice, which a pipe does not allow");
     PeakSink rehearsal(result.shape.rows, output_.natural_dtype(input));
     pass(rehearsal);
-    sink = output_.open(input, result.shape, result.rate, rehearsal.peak());
+    sink = output_.open(input, result.shape, result.rate, result.ratio, rehearsal.peak());
   }
   pass(*sink);
   if (const std::int64_t clipped = sink->finish(); clipped > 0) {
@@ -76,6 +88,7 @@ void SignalCommand::write_result(const SignalInput& input, const Result& result,
                clipped, sink->samples());
   }
   finish_writing();
+  DropNotes().add(output_.path, sink->dropped);
 }
 
 void SignalCommand::produce(SignalSink& sink, std::int64_t outputs, std::int64_t bytes_read,
@@ -93,9 +106,8 @@ void SignalCommand::produce(SignalSink& sink, std::int64_t outputs, std::int64_t
 std::int64_t SignalCommand::block_length(const SignalInput& input, const Result& result) const {
   if (block_ > 0) return block_;
   if (input.wav() == nullptr && !output_.is_wav()) return max_extent;
-  const double growth = result.rate && rate_ ? std::max(*result.rate / *rate_, 1.0) : 1;
-  const std::int64_t width =
-      std::max(result.shape.rows, input.shape().rows) * static_cast<std::int64_t>(growth);
+  const std::int64_t growth = std::max<std::int64_t>(result.ratio.up / result.ratio.down, 1);
+  const std::int64_t width = std::max(result.shape.rows, input.shape().rows) * growth;
   return std::max((std::int64_t{1} << 19) / width + 1,
                   std::min(32 * result.window, (std::int64_t{1} << 22) / width + result.window));
 }

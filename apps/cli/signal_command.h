@@ -18,12 +18,13 @@ class SignalCommand : public Command {
     Shape shape;  ///< Its columns are 0 if the input's length is not known.
     std::optional<double> rate;
     std::int64_t window = 1;  ///< The samples that an output reads.
+    Ratio ratio = {1, 1};     ///< Of its rate to the input's, in lowest terms.
   };
 
   /// Adds `--rate`, or another name for the input's.
   void add_rate(const std::string& flag);
 
-  /// Sets `rate_` from a WAV file. `others` are the further files that are read.
+  /// Sets `rate_` from the file, unless it is given. `others` are the further files that are read.
   SignalInput open_input(std::vector<std::filesystem::path> others = {});
 
   /// Block by block, through one of the library's streams.
@@ -63,6 +64,7 @@ class SignalCommand : public Command {
   [[nodiscard]] std::int64_t block_length(const SignalInput& input, const Result& result) const;
 
   std::string axes_;
+  std::vector<std::string> columns_;
   std::string rate_flag_;
   std::int64_t block_ = 0;
 };

@@ -1,6 +1,8 @@
 #include "signal_input.h"
 
 #include "core/fail.h"
+#include "files/gaps.h"
+#include "files/notes.h"
 #include "io/codecs/npy.h"
 #include "io/formats.h"
 #include "io/messages.h"
@@ -14,33 +16,55 @@ constexpr std::int64_t max_unknown_block = 1 << 24;
 
 }  // namespace
 
-SignalInput::SignalInput(const std::filesystem::path& path, const io::ReadLimits& limits, std::string axes)
+SignalInput::SignalInput(const std::filesystem::path& path, const io::ReadLimits& limits, std::string axes,
+                         const std::vector<std::string>& columns, Text text)
     : axes_(std::move(axes)) {
-  auto file = io::naming_file("read", path, [&] { return std::make_unique<io::InputFile>(path); });
-  if (io::naming_file("read", path, [&] { return io::is_wav(*file); })) {
-    const io::WavFormat& format = wav_.emplace(path, std::move(file)).format();
-    whole_ = {nullptr, format.dtype(), {format.channels, format.frames}, {}};
-    if (axes_ == "ct" || (axes_ == "t" && format.channels > 1))
+  const io::InputFormat* const format = io::naming_file("read", path, [&] {
+    file_ = std::make_unique<io::InputFile>(path);
+    return io::find_input_format(file_->first(io::head_size));
+  });
+  if (!columns.empty() && (format != nullptr || axes_ == "ct"))
+    fail("--columns is for text with a column for each signal");
+  if (format == nullptr && axes_ != "ct" && text == Text::table) {
+    io::naming_file("read", path, [&] {
+      table_ = std::make_unique<SignalTable>(path, io::text_of(*file_, limits), limits, columns);
+    });
+    whole_ = table_->signals().view();
+    // A lone line of numbers is one signal, not one sample of many.
+    if (axes_ == "tc" || whole_.shape.rows > 1 || !table_->names().empty() || table_->has_other_columns())
+      whole_ = transposed(whole_);
+  } else if (format != nullptr && format->name == "WAV") {
+    const io::WavFormat& sound = wav_.emplace(path, std::move(file_)).format();
+    whole_ = {nullptr, sound.dtype(), {sound.channels, sound.frames}, {}};
+    if (axes_ == "ct" || (axes_ == "t" && sound.channels > 1))
       fail("--axes is {}, but '{}' says that its axes are tc", axes_, path.string());
-    return;
+  } else {
+    read_array(path, limits);
   }
+  if (axes_ == "t" && whole_.shape.rows > 1)
+    fail("--axes is t, but '{}' holds {} signals", path.string(), whole_.shape.rows);
+}
+
+void SignalInput::read_array(const std::filesystem::path& path, const io::ReadLimits& limits) {
   std::optional<io::Image> complex;
   io::naming_file("read", path, [&] {
-    if (io::is_npy(file->first(io::head_size)))
-      complex = io::decode_complex_npy(file->first(std::string_view::npos), limits);
-    table_ = complex ? std::move(*complex) : io::decode_file(*file, limits);
+    if (io::is_npy(file_->first(io::head_size)))
+      complex = io::decode_complex_npy(file_->first(std::string_view::npos), limits);
+    array_ = complex ? std::move(*complex) : with_gaps(with_remarks(io::decode_file(*file_, limits), path));
   });
-  whole_ = table_.pixels.view();
+  file_.reset();
+  whole_ = array_.pixels.view();
   if (!complex && whole_.shape.channels != 1) {
     fail("'{}' is {}, but signals have only channels and samples", path.string(), describe(whole_.shape));
   }
-  if (const std::size_t rank = table_.layout.shape.size(); rank > 0 && !axes_.empty() && rank != axes_.size())
+  if (const std::size_t rank = array_.layout.shape.size(); rank > 0 && !axes_.empty() && rank != axes_.size())
     fail("--axes {} names {} axes, but '{}' has {}", axes_, axes_.size(), path.string(), rank);
-  // A lone line of numbers is one signal, not one sample of many.
-  const bool is_table = table_.is_text && (whole_.shape.rows > 1 || !table_.column_names.empty());
-  if (axes_ == "tc" || (is_table && axes_ != "ct")) whole_ = transposed(whole_);
-  if (axes_ == "t" && whole_.shape.rows > 1)
-    fail("--axes is t, but '{}' holds {} signals", path.string(), whole_.shape.rows);
+  if (axes_ == "tc") whole_ = transposed(whole_);
+}
+
+std::optional<double> SignalInput::rate() const {
+  if (wav_) return static_cast<double>(wav_->format().rate);
+  return table_ ? table_->rate() : std::nullopt;
 }
 
 void SignalInput::for_each_block(std::int64_t length, const std::function<void(const ConstView&)>& take) {

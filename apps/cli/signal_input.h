@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "files/signal_table.h"
 #include "growing_signals.h"
 #include "halokit/io.h"
 #include "io/wav.h"
@@ -14,8 +15,13 @@ namespace halokit::app {
 /// column.
 class SignalInput {
  public:
+  /// Whether text may be a table with other columns, or must be numbers alone, as it must for rows.
+  enum class Text { table, numbers };
+
   /// `axes` may overrule that: "t" for one signal, "ct" for rows, or "tc" for columns.
-  SignalInput(const std::filesystem::path& path, const io::ReadLimits& limits, std::string axes = {});
+  /// `columns` is as for `SignalTable`.
+  SignalInput(const std::filesystem::path& path, const io::ReadLimits& limits, std::string axes = {},
+              const std::vector<std::string>& columns = {}, Text text = Text::table);
 
   [[nodiscard]] const std::string& axes() const { return axes_; }
 
@@ -25,8 +31,14 @@ class SignalInput {
 
   /// Null unless the file is WAV.
   [[nodiscard]] const io::WavFormat* wav() const { return wav_ ? &wav_->format() : nullptr; }
-  /// Any other file. For WAV, it has no pixels.
-  [[nodiscard]] const io::Image& table() const { return table_; }
+  [[nodiscard]] const io::Metadata& wav_metadata() const { return wav_->metadata(); }
+  /// Null unless it is text with a column for each signal.
+  [[nodiscard]] const SignalTable* table() const { return table_.get(); }
+  /// Any other file. For those two, it has no pixels.
+  [[nodiscard]] const io::Image& array() const { return array_; }
+
+  /// If the file says it.
+  [[nodiscard]] std::optional<double> rate() const;
 
   [[nodiscard]] bool can_be_read_again() const { return !wav_ || !wav_->is_pipe() || whole_.data != nullptr; }
 
@@ -36,9 +48,13 @@ class SignalInput {
   ConstView hold_whole();
 
  private:
+  void read_array(const std::filesystem::path& path, const io::ReadLimits& limits);
+
   std::string axes_;
   std::optional<io::WavReader> wav_;
-  io::Image table_;
+  std::unique_ptr<io::InputFile> file_;
+  std::unique_ptr<SignalTable> table_;
+  io::Image array_;
   GrowingSignals held_;
   ConstView whole_;
 };

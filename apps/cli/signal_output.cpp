@@ -11,14 +11,19 @@
 #include "core/views.h"
 #include "exec/staging.h"
 #include "io/codecs/npy.h"
+#include "io/convert.h"
+#include "io/metadata/riff.h"
 
 namespace halokit::app {
 namespace {
 
 class WavSink final : public BlockSink {
  public:
-  WavSink(const std::filesystem::path& path, const io::WavFormat& format, DType dtype, double gain)
-      : BlockSink(format.channels, dtype), writer_(path, format), gain_(gain) {}
+  WavSink(const std::filesystem::path& path, const io::WavFormat& format, io::Metadata metadata, DType dtype,
+          double gain)
+      : BlockSink(format.channels, dtype), writer_(path, format, metadata), gain_(gain) {
+    dropped = metadata.names();
+  }
 
   std::int64_t finish() override { return writer_.commit(); }
 
@@ -33,24 +38,34 @@ class WavSink final : public BlockSink {
 class TableSink final : public SignalSink {
  public:
   /// Unless `axes` says otherwise, text has a column for each channel, and NPY a row.
-  TableSink(const std::filesystem::path& path, const std::string& axes, Shape shape, DType dtype,
-            io::WriteOptions options)
-      : path_(path), options_(std::move(options)) {
-    const bool text = has_extension(path, ".csv") || has_extension(path, ".txt");
-    if (!text && !has_extension(path, ".npy")) {
+  TableSink(const std::filesystem::path& path, const SignalInput& input, Shape shape, DType dtype,
+            Ratio ratio, io::WriteOptions options)
+      : path_(path),
+        options_(std::move(options)),
+        ratio_(ratio),
+        is_text_(has_extension(path, ".csv") || has_extension(path, ".txt")) {
+    const std::string& axes = input.axes();
+    if (!is_text_ && !has_extension(path, ".npy")) {
       fail("cannot write '{}': signals go to .wav, .npy, .csv or .txt", path.string());
     }
-    in_columns_ = axes == "tc" || (text && axes != "ct");
+    in_columns_ = axes == "tc" || (is_text_ && axes != "ct");
     if (!in_columns_) options_.column_names.clear();
     const std::int64_t samples = std::max<std::int64_t>(shape.columns, 1);
     io::check_writable(path_, in_columns_ ? Shape{samples, shape.rows} : Shape{shape.rows, samples},
                        options_);
     table_ = {shape, dtype, in_columns_};
+    if (input.wav() != nullptr) dropped = input.wav_metadata().names();
+    if (input.table() == nullptr) return;
+    // Times do not fit among integers or complex numbers.
+    const bool has_numbers = is_text_ || (shape.channels == 1 && is_float(options_.dtype.value_or(dtype)));
+    dropped = input.table()->dropped(has_numbers, is_text_);
+    if (has_numbers && input.table()->has_other_columns()) source_ = input.table();
   }
 
   View next(std::int64_t samples) override { return table_.extend(samples); }
 
   std::int64_t finish() override {
+    if (source_ != nullptr) return write_with_other_columns();
     const ConstView table = in_columns_ ? transposed(table_.view()) : table_.view();
     if (table.shape.channels == 1) return io::write_image(path_, table, options_).clipped;
     const StagedInput dense(Call::on_cpu(), table, {options_.dtype, Layout::adjacent, !is_dense(table)});
@@ -63,9 +78,28 @@ class TableSink final : public SignalSink {
  private:
   void store(const ConstView& /*block*/) override {}
 
+  std::int64_t write_with_other_columns() {
+    const ConstView result = transposed(table_.view());
+    Array stored(result.shape, options_.dtype.value_or(result.dtype));
+    const std::int64_t clipped = io::convert_samples(result, stored.view(), io::nominal_range(stored.dtype()),
+                                                     options_.normalize ? 1 : 0);
+    if (is_text_) {
+      io::write_atomically(path_, [&](std::ostream& out) {
+        source_->write_text(out, has_extension(path_, ".csv") ? ',' : ' ', stored.view(),
+                            options_.column_names, ratio_);
+      });
+    } else {
+      const Array all = source_->with_numbers(stored.view(), ratio_);
+      io::write_image(path_, in_columns_ ? all.view() : transposed(all.view()));
+    }
+    return clipped;
+  }
+
   std::filesystem::path path_;
-  bool in_columns_;
   io::WriteOptions options_;
+  Ratio ratio_;
+  bool is_text_, in_columns_;
+  const SignalTable* source_ = nullptr;  ///< If it has columns that pass through.
   GrowingSignals table_;
 };
 
@@ -118,7 +152,7 @@ DType SignalOutput::natural_dtype(const SignalInput& input) const {
 }
 
 std::unique_ptr<SignalSink> SignalOutput::open(const SignalInput& input, Shape shape,
-                                               std::optional<double> rate, double peak) const {
+                                               std::optional<double> rate, Ratio ratio, double peak) const {
   if (shape.channels == 2) {
     if (!has_extension(path, ".npy")) fail("cannot write '{}': complex signals go to .npy", path.string());
     if (normalize || !is_float(dtype.value_or(DType::float32)))
@@ -130,9 +164,10 @@ std::unique_ptr<SignalSink> SignalOutput::open(const SignalInput& input, Shape s
            name_of(*dtype));
     }
     io::WriteOptions options{.dtype = dtype, .normalize = normalize};
-    options.column_names = names_for(input.table().column_names, shape.rows);
-    options.one_dimensional = input.table().one_dimensional;
-    return std::make_unique<TableSink>(path, input.axes(), shape, natural_dtype(input), std::move(options));
+    options.column_names =
+        names_for(input.table() != nullptr ? input.table()->names() : input.array().column_names, shape.rows);
+    options.one_dimensional = input.array().one_dimensional;
+    return std::make_unique<TableSink>(path, input, shape, natural_dtype(input), ratio, std::move(options));
   }
 
   if (!rate) fail("a WAV file needs a rate: give --rate, or for resample --input-rate");
@@ -151,7 +186,14 @@ std::unique_ptr<SignalSink> SignalOutput::open(const SignalInput& input, Shape s
   format.frames = shape.columns;
   if (dtype) format.depth = wav_depth_for(*dtype);
   const double gain = normalize && peak > 0 ? full_scale(format.depth) / peak : counts ? 0x1p-15 : 1;
-  return std::make_unique<WavSink>(path, format, natural_dtype(input), gain);
+  io::Metadata metadata;
+  if (input.wav() != nullptr)
+    metadata = io::at_new_rate(input.wav_metadata(),
+                               static_cast<double>(ratio.up) / static_cast<double>(ratio.down));
+  if (input.table() != nullptr)
+    std::ranges::copy(input.table()->dropped(false, false),
+                      std::inserter(metadata.dropped, metadata.dropped.end()));
+  return std::make_unique<WavSink>(path, format, std::move(metadata), natural_dtype(input), gain);
 }
 
 }  // namespace halokit::app

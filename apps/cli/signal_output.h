@@ -25,6 +25,8 @@ class SignalSink {
   /// That it has taken, over all channels.
   [[nodiscard]] std::int64_t samples() const { return samples_; }
 
+  std::vector<std::string> dropped;  ///< The names of what the input had, and it lacks.
+
  private:
   virtual void store(const ConstView& block) = 0;
 
@@ -69,9 +71,9 @@ struct SignalOutput {
   [[nodiscard]] DType natural_dtype(const SignalInput& input) const;
 
   /// Throws now if the file could not be written. The shape has no columns if they are not known. Only WAV
-  /// has a `rate`, and needs the result's `peak` to normalize.
+  /// has a `rate`, and needs the result's `peak` to normalize. `ratio` is that of the rates.
   [[nodiscard]] std::unique_ptr<SignalSink> open(const SignalInput& input, Shape shape,
-                                                 std::optional<double> rate, double peak) const;
+                                                 std::optional<double> rate, Ratio ratio, double peak) const;
 };
 
 }  // namespace halokit::app

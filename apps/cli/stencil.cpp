@@ -31,7 +31,7 @@ class Stencil : public IterativeCommand {
     std::optional<nd::ConstView> added, held;
     if (sources_) added = array_of(source.emplace(read_paired(*sources_, input, "source")).pixels.view());
     if (fixed_)
-      held = array_of(fixed.emplace(read_paired(*fixed_, input, "mask of fixed cells")).pixels.view());
+      held = array_of(fixed.emplace(read_paired(*fixed_, input, "mask of fixed cells", 0)).pixels.view());
     Array result = allocate_iterate(input, source);
     options_.progress = watch(iterations_);
     finish_reading();

@@ -2,6 +2,7 @@
 
 #include "core/fail.h"
 #include "core/views.h"
+#include "files/notes.h"
 #include "flags.h"
 #include "halokit/copy.h"
 #include "halokit/fir.h"
@@ -26,20 +27,20 @@ Array design_taps(const TapsOption& option) {
   } catch (const Error& error) {
     advice = error.what();
   }
-  fmt::print(stderr, "halokit: warning: with {} taps, {} takes its stop band down by only {:.1f} dB; {}\n",
-             design.length, option.text, std::max(reached, 0.0), advice);
+  warn(fmt::format("with {} taps, {} takes its stop band down by only {:.1f} dB; {}", design.length,
+                   option.text, std::max(reached, 0.0), advice));
   return taps;
 }
 
 Array read_taps(const TapsOption& option, const io::ReadLimits& limits) {
   if (!option.length.empty())
     fail("--length is for designed taps, but these come from the file '{}'", option.text);
-  SignalInput file(option.text, limits);
+  SignalInput file(option.text, limits, {}, {}, SignalInput::Text::numbers);
   if (const io::WavFormat* const wav = file.wav();
       wav != nullptr && option.rate && static_cast<double>(wav->rate) != *option.rate) {
     fail("the taps in '{}' are at {} Hz, but the signal is at {} Hz", option.text, wav->rate, *option.rate);
   }
-  ConstView rows = file.wav() != nullptr ? file.hold_whole() : file.table().pixels.view();
+  ConstView rows = file.wav() != nullptr ? file.hold_whole() : file.array().pixels.view();
   if (rows.shape.columns == 1) rows = transposed(rows);
   Array taps(rows.shape, DType::float64);
   copy(rows, taps.view());

@@ -2,13 +2,13 @@
 
 #include <array>
 
-#include "axes_option.h"
 #include "batch.h"
 #include "canvas.h"
 #include "command.h"
 #include "core/views.h"
 #include "exec/call.h"
-#include "grey.h"
+#include "files/notes.h"
+#include "numbering.h"
 #include "progress.h"
 #include "template_list.h"
 
@@ -45,7 +45,7 @@ class Track : public Command {
         ->check(positive_number());
     parser_.add_option("--dt", dt_, "The time from one frame to the next, in any unit; adds time")
         ->check(positive_number());
-    axes_.add_to(parser_);
+    sequence_.add_to(parser_);
     parser_.add_option("--out", out_,
                        "Write frame,x,y,score,template,votes,status here (default: standard output)");
     parser_.add_option("--preview", preview_, "A folder for the frames with the box drawn in");
@@ -53,17 +53,18 @@ class Track : public Command {
 
   void run() override {
     io::RowWriter rows(out_);
-    const io::Frames frames(paths_, limits(), axes_.letters);
-    Grey frame(axes_.first_frame(frames), frames.name(0));
+    const Sequence frames(paths_, limits(), sequence_);
+    if (const auto mixed = two_series_in(frames)) warn(*mixed + ", but are tracked as one");
+    Grey frame = frames.read_first();
     Tracker tracker = list_.empty() ? tracker_from_box(frame.view()) : tracker_from_list();
     std::vector<std::filesystem::path> outputs{out_};
     for (std::int64_t index = 0; index < frames.size() && !preview_.empty(); ++index)
       outputs.push_back(preview_of(frames, index));
-    check_inputs_survive(frames, paths_, outputs);
+    check_inputs_survive(frames.pages(), paths_, outputs);
     if (!preview_.empty()) make_folder(preview_);
     ProgressMeter progress("frames", frames.size());
     for (std::int64_t index = 0; index < frames.size(); ++index, progress.advance()) {
-      if (index > 0) frame = Grey(frames, index);
+      if (index > 0) frame = frames.read(index);
       finish_reading();
       const TrackResult result =
           as_operation(frames.name(index), [&] { return tracker.update(frame.view(), execution()); });
@@ -92,7 +93,7 @@ class Track : public Command {
     std::vector<Grey> templates;
     std::vector<ConstView> views;
     for (const ListedTemplate& listed : read_template_list(list_)) {
-      views.push_back(templates.emplace_back(listed.file, limits(), axes_.letters).view());
+      views.push_back(templates.emplace_back(sequence_.image(listed.file, limits())).view());
       options_.targets.push_back(listed.target);
       check_inputs_survive({list_, listed.file}, {out_});
     }
@@ -105,7 +106,7 @@ class Track : public Command {
     return {templates, center, {search_[0], search_[1]}, options_, execution()};
   }
 
-  [[nodiscard]] std::filesystem::path preview_of(const io::Frames& frames, std::int64_t index) const {
+  [[nodiscard]] std::filesystem::path preview_of(const Sequence& frames, std::int64_t index) const {
     return preview_ / fmt::format("frame_{:0{}}.png", index, std::to_string(frames.size() - 1).size());
   }
 
@@ -144,7 +145,7 @@ class Track : public Command {
   std::array<double, 2> center_{};
   std::array<int, 2> search_{};
   TrackerOptions options_;
-  AxesOption axes_;
+  SequenceOptions sequence_;
   std::optional<double> scale_;
   std::optional<double> dt_;
   std::filesystem::path out_;

@@ -36,6 +36,7 @@ class Warp : public ImageCommand {
                      "In resizing, smooth along an axis that shrinks (default: yes)");
     add_dtype(dtype_, "The output's type (default: the input's)");
     guesses_channels_ = false;
+    moves_pixels_ = true;
   }
 
   void prepare() override {
@@ -63,6 +64,7 @@ class Warp : public ImageCommand {
   void process(const io::Image& input) override {
     const Array& image = input.pixels;
     options_.has_alpha = input.has_alpha;
+    options_.fill = fill_or_default(options_.fill);
     Shape shape = image.shape();
     if (!size_.empty()) {
       const double samples =
@@ -78,7 +80,7 @@ class Warp : public ImageCommand {
     warp(in, as_planes(result.view(), result_depth(in.shape.front())), item_axes(image));
     finish_computing(bytes_of(image.view()) + bytes_of(result.view()));
 
-    write(result, input);
+    write(result, input, {to_source(in.shape)});
   }
 
   [[nodiscard]] std::int64_t result_depth(std::int64_t depth) const override {
@@ -87,6 +89,30 @@ class Warp : public ImageCommand {
 
  private:
   [[nodiscard]] bool resizes() const { return matrix_file_.empty() && offset_.empty() && map_files_.empty(); }
+
+  /// For an input of (planes, rows, columns, channels). Nothing unless the transform is affine.
+  [[nodiscard]] std::optional<io::Change::Map> to_source(const nd::Extents& in) const {
+    if (!maps_.empty()) return std::nullopt;
+    io::Change::Map map = io::Change::identity;
+    for (std::size_t axis = 0; axis < offset_.size(); ++axis) map[axis][3] = -offset_[axis];
+    for (std::size_t axis = 0; resizes() && axis < size_.size(); ++axis) {
+      map[axis][axis] =
+          static_cast<double>(in[2 - axis]) / static_cast<double>(size_[size_.size() - 1 - axis]);
+      map[axis][3] = (map[axis][axis] - 1) / 2;
+    }
+    if (!matrix_) return map;
+    const Shape shape = matrix_->samples.shape();
+    std::vector<double> given(shape.samples());
+    copy(matrix_->samples.view(), view(given.data(), shape));
+    const bool has_w = shape.rows == 3 && shape.columns == 3;
+    if (has_w && (given[6] != 0 || given[7] != 0)) return std::nullopt;
+    for (std::int64_t index = 0; index < (has_w ? 6 : shape.samples()); ++index) {
+      const std::int64_t column = index % shape.columns;
+      map[index / shape.columns][column + 1 < shape.columns ? column : 3] =
+          given[index] / (has_w ? given[8] : 1);
+    }
+    return map;
+  }
 
   void warp(const nd::ConstView& in, const nd::View& out, const nd::Axes& axes) {
     if (resizes())

@@ -9,6 +9,7 @@
 
 #include "core/fail.h"
 #include "halokit/io.h"
+#include "io/metadata/metadata.h"
 
 namespace halokit::io {
 
@@ -23,6 +24,8 @@ using Decoder = Image(std::string_view bytes, const ReadLimits& limits);
 struct Stack {
   std::int64_t size = 0;
   std::function<Image(std::int64_t)> read;
+  std::vector<PageAxis> axes = {};  ///< As in `FrameFile`, as is the next.
+  std::string doubt = {};
 };
 
 /// Gives back the memory of the bytes that were looked at so far. They stay readable.
@@ -32,6 +35,8 @@ using StackOpener = Stack(std::string_view bytes, const ReadLimits& limits, cons
 struct Encoding {
   int maxval = 0;
   const WriteOptions& options;
+  Metadata& metadata;  ///< An encoder takes out what it writes, as it does of the next.
+  std::optional<double>& no_data;
 };
 
 /// Encodes a dense view whose shape and type the format can hold. The caller checks the stream.

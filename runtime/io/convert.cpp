@@ -6,6 +6,8 @@
 #include <span>
 
 #include "core/dtypes.h"
+#include "core/fail.h"
+#include "core/views.h"
 
 namespace halokit::io {
 namespace {
@@ -23,10 +25,11 @@ void for_each_sample(ConstView image, const Visitor& visitor) {
   });
 }
 
-Range finite_range(ConstView image) {
+Range finite_range(ConstView image, double gap) {
   Range range{HUGE_VAL, -HUGE_VAL};
   for_each_sample(image, [&](double value, std::int64_t) {
-    if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
+    if (std::isfinite(value) && value != gap)
+      range = {std::min(range.low, value), std::max(range.high, value)};
   });
   return range;
 }
@@ -39,6 +42,22 @@ double stretch(double value, Range from, Range to) {
   return to.low + share * (to.high - to.low);
 }
 
+/// A declared value is a decimal, which float32 samples hold rounded.
+double as_stored(double value, DType dtype) {
+  return dtype == DType::float32 ? static_cast<float>(value) : value;
+}
+
+/// The next value; for an integer, on the side where `exact` lies.
+template <class Sample>
+Sample step_aside(Sample sample, double exact, Range range) {
+  if constexpr (std::is_integral_v<Sample>) {
+    return static_cast<Sample>(sample +
+                               (sample == range.high || (exact < sample && sample > range.low) ? -1 : 1));
+  } else {
+    return std::nextafter(sample, sample > 0 ? Sample{0} : Sample{1});
+  }
+}
+
 }  // namespace
 
 Range nominal_range(DType dtype) {
@@ -48,24 +67,67 @@ Range nominal_range(DType dtype) {
   });
 }
 
-std::int64_t convert_samples(ConstView from, View to, Range range, std::int64_t stretched_channels) {
+std::int64_t convert_samples(ConstView from, View to, Range range, std::int64_t stretched_channels,
+                             const GapValue& gap) {
   ConstView stretched = from;
   stretched.shape.channels = stretched_channels;
-  const Range source = stretched_channels > 0 ? finite_range(stretched) : Range{};
+  const double given_gap = as_stored(gap.value.value_or(NAN), from.dtype);
+  const Range source = stretched_channels > 0 ? finite_range(stretched, given_gap) : Range{};
+  const std::int64_t gap_channels = gap.value ? gap.channels : 0;
   std::int64_t clipped = 0;
   visit_dtype(to.dtype, [&]<class Sample>(Sample) {
+    const auto stored_gap = static_cast<Sample>(gap.value.value_or(0));
     auto* next = static_cast<Sample*>(to.data);
     for_each_sample(from, [&](double value, std::int64_t channel) {
+      Sample& stored = *next++;
+      if (channel < gap_channels && (std::isnan(value) || value == given_gap)) {
+        stored = stored_gap;
+        return;
+      }
       if (channel < stretched_channels) value = stretch(value, source, range);
       if constexpr (std::is_integral_v<Sample>) {
         const double rounded = std::rint(value);
-        value = std::isnan(rounded) ? 0 : std::clamp(rounded, range.low, range.high);
-        clipped += value != rounded;
+        stored = static_cast<Sample>(std::isnan(rounded) ? 0 : std::clamp(rounded, range.low, range.high));
+        clipped += stored != rounded && !(gap.is_masked && std::isnan(rounded));
+      } else {
+        stored = static_cast<Sample>(value);
       }
-      *next++ = static_cast<Sample>(value);
+      if (channel < gap_channels && stored == stored_gap) stored = step_aside(stored, value, range);
     });
   });
   return clipped;
+}
+
+Array with_gaps_as(const Image& image, double value) {
+  const Shape shape = image.pixels.shape();
+  const double gap = as_stored(image.no_data.value_or(NAN), image.pixels.dtype());
+  // The limit of float32 is often declared with too few digits.
+  const double limit = std::copysign(std::numeric_limits<float>::max(), gap);
+  const double same_gap = std::abs(gap / limit - 1) < 1e-5 ? limit : gap;
+  const std::int64_t colours = shape.channels - (image.has_alpha ? 1 : 0);
+  Array filled(shape, sum_type(image.pixels.dtype()));
+  visit_dtype(filled.dtype(), [&]<class Real>(Real) {
+    auto* next = static_cast<Real*>(filled.data());
+    const auto* is_present = static_cast<const std::uint8_t*>(image.mask.data());
+    bool is_masked = false;
+    for_each_sample(image.pixels.view(), [&](double sample, std::int64_t channel) {
+      if (channel == 0 && is_present != nullptr) is_masked = *is_present++ == 0;
+      const bool is_gap = is_masked || sample == gap || sample == same_gap || std::isnan(sample);
+      *next++ = static_cast<Real>(is_gap && channel < colours ? value : sample);
+    });
+  });
+  return filled;
+}
+
+Array with_gaps_as_nan(const Image& image) {
+  if (image.mask.data() != nullptr) check_mask(image.mask.view(), image.pixels.shape());
+  return with_gaps_as(image, NAN);
+}
+
+void check_mask(const ConstView& mask, Shape image) {
+  if (mask.shape != Shape{image.rows, image.columns} || mask.dtype != DType::uint8 ||
+      mask.memory != Memory::host || !is_dense(mask))
+    fail("the mask must be a dense uint8 image on the host, of the image's size");
 }
 
 Array luma_of(const Array& colour) {

@@ -35,6 +35,9 @@ class OpenFile {
   }
 
   [[nodiscard]] std::int64_t size() const { return stack_.size; }
+  [[nodiscard]] FrameFile outline(const fs::path& path, std::int64_t first) const {
+    return {path, first, stack_.size, stack_.axes, stack_.doubt};
+  }
 
   [[nodiscard]] Image read(std::int64_t page) const {
     Image image = stack_.read(page);
@@ -49,23 +52,21 @@ class OpenFile {
 };
 
 /// A damaged file counts as one frame, which fails when its turn comes.
-std::int64_t count_pages(const fs::path& path, const ReadLimits& limits, const std::string& axes) {
+FrameFile outline_of(const fs::path& path, std::int64_t first, const ReadLimits& limits,
+                     const std::string& axes) {
   if (!fs::exists(path)) fail(ErrorKind::file, "{}", std::generic_category().message(ENOENT));
   try {
-    return fs::is_regular_file(path) ? OpenFile(path, limits, axes, FirstAxis::rows).size() : 1;
+    return fs::is_regular_file(path) ? OpenFile(path, limits, axes, FirstAxis::rows).outline(path, first)
+                                     : FrameFile{path, first};
   } catch (const Error&) {
-    return 1;
+    return {path, first};
   }
 }
 
 }  // namespace
 
 struct Frames::State {
-  struct File {
-    std::string path;
-    std::int64_t first = 0;
-    std::int64_t pages = 1;
-  };
+  using File = FrameFile;
 
   State(const ReadLimits& read_limits, std::string letters) : limits(read_limits), axes(std::move(letters)) {}
 
@@ -74,14 +75,13 @@ struct Frames::State {
   }
 
   void add(const fs::path& path) {
-    files.push_back(
-        {path, size(), naming_file("read", path, [&] { return count_pages(path, limits, axes); })});
+    files.push_back(naming_file("read", path, [&] { return outline_of(path, size(), limits, axes); }));
   }
 
   /// It stays open, so it may be a pipe.
   void add_only(const fs::path& path, FirstAxis axis) {
     opened = naming_file("read", path, [&] { return std::make_shared<OpenFile>(path, limits, axes, axis); });
-    opened_file = &files.emplace_back(File{path, 0, opened->size()});
+    opened_file = &files.emplace_back(opened->outline(path, 0));
   }
 
   [[nodiscard]] const File& file_of(std::int64_t index) const {
@@ -132,6 +132,8 @@ Frames Frames::pages_of(const fs::path& path, const ReadLimits& limits, const st
 }
 
 std::int64_t Frames::size() const { return state_->size(); }
+
+const std::vector<FrameFile>& Frames::files() const { return state_->files; }
 
 std::string Frames::name(std::int64_t index) const {
   const State::File& file = state_->file_of(index);

@@ -5,11 +5,15 @@
 
 namespace halokit::io {
 
+std::string_view text_of(InputFile& file, const ReadLimits& limits) {
+  // One byte past the limit shows that it is exceeded, without draining an endless pipe.
+  return file.first(static_cast<std::size_t>(limits.max_text_bytes) + 1);
+}
+
 Image decode_file(InputFile& file, const ReadLimits& limits) {
   const InputFormat* format = find_input_format(file.first(head_size));
-  // One byte past the limit shows that it is exceeded, without draining an endless pipe.
   if (format == nullptr) {
-    Image table = decode_text(file.first(static_cast<std::size_t>(limits.max_text_bytes) + 1), limits);
+    Image table = decode_text(text_of(file, limits), limits);
     table.is_text = true;
     return table;
   }

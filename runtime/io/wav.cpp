@@ -9,9 +9,9 @@
 #include <span>
 
 #include "core/dtypes.h"
-#include "io/formats.h"
 #include "io/input_file.h"
 #include "io/messages.h"
+#include "io/metadata/riff.h"
 #include "io/wav_pipe.h"
 
 namespace halokit::io {
@@ -43,17 +43,6 @@ SoundFile open_sound(const std::filesystem::path& path, int mode, SF_INFO& info)
   return checked_sound(sf_open(std::filesystem::absolute(path).c_str(), mode, &info));  // "-" is a name too.
 }
 
-/// The bytes of samples that the header claims. Programs that write to a pipe, and RF64, put a number near
-/// 2^31 or 2^32 there.
-std::optional<std::int64_t> claimed_bytes(SNDFILE* file) {
-  SF_CHUNK_INFO data{"data", 4, 0, nullptr};
-  const SF_CHUNK_ITERATOR* const chunk = sf_get_chunk_iterator(file, &data);
-  if (chunk == nullptr || sf_get_chunk_size(chunk, &data) != SF_ERR_NO_ERROR) return std::nullopt;
-  constexpr std::uint32_t near = 1 << 20;
-  return (data.datalen + near) % (1U << 31) < 2 * near && data.datalen > near ? std::nullopt
-                                                                              : std::optional(data.datalen);
-}
-
 /// Left-justified, as libsndfile takes every depth. Returns how many were clipped.
 template <class Sample>
 std::int64_t quantise(std::span<const Sample> samples, double gain, int bits, int* to) {
@@ -73,18 +62,21 @@ std::int64_t quantise(std::span<const Sample> samples, double gain, int bits, in
 
 }  // namespace
 
-bool is_wav(InputFile& input) {
-  const InputFormat* const format = find_input_format(input.first(head_size));
-  return format != nullptr && format->name == "WAV";
-}
-
 WavReader::WavReader(std::filesystem::path path, std::unique_ptr<InputFile> input)
     : path_(std::move(path)), file_(nullptr, sf_close) {
   naming_file("read", path_, [&] {
     SF_INFO info{};
+    InputFile& bytes = *input;
     if (!input->is_mapped()) pipe_ = std::make_shared<WavPipe>(std::move(input));
     file_ = pipe_ ? checked_sound(pipe_->open(info)) : open_sound(path_, SFM_READ, info);
-    const std::optional<std::int64_t> claimed = claimed_bytes(file_.get());
+    const std::string_view known = pipe_ ? bytes.kept() : bytes.first(std::string_view::npos);
+    RiffContents contents(known);
+    const std::optional<std::int64_t> claimed = contents.data_bytes;
+    // libsndfile shortens a truncated file without saying so, or fills it with silence.
+    if (claimed)
+      needed_bytes_ = contents.data_offset + *claimed / contents.block_bytes * contents.block_bytes;
+    if (!pipe_) check_length(std::ssize(known));
+    metadata_ = std::move(contents.metadata);
     bool is_plain = false;
     // Companded and compressed samples decode to 16 bits.
     format_ = {info.samplerate,
@@ -97,10 +89,6 @@ WavReader::WavReader(std::filesystem::path path, std::unique_ptr<InputFile> inpu
       if (codings[depth].subtype != (info.format & SF_FORMAT_SUBMASK)) continue;
       format_.depth = static_cast<WavDepth>(depth);
       is_plain = true;
-      // libsndfile shortens a truncated file without saying so.
-      if (const std::int64_t frames = claimed.value_or(0) / (format_.channels * codings[depth].bytes);
-          frames > info.frames)
-        fail("it is truncated: its header claims {} frames, but it holds {}", frames, info.frames);
     }
     if (info.frames == 0) fail("it is empty: it has no samples");
     const auto map_bytes = static_cast<int>(info.channels * sizeof(int));
@@ -115,6 +103,11 @@ WavReader::WavReader(std::filesystem::path path, std::unique_ptr<InputFile> inpu
   });
 }
 
+void WavReader::check_length(std::int64_t bytes) const {
+  if (bytes < needed_bytes_)
+    fail("it is truncated: its header claims {} bytes, but it has {}", needed_bytes_, bytes);
+}
+
 std::int64_t WavReader::read(std::int64_t first, const View& block) {
   if (first != position_) position_ = sf_seek(file_.get(), first, SEEK_SET);
   position_ += block.dtype == DType::float64
@@ -124,12 +117,13 @@ std::int64_t WavReader::read(std::int64_t first, const View& block) {
     if (pipe_) pipe_->check();
     if (position_ < std::min(first + block.shape.rows, format_.frames))
       fail(ErrorKind::file, "it stops at frame {} of {}", position_, format_.frames);
+    if (pipe_ && pipe_->length()) check_length(*pipe_->length());
     if (position_ == 0) fail("it is empty: it has no samples");
   });
   return position_ - first;
 }
 
-WavWriter::WavWriter(std::filesystem::path path, const WavFormat& format)
+WavWriter::WavWriter(std::filesystem::path path, const WavFormat& format, Metadata& metadata)
     : path_(std::move(path)), depth_(format.depth), file_(nullptr, sf_close) {
   naming_file("write", path_, [&] {
     constexpr std::int64_t max_channels = 1024;  // libsndfile's
@@ -150,6 +144,13 @@ WavWriter::WavWriter(std::filesystem::path path, const WavFormat& format)
     file_ = open_sound(output_.emplace(path_).path(), SFM_WRITE, info);
     // That chunk holds the time of day, so equal results would give different files.
     sf_command(file_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
+    for (Block& block : metadata.take(Block::Kind::wav_chunk)) {
+      constexpr std::size_t id_size = 4;
+      SF_CHUNK_INFO chunk{
+          {}, id_size, static_cast<unsigned>(block.bytes.size() - id_size), &block.bytes[id_size]};
+      block.bytes.copy(chunk.id, id_size);
+      if (sf_set_chunk(file_.get(), &chunk) != SF_ERR_NO_ERROR) metadata.dropped.insert(block.name);
+    }
     if (std::vector<int> speakers = format.speakers; std::ssize(speakers) == format.channels) {
       sf_command(file_.get(), SFC_SET_CHANNEL_MAP_INFO, speakers.data(),
                  static_cast<int>(speakers.size() * sizeof(int)));

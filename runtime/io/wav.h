@@ -8,6 +8,7 @@
 
 #include "halokit/view.h"
 #include "io/input_file.h"
+#include "io/metadata/metadata.h"
 #include "io/output_file.h"
 
 struct sf_private_tag;
@@ -31,9 +32,6 @@ struct WavFormat {
   }
 };
 
-/// Whether it starts like a WAV file.
-bool is_wav(InputFile& input);
-
 class WavPipe;
 
 using SoundFile = std::unique_ptr<sf_private_tag, int (*)(sf_private_tag*)>;
@@ -45,6 +43,7 @@ class WavReader {
   WavReader(std::filesystem::path path, std::unique_ptr<InputFile> input);
 
   [[nodiscard]] const WavFormat& format() const { return format_; }
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
 
   [[nodiscard]] bool is_pipe() const { return pipe_ != nullptr; }
 
@@ -53,10 +52,14 @@ class WavReader {
   std::int64_t read(std::int64_t first, const View& block);
 
  private:
+  void check_length(std::int64_t bytes) const;
+
   std::filesystem::path path_;
   std::shared_ptr<WavPipe> pipe_;
   SoundFile file_;
   WavFormat format_;
+  Metadata metadata_;
+  std::int64_t needed_bytes_ = 0;
   std::int64_t position_ = 0;
 };
 
@@ -64,7 +67,8 @@ class WavReader {
 /// `commit`.
 class WavWriter {
  public:
-  WavWriter(std::filesystem::path path, const WavFormat& format);
+  /// It takes out of the metadata what it writes.
+  WavWriter(std::filesystem::path path, const WavFormat& format, Metadata& metadata);
 
   /// Appends a dense float view times `gain`. Integers are rounded half to even and saturated, and NaN
   /// becomes 0.

@@ -37,6 +37,7 @@ sf_count_t WavPipe::read(char* to, sf_count_t count) {
     auto done =
         static_cast<sf_count_t>(kept.substr(std::min<std::size_t>(first, kept.size())).copy(to, count));
     if (!is_in_header_) done += static_cast<sf_count_t>(input_->read_on(to + done, count - done));
+    if (done < count && !is_in_header_ && !length_) length_ = first + done;
     position_ += done;
     return done;
   } catch (...) {

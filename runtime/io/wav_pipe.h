@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <memory>
+#include <optional>
 
 #include "io/input_file.h"
 
@@ -20,12 +21,16 @@ class WavPipe {
   /// Throws what went wrong in a read, if anything did.
   void check() const;
 
+  /// In bytes, once a read has met the end.
+  [[nodiscard]] std::optional<std::int64_t> length() const { return length_; }
+
  private:
   sf_count_t read(char* to, sf_count_t count);
 
   std::unique_ptr<InputFile> input_;
   bool is_in_header_ = true;
   sf_count_t start_ = 0, position_ = 0;  ///< The second counts from the first.
+  std::optional<std::int64_t> length_;
   std::exception_ptr failure_;
 };
 

@@ -1,5 +1,7 @@
+#include <cmath>
 #include <utility>
 
+#include "core/dtypes.h"
 #include "halokit/copy.h"
 #include "halokit/io.h"
 #include "io/codecs/npy.h"
@@ -54,28 +56,53 @@ Range stored_range(const OutputFormat& format, DType dtype, int maxval) {
   return range;
 }
 
-/// A view as the dense samples that a format stores.
+/// What stands for NaN among the stored samples, if anything does.
+std::optional<double> stored_no_data(const OutputFormat& format, DType dtype, Range range, double no_data) {
+  if (!is_float(dtype))
+    return no_data == std::clamp(std::floor(no_data), range.low, range.high) ? std::optional(no_data)
+                                                                             : std::nullopt;
+  if (!format.is_tiff()) return std::nullopt;
+  return dtype == DType::float32 && std::isinf(static_cast<float>(no_data)) && std::isfinite(no_data)
+             ? NAN
+             : no_data;
+}
+
+/// A view as the dense samples that a format stores, with what is true of them.
 struct Stored {
   Stored(const OutputFormat& format, ConstView given, const WriteOptions& options) : image(given) {
     check_fits(format, given.shape, options);
     if (given.memory != Memory::host) fail("the image is on the GPU; copy it to the host");
     if (given.data == nullptr) fail("the image's data pointer is null");
+    if (options.mask) check_mask(*options.mask, given.shape);
     const DType dtype = options.dtype.value_or(holds_dtype(format, given.dtype) ? given.dtype : DType::uint8);
     const Range range = stored_range(format, dtype, options.maxval);
     maxval = static_cast<int>(range.high);
+    metadata = still_true(options.metadata ? *options.metadata : Metadata{given.shape}, given.shape, options);
+    if (options.no_data) no_data = stored_no_data(format, dtype, range, *options.no_data);
+    if (options.no_data && !no_data) metadata.dropped.insert("no-data value");
+    if (options.mask && !format.is_tiff()) metadata.dropped.insert("mask");
     if (dtype == given.dtype && given.strides == dense_strides(given.shape) && !options.normalize &&
-        range.high == nominal_range(dtype).high)
+        range.high == nominal_range(dtype).high && !no_data)
       return;
     converted = Array(given.shape, dtype);
-    const std::int64_t stretched = options.normalize ? given.shape.channels - (options.has_alpha ? 1 : 0) : 0;
-    clipped = convert_samples(given, converted.view(), range, stretched);
+    const std::int64_t colours = given.shape.channels - (options.has_alpha ? 1 : 0);
+    clipped = convert_samples(given, converted.view(), range, options.normalize ? colours : 0,
+                              {no_data, colours, options.mask && format.is_tiff()});
     image = converted.view();
+  }
+
+  /// After it is encoded.
+  WriteResult result() {
+    if (no_data) metadata.dropped.insert("no-data value");
+    return {clipped, metadata.names()};
   }
 
   ConstView image;
   Array converted;
   int maxval = 0;
   std::int64_t clipped = 0;
+  Metadata metadata;
+  std::optional<double> no_data;
 };
 
 }  // namespace
@@ -95,7 +122,8 @@ WriteResult write_image(const std::filesystem::path& path, ConstView image, cons
 }
 
 struct PageWriter::Tiff {
-  Tiff(const std::filesystem::path& path, bool big) : output(path), file(seekable_path(), big) {}
+  Tiff(const std::filesystem::path& path, std::int64_t pages, const Stored& first)
+      : output(path), writer(seekable_path(), pages, first.image, first.metadata) {}
 
   [[nodiscard]] const std::filesystem::path& seekable_path() const {
     if (output.is_direct()) fail("TIFF cannot be written to a pipe or a device");
@@ -103,11 +131,11 @@ struct PageWriter::Tiff {
   }
 
   OutputFile output;
-  Libtiff file;
+  TiffWriter writer;
 };
 
 PageWriter::PageWriter(std::filesystem::path path, std::int64_t pages, ArrayLayout layout)
-    : path_(std::move(path)), pages_left_(pages) {
+    : path_(std::move(path)), pages_(pages), pages_left_(pages) {
   naming_file("write", path_, [&] {
     const OutputFormat& format = known_format(path_);
     if (format.encode == encode_npy && !layout.axes.empty()) {
@@ -125,13 +153,12 @@ PageWriter::~PageWriter() = default;
 
 void PageWriter::add_to_array(const ConstView& page, std::int64_t pages_left) {
   const ItemAxes axes = axes_named(layout_.axes);
-  const std::int64_t pages = axes.count(layout_.shape);
-  if (pages_left == pages) {
+  if (pages_left == pages_) {
     layout_.shape = axes.with_item_shape(layout_.shape, page.shape);
-    array_ = Array({pages, page.shape.samples()}, page.dtype);
+    array_ = Array({pages_, page.shape.samples()}, page.dtype);
   }
   const nd::View whole{array_.data(), array_.dtype(), layout_.shape, nd::dense_strides(layout_.shape)};
-  naming_file("write", path_, [&] { copy(page, axes.item(whole, pages - pages_left), {Device::cpu}); });
+  naming_file("write", path_, [&] { copy(page, axes.item(whole, pages_ - pages_left), {Device::cpu}); });
   if (pages_left == 1) write_atomically(path_, [&](std::ostream& out) { encode_npy_array(out, whole); });
 }
 
@@ -143,23 +170,24 @@ WriteResult PageWriter::write(ConstView page, const WriteOptions& options) {
     fail_on_file("write", path_, "it is finished, or an earlier page failed", ErrorKind::invalid_input);
 
   const OutputFormat& format = known_format(path_);
-  const Stored stored = naming_file("write", path_, [&] { return Stored(format, page, options); });
+  Stored stored = naming_file("write", path_, [&] { return Stored(format, page, options); });
+  const Encoding encoding{stored.maxval, options, stored.metadata, stored.no_data};
   if (format.is_tiff()) {
     naming_file("write", path_, [&] {
-      if (!tiff) tiff = std::make_unique<Tiff>(path_, needs_bigtiff(stored.image, pages));
-      append_tiff_page(tiff->file, stored.image, options.has_alpha);
+      if (!tiff) tiff = std::make_unique<Tiff>(path_, pages_, stored);
+      tiff->writer.append(stored.image, encoding);
       if (pages == 1) tiff->output.commit();
     });
   } else if (!layout_.axes.empty()) {
     add_to_array(stored.image, pages);
   } else {
     write_atomically(path_, [&](std::ostream& out) {
-      naming_file("write", path_, [&] { format.encode(out, stored.image, {stored.maxval, options}); });
+      naming_file("write", path_, [&] { format.encode(out, stored.image, encoding); });
     });
   }
   pages_left_ = pages - 1;
   if (pages_left_ > 0) tiff_ = std::move(tiff);
-  return {stored.clipped};
+  return stored.result();
 }
 
 }  // namespace halokit::io

@@ -23,6 +23,8 @@ class NeighbourhoodOperation {
   [[nodiscard]] virtual std::size_t values_for_axes() const { return 1; }
   /// The result's type, unless the caller asks for another.
   [[nodiscard]] virtual DType result_type(DType input) const = 0;
+  /// Whether the result is in the input's units, as a mean is but a derivative is not.
+  [[nodiscard]] virtual bool keeps_units() const { return false; }
   /// `axes` names as many as the entry allows. `out` may have any type, and may overlap
   /// `images`.
   virtual void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,

@@ -35,7 +35,8 @@ foreach(kind static shared)
   # Halide's runtime comes last, since the library replaces some of its weak functions.
   _halokit_add_objects(halokit_${kind} halokit halokit_kernels)
   _halokit_add_objects(halokit_io_${kind} halokit_io)
-  target_link_libraries(halokit_io_${kind} PUBLIC halokit_${kind} PRIVATE JPEG::JPEG PNG::PNG TIFF::TIFF
+  target_link_libraries(halokit_io_${kind} PUBLIC halokit_${kind} PRIVATE JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB
+                        $<BUILD_INTERFACE:${PUGIXML_LIBRARY}> $<INSTALL_INTERFACE:pugixml>
                         $<BUILD_INTERFACE:${SNDFILE_LIBRARY}> $<INSTALL_INTERFACE:sndfile>)
 endforeach()
 

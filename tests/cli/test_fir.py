@@ -142,7 +142,7 @@ def test_a_wav_file_larger_than_memory_is_streamed(halokit):
         ("noise.wav out.npy --taps lowpass:40 --dtype int16", "round away"),
         ("noise.wav out.png --taps lowpass:40", "signals go to"),
         ("noise.npy out.npy --taps lowpass:40", "give --rate"),
-        ("cut.wav out.wav --taps lowpass:40", "claims 5000 frames, but it holds 100"),
+        ("cut.wav out.wav --taps lowpass:40", "claims 30044 bytes, but it has 644"),
     ],
 )
 def test_bad_input_is_refused_with_the_cause_and_writes_nothing(halokit, noise, arguments, cause):

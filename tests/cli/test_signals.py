@@ -167,7 +167,7 @@ def test_a_pipe_larger_than_memory_is_resampled(halokit):
         ("iir noise.wav out.wav --sos notch:4000", "Nyquist"),
         ("iir noise.npy out.npy --sos notch:50", "give --rate"),
         ("iir noise.wav out.wav --sos notch:50 --response out.png", ".csv or .svg"),
-        ("iir noise.wav out.csv --sos notch:50 --response out.csv", "are both"),
+        ("iir noise.wav out.csv --sos notch:50 --response out.csv", "named for two outputs"),
         ("fir noise.wav out.wav --taps highpass:0.0001 --length auto", "recursive"),
     ],
 )

@@ -150,7 +150,7 @@ def test_the_example_finds_beads_that_the_blur_had_melted(halokit):
         ("deconvolve plane.tif out.tif --psf empty.txt --iterations 1", "empty"),
         ("deconvolve plane.tif flat.tif --psf flat.tif --iterations 1", "input"),
         ("gaussian volume.npy out.npy --sigma 1,1,1 --axes tyx", "must have z"),
-        ("gaussian volume.tif out.npy --sigma 1 --axes tzyx", "how many of its pages"),
+        ("gaussian volume.tif out.npy --sigma 1 --axes tzyx", "how its pages are ordered"),
         ("gaussian volume.tif out.png --sigma 1,1,1", "pages"),
         ("gaussian volume.tif out.tif --sigma 1,1,1 --max-samples 1000", "over --max-samples"),
         ("gaussian uneven.tif out.tif --sigma 1,1,1", "must be alike"),

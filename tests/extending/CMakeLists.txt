@@ -22,7 +22,7 @@ target_link_libraries(extended_operation PUBLIC extended_kernels)
 add_executable(extended_program program.cpp)
 target_link_libraries(extended_program PRIVATE extended_operation)
 
-add_executable(extended_command $<TARGET_OBJECTS:halokit_cli> $<TARGET_OBJECTS:halokit_cli_piv>)
+add_executable(extended_command $<TARGET_OBJECTS:halokit_cli> $<TARGET_OBJECTS:halokit_cli_support>)
 target_link_libraries(extended_command PRIVATE extended_operation $<TARGET_PROPERTY:halokit_cli,LINK_LIBRARIES>)
 set_target_properties(extended_program extended_command PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

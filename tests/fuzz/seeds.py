@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
-from PIL import Image
+from PIL import Image, ImageCms, PngImagePlugin
 
 RGB = np.random.default_rng(0).integers(0, 256, (5, 7, 3), np.uint8)
 GREY = RGB[..., 0]
@@ -34,6 +34,23 @@ def quarter_turn_exif():
     return exif
 
 
+def png_text():
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add_text("Title", "text")
+    chunks.add_itxt("XML:com.adobe.xmp", "<x/>")
+    return chunks
+
+
+PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+GEO_TAGS = [
+    (33550, "d", 3, (1.0, 2.0, 0.0)),
+    (33922, "d", 6, (0.0,) * 6),
+    (34735, "H", 8, (1, 1, 0, 1, 1025, 0, 1, 2)),
+    (42112, "s", 0, '<a><Item name="STATISTICS_MEAN"/></a>'),
+    (42113, "s", 0, "7"),
+    (33629, "2I", 1, (1, 1)),
+]
+
 SEEDS = {
     "pnm": [*pictures("ppm", ["1", "L", "RGB"]), b"P1 3 1 010", b"P2\n# a\n2 1 999\n7 998", b"P3 1 1 9 1 2 3"],
     "npy": [
@@ -47,6 +64,34 @@ SEEDS = {
         b"x\ty\n---\n1\t\xe2\x88\x922\nnan\tinf\n",
         b"k = [1 2 ...\n 3; 4 5 6]; % taps",
         b"np.array([[1, 2],\n [3, 4]], dtype=float32)",
+        b"; a comment\nRadix=10;\nCoefData = -3,\n0,\n3;",
+        b"/* a */\n#include <x>\nconst float h[2][2] = {{1, 2.f}, // b\n{3, 4}};",
+        b"ncols 3\nNODATA_value -9\n1 2 3\n4 -9 6\n",
+    ],
+    "sheet": [
+        b"X,CH1,Start,\nSecond,Volt,-3.5,\n" + b"".join(b"0.%d,%d,\n" % (i, i * i % 7) for i in range(9)) + b"End\n",
+        b"Length,3,,1,2\nSource,CH1,,2,3\n,,,3,4\n",
+        b'Rate;10\n;when;t_ms;v\n0;2026-01-02 23:59:59,5;10;1,5\n1;2026-01-03 00:00:00 AM;20;2;"a ""b"""\n',
+        b'# time v\n1 "a b" 2\n#####\n2 c #NV\n',
+    ],
+    "riff": [
+        b"RF64\0\0\0\0WAVE"
+        + b"".join(
+            name + struct.pack("<I", len(content)) + content
+            for name, content in {
+                b"ds64": struct.pack("<3Q", 0, 4, 2),
+                b"fmt ": bytes(range(16)),
+                b"bext": b"\2" * 602,
+                b"data": bytes(4),
+                b"cue ": b"\1" * 28,
+                b"LIST": b"adtlltxt",
+            }.items()
+        )
+    ],
+    "png": [
+        *pictures("png", ["1", "LA", "P", "RGB"], exif=quarter_turn_exif(), dpi=(300, 200)),
+        *pictures("png", ["L"], transparency=3),
+        *pictures("png", ["RGB"], icc_profile=PROFILE, pnginfo=png_text()),
     ],
     "bmp": [
         *pictures("bmp", ["1", "P", "RGB", "RGBA"]),
@@ -63,6 +108,15 @@ SEEDS = {
         saved(tifffile.imwrite, np.int32([GREY, GREY]), bigtiff=True, byteorder=">", photometric="miniswhite"),
         saved(tifffile.imwrite, np.uint16([GREY, GREY]), imagej=True, truncate=True),
         saved(tifffile.imwrite, np.dstack([RGB, GREY]), photometric="rgb", extrasamples=["assocalpha"]),
+        *(
+            saved(tifffile.imwrite, np.uint8([[GREY] * 2] * 2), **{kind: True}, resolution=(2, 3), metadata=metadata)
+            for kind, metadata in [
+                ("imagej", {"axes": "ZCYX", "unit": "um", "spacing": 2}),
+                ("ome", {"axes": "CTYX", "PhysicalSizeX": 2, "PhysicalSizeY": 1}),
+                ("shaped", {"axes": "TZYX", "note": [1]}),
+            ]
+        ),
+        saved(tifffile.imwrite, GREY, extratags=GEO_TAGS, iccprofile=PROFILE, metadata=None),
     ],
     "pipeline": [
         (Path(__file__).parents[2] / "apps" / "examples" / "unsharp.hkp").read_bytes(),
@@ -83,7 +137,7 @@ output m = sqrt(mean(uint16(o) ** 2)) + max(b)
     ],
     "jpeg": [
         *pictures("jpeg", ["L", "RGB", "CMYK"], exif=quarter_turn_exif()),
-        *pictures("jpeg", ["RGB"], progressive=True),
+        *pictures("jpeg", ["RGB"], progressive=True, icc_profile=PROFILE, comment="text", dpi=(300, 200)),
     ],
 }
 

@@ -22,12 +22,20 @@ inline void check_within_limits(const Image& image) {
   require(image.pixels.shape().samples() > 0 && image.pixels.shape().samples() <= limits.max_samples);
 }
 
+inline void encode_with_metadata(std::ostream& out, const Image& image, Encoder* encode) {
+  const WriteOptions options{.has_alpha = image.has_alpha, .column_names = image.column_names};
+  Metadata metadata =
+      still_true(image.metadata ? *image.metadata : Metadata{}, image.pixels.shape(), options);
+  std::optional<double> no_data;
+  encode(out, image.pixels.view(), {image.maxval, options, metadata, no_data});
+}
+
 /// What is written must read back as it was.
 inline void check_round_trip(const Image& image, Encoder* encode, Decoder* decode) {
   check_within_limits(image);
   try {
     std::ostringstream out;
-    encode(out, image.pixels.view(), {image.maxval, {.column_names = image.column_names}});
+    encode_with_metadata(out, image, encode);
     const Image again = decode(out.str(), limits);
     const Shape shape = image.pixels.shape();
     require(again.pixels.shape() == shape && again.pixels.dtype() == image.pixels.dtype());

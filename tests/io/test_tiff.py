@@ -160,3 +160,54 @@ def test_pages_that_form_a_loop_are_refused(reader):
 def test_complex_samples_are_refused(reader):
     tifffile.imwrite("a.tif", np.ones((4, 5), np.complex64))
     reader.refuses("a.tif", "complex")
+
+
+@pytest.mark.parametrize("kind", [{"imagej": True}, {"extratags": [(33550, "d", 3, (1.0, 1.0, 0.0))]}])
+@pytest.mark.parametrize("display", ["palette", "miniswhite"])
+def test_a_display_setting_leaves_counts_as_they_are(reader, kind, display):
+    counts = noise((5, 7))
+    tifffile.imwrite("a.tif", counts, **kind, colormap=noise((3, 256), np.uint16))
+    patch_tags("a.tif", PhotometricInterpretation={"palette": 3, "miniswhite": 0}[display])
+    reader.check("a.tif", counts)
+
+
+@pytest.mark.parametrize("kind", ["tifffile", "MetaMorph"])
+def test_planes_behind_one_directory(reader, kind):
+    stack = noise((5, 20, 30), np.uint16)
+    if kind == "tifffile":
+        tifffile.imwrite("a.tif", stack, truncate=True)
+    else:
+        tifffile.imwrite("a.tif", stack[0], metadata=None, extratags=[(33629, "2I", 5, [1] * 10)])
+        Path("a.tif").write_bytes(Path("a.tif").read_bytes() + stack[1:].tobytes())
+    reader.check("a.tif", *stack)
+    Path("a.tif").write_bytes(Path("a.tif").read_bytes()[:2000])
+    reader.refuses("a.tif", "truncated")
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("no_data", [None, -7])
+def test_tiles_that_a_sparse_file_leaves_out(reader, no_data, compression):
+    tile, expected = noise((16, 16), np.int16), np.full((30, 320), no_data or 0, np.int16)
+    expected[:16, :16] = tile
+    tiles = (tile if index == 0 else None for index in range(40))
+    tags = [(42113, "s", 0, str(no_data))] if no_data else []
+    tifffile.imwrite(
+        "a.tif", tiles, shape=(30, 320), dtype="i2", tile=(16, 16), extratags=tags, compression=compression
+    )
+    reader.check("a.tif", expected)
+
+
+@pytest.mark.parametrize("share", [1, 0.5, 0.1])
+@pytest.mark.parametrize(
+    ("compression", "tags"),
+    [("tiff_adobe_deflate", {}), ("tiff_adobe_deflate", {317: 2}), ("tiff_lzw", {}), ("jpeg", {})],
+)
+@pytest.mark.parametrize("levels", [4, 256])
+def test_a_block_that_ends_in_zeros_is_refused(reader, compression, tags, share, levels):
+    Image.fromarray(np.uint8(noise((64, 64)) // (256 // levels))).save("a.tif", compression=compression, tiffinfo=tags)
+    with tifffile.TiffFile("a.tif") as file:
+        [offset], [size] = file.pages.first.dataoffsets, file.pages.first.databytecounts
+    content, lost = bytearray(Path("a.tif").read_bytes()), int(max(share * size, 20))
+    content[offset + size - lost : offset + size] = bytes(lost)
+    Path("a.tif").write_bytes(content)
+    reader.refuses("a.tif", "broken")

@@ -64,6 +64,45 @@ TEST_CASE("One comma in a row is decided by evidence") {
   check_refused("1.234;0,5\n", "one decimal mark");
 }
 
+TEST_CASE("A list that is assigned to a name keeps all its values") {
+  const Values taps{-3, 0, 19, 32, 19, 0, -3};
+  check_text("Radix=10;\nCoefData = -3,\n0,\n19,\n32,\n19,\n0,\n-3;\n", {7, 1}, taps);
+  check_text("; 7 taps, radix = 2\nradix = 10;\nWidth = 16;\nCoefData =\n-3, 0, 19,\n32, 19, 0, -3;", {1, 7},
+             taps);
+  check_text("memory_initialization_radix=10;\nmemory_initialization_vector=-3 0 19 32\n19 0 -3;", {1, 7},
+             taps);
+  check_text("b = 0.1,\n0.2,\n", {2, 1}, {0.1, 0.2});
+  check_text("b=1,2,1", {1, 3}, {1, 2, 1});
+  check_text("k =\n  1 2\n  3 4\n", {2, 2}, {1, 2, 3, 4});
+  check_refused("Radix=16;\nCoefData = 10,\n20;", "line 1: the radix is \"16\"");
+  check_refused("radix=2;\ncoefdata=\n10,\n11;", "line 1: the radix is \"2\"");
+}
+
+TEST_CASE("An array in C is read") {
+  check_text(
+      "/* Order: 2\n * 1 2 3\n */\n#include \"types.h\"\nconst int N = 3;\nconst double H[3] = {0.25, 0.5, "
+      "0.25};",
+      {1, 3}, {0.25, 0.5, 0.25});
+  check_text("static float h[N] =\n{\n  -1.f, // first\n  2e-1F, /* last */\n};\n", {1, 2}, {-1, 0.2});
+  check_text("int k[2][2] = {{1, 2},\n {3, 4}};", {2, 2}, {1, 2, 3, 4});
+  check_text("int k[][2] = {1, 2, 3, 4};", {2, 2}, {1, 2, 3, 4});
+  check_refused("double B[2] = {1, 2};\ndouble A[2] = {1, 0.5};", "2 arrays: \"B\" (line 1), \"A\" (line 2)");
+  check_refused("b = [1, 2]\na = [1, 0.5]", "2 arrays: \"b\" (line 1), \"a\" (line 2)");
+  check_refused("int h[4] = {1, 2, 1};", "declared with 4 values, but has 3");
+  check_refused("int h[] = {0x10, 2};", "\"0x10\" is not a number");
+  check_refused("int h[] = {1, 2,\n", "never closed");
+}
+
+TEST_CASE("No row of a kernel vanishes") {
+  check_refused("a,b\n1,2\n,\n5,6\n", "line 3: the row is empty");
+  for (const std::string cell : {"#NV", "#####", "#WERT!", "#N/D", "#\u0417\u041d\u0410\u0427!"}) {
+    check_refused("1\n" + cell + "\n3\n", "line 2: ");
+    check_refused("1;2\n" + cell + ";4\n5;6\n", "line 2: ");
+  }
+  check_text("#####\n#TODO\n1,2\n#5,6\n########\n3,4\n,\n", {2, 2}, {1, 2, 3, 4});
+  check_refused("Numerator:\n1\n2\nDenominator:\n1\n0.5\n", "save those in a file of their own");
+}
+
 TEST_CASE("Bad text is refused with its line") {
   check_refused("", "empty");
   check_refused("# nothing\n\n", "empty");

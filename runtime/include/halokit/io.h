@@ -26,6 +26,9 @@ struct ArrayLayout {
   nd::Extents shape;
 };
 
+/// What a file says about its samples: axes, pixel size, georeferencing, colour profile and the like.
+struct Metadata;
+
 struct Image {
   Array pixels;            ///< Raw counts on the host; never empty.
   bool has_alpha = false;  ///< The last channel is opacity, not premultiplied.
@@ -33,9 +36,15 @@ struct Image {
   /// From a text table's header row: one for each column, or none.
   std::vector<std::string> column_names = {};
   bool is_text = false;
-  bool one_dimensional = false;  ///< An NPY array of one axis, which is read as a row.
-  ArrayLayout layout = {};       ///< Of the whole NPY file that the image came from; else empty.
+  bool one_dimensional = false;        ///< An NPY array of one axis, which is read as a row.
+  ArrayLayout layout = {};             ///< Of the whole NPY file that the image came from; else empty.
+  std::optional<double> no_data = {};  ///< The file declares that samples of this value are missing.
+  Array mask = {};                     ///< Or that pixels are missing where this is 0. It is uint8, or empty.
+  std::shared_ptr<const Metadata> metadata = {};  ///< For `WriteOptions`. It may be null.
 };
+
+/// The pixels as float32, or float64 if they are that, with NaN for the samples that are missing.
+Array with_gaps_as_nan(const Image& image);
 
 struct ReadLimits {
   std::int64_t max_samples = std::int64_t{1} << 33;  ///< Rows x columns x channels: 2 gigapixels of RGBA.
@@ -47,6 +56,22 @@ struct ReadLimits {
 /// content decides the format. A header that claims more than the limit, or than the file holds, is refused
 /// before allocating. So is a TIFF file of several pages, which `Frames` reads.
 Image read_image(const std::filesystem::path& path, const ReadLimits& limits = {});
+
+/// An axis along which the pages of a file lie.
+struct PageAxis {
+  char letter =
+      '?';  ///< t for time, z for depth, c for channels, ? if it has no name, or one that was given.
+  std::int64_t extent = 1;
+};
+
+/// One of the files of a sequence.
+struct FrameFile {
+  std::string path;
+  std::int64_t first = 0;  ///< The index of its first page in the sequence.
+  std::int64_t pages = 1;
+  std::vector<PageAxis> axes = {};  ///< In row-major order. Their extents multiply to `pages`.
+  std::string doubt = {};  ///< Why its pages may not be one series along those axes, if they may not.
+};
 
 /// A sequence of images, read one at a time. Copies share their state, and may read from several threads.
 class Frames {
@@ -67,6 +92,7 @@ class Frames {
 
   /// At least 1.
   [[nodiscard]] std::int64_t size() const;
+  [[nodiscard]] const std::vector<FrameFile>& files() const;
   /// For messages: "run/a.png", or "run/stack.tif[12]" for page 12, counted from 0.
   [[nodiscard]] std::string name(std::int64_t index) const;
   /// For naming results: "a", or "stack_012" with as many digits as the last page needs.
@@ -93,10 +119,18 @@ struct WriteOptions {
   /// The header row of CSV or TXT: a name for each column, or none. Other formats have no place for it.
   std::vector<std::string> column_names = {};
   bool one_dimensional = false;  ///< NPY stores a single row with one axis.
+  /// TIFF and grey PNG declare this value for missing samples. NaN is stored as it, but for floats in other
+  /// formats. No other sample is rounded to it.
+  std::optional<double> no_data = {};
+  std::optional<ConstView> mask = {};  ///< As in `Image`, dense. Only TIFF holds it.
+  /// Of the image that this one was made from, with each pixel in its place and its units. If the size is
+  /// another, all that depends on the pixels' places is dropped.
+  std::shared_ptr<const Metadata> metadata = {};
 };
 
 struct WriteResult {
-  std::int64_t clipped = 0;  ///< Samples saturated, non-finite ones included.
+  std::int64_t clipped = 0;               ///< Samples saturated, non-finite ones included.
+  std::vector<std::string> dropped = {};  ///< The names of the metadata that was not written.
 };
 
 /// Writes a non-empty host view of any strides and type, atomically, in the format that the extension names.
@@ -121,7 +155,7 @@ class PageWriter {
   void add_to_array(const ConstView& page, std::int64_t pages_left);
 
   std::filesystem::path path_;
-  std::int64_t pages_left_;
+  std::int64_t pages_, pages_left_;
   ArrayLayout layout_;
   Array array_;
   std::unique_ptr<Tiff> tiff_;

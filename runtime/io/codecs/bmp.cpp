@@ -38,6 +38,7 @@ struct Header {
       rows = value_at<std::int32_t>(bytes, 22);
       bits = value_at<std::uint16_t>(bytes, 28);
       compression = value_at<std::uint32_t>(bytes, 30);
+      resolution = Resolution::of(value_at<std::int32_t>(bytes, 38), value_at<std::int32_t>(bytes, 42), 1);
       colours = value_at<std::uint32_t>(bytes, 46);
     }
     top_down = rows < 0;
@@ -68,6 +69,7 @@ struct Header {
   std::uint32_t compression = none;
   std::size_t colours = 0;
   bool top_down = false;
+  std::optional<Resolution> resolution;
 };
 
 Palette read_palette(std::string_view bytes, const Header& header) {
@@ -183,15 +185,7 @@ Image decode_direct(std::string_view data, const Header& header, const std::vect
   return {std::move(pixels), channels == 4};
 }
 
-}  // namespace
-
-// A title can start with "BM" too, but has no zero bytes where the header's size is.
-bool is_bmp(std::string_view head) {
-  return head.starts_with("BM") && head.size() >= 18 && head.substr(15, 3) == "\0\0\0"sv;
-}
-
-Image decode_bmp(std::string_view bytes, const ReadLimits& limits) {
-  const Header header(bytes);
+Image decode_pixels(std::string_view bytes, const Header& header, const ReadLimits& limits) {
   const std::string_view data = bytes.substr(std::min(header.data_offset, bytes.size()));
   const auto check_claims = [&](std::int64_t channels) {
     check_claimed_shape({header.rows, header.columns, channels}, limits);
@@ -214,6 +208,20 @@ Image decode_bmp(std::string_view bytes, const ReadLimits& limits) {
       std::any_of(masks.begin(), masks.end(), [](std::uint32_t mask) { return std::popcount(mask) > 8; });
   return deep ? decode_direct<std::uint16_t>(data, header, masks)
               : decode_direct<std::uint8_t>(data, header, masks);
+}
+
+}  // namespace
+
+// A title can start with "BM" too, but has no zero bytes where the header's size is.
+bool is_bmp(std::string_view head) {
+  return head.starts_with("BM") && head.size() >= 18 && head.substr(15, 3) == "\0\0\0"sv;
+}
+
+Image decode_bmp(std::string_view bytes, const ReadLimits& limits) {
+  const Header header(bytes);
+  Image image = decode_pixels(bytes, header, limits);
+  image.metadata = std::make_shared<Metadata>(Metadata{image.pixels.shape(), header.resolution});
+  return image;
 }
 
 }  // namespace halokit::io

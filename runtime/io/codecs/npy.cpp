@@ -102,8 +102,13 @@ Stack images_of(std::string_view data, NpyHeader header, const std::string& lett
   nd::Extents strides =
       nd::dense_strides(header.fortran_order ? nd::Extents(sizes.rbegin(), sizes.rend()) : sizes);
   if (header.fortran_order) std::reverse(strides.begin(), strides.end());
+  std::vector<PageAxis> batch;
+  for (int axis = 0; axis < std::ssize(letters); ++axis) {
+    if (!axes.has(axis)) batch.push_back({letters[axis], sizes[axis]});
+  }
   return {
-      axes.count(sizes), [=](std::int64_t index) {
+      axes.count(sizes),
+      [=](std::int64_t index) {
         // In a view of bytes, an image's distance from the start counts samples.
         const ConstView image = axes.item(nd::ConstView{data.data(), DType::uint8, sizes, strides}, index);
         const std::int64_t offset = (static_cast<const char*>(image.data) - data.data()) * sample_bytes;
@@ -111,7 +116,8 @@ Stack images_of(std::string_view data, NpyHeader header, const std::string& lett
                                       {header.type, image.shape, image.strides, header.big_endian}),
                      .one_dimensional = layout.shape.size() == 1,
                      .layout = layout};
-      }};
+      },
+      batch};
 }
 
 }  // namespace

@@ -88,7 +88,8 @@ class Scanner {
   }
 
   void take_mark(char mark, std::int64_t line) {
-    if (mark == '[' && depth == 0 && nested) fail("line {}: a second array starts; keep one in a file", line);
+    if (mark == '[' && depth == 0 && nested)
+      fail("line {}: a second array starts; save each in a file of its own", line);
     if (mark == '[') ++depth;
     if (mark == ']') --depth;
     if (depth < 0) fail("line {}: a ] has no [ before it", line);
@@ -129,8 +130,7 @@ bool wraps_one_row(const std::vector<Run>& runs) {
 std::optional<Table> read_brackets(const std::vector<Line>& lines) {
   // Only titles come before a literal, and they do not start with a number.
   const auto first = std::find_if(lines.begin(), lines.end(), [](const Line& line) {
-    const Cells tokens = tokens_of(line.text, " \t,;\"");
-    return opens_literal(line.text) || parse_number(tokens.front());
+    return opens_literal(line.text) || starts_with_number(line.text);
   });
   if (first == lines.end() || !opens_literal(first->text)) return std::nullopt;
   const std::string_view prefix = first->text.substr(0, first->text.find('['));

@@ -1,15 +1,11 @@
+#include "io/text/delimited.h"
+
 #include <algorithm>
-#include <span>
 
 #include "io/messages.h"
-#include "io/text/table.h"
 
 namespace halokit::io::text {
 namespace {
-
-using Lines = std::span<const Line>;
-
-constexpr std::string_view any_separator = " \t,;\"";
 
 bool all_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == npos;
@@ -27,14 +23,7 @@ bool may_group_thousands(std::string_view cell) {
          all_digits(cell.substr(comma + 1));
 }
 
-bool has_words(const Line& line) {
-  const Cells tokens = tokens_of(line.text, any_separator);
-  return std::any_of(tokens.begin(), tokens.end(), is_word);
-}
-
 bool is_marked_as_text(const Line& line) { return line.text.starts_with("\"'"); }
-
-bool is_underline(const Line& line) { return line.text.size() >= 3 && trim(line.text, "-=_* \t").empty(); }
 
 /// Whether only blanks separate two of its values, as in "1,5 2,5" but not in "1, 5" or "1 / 9, 2 / 9".
 bool has_blank_separator(const Line& line) {
@@ -72,26 +61,6 @@ bool is_column_of_decimal_commas(Lines headings, Lines rows) {
        odd_row == rows.end() ? "" : fmt::format(" (then line {} is ragged)", odd_row->number));
 }
 
-/// A space stands for any run of blanks.
-char choose_delimiter(Lines headings, Lines rows) {
-  const auto any_row = [&](const auto& test) { return std::any_of(rows.begin(), rows.end(), test); };
-  const auto tabs_in = [](const Line& row) { return std::count(row.text.begin(), row.text.end(), '\t'); };
-  if (any_row([](const Line& row) { return contains(trim(row.text, " \t;"), ';') || row.text[0] == ';'; }))
-    return ';';
-  if (any_row(has_blank_separator)) {
-    // A spreadsheet has the same tabs in every row, and two together mean a gap. Typed tabs only align.
-    const bool regular = !any_row([&](const Line& row) { return tabs_in(row) != tabs_in(rows.front()); });
-    return regular && contains(trim(rows.front().text), '\t') ? '\t' : ' ';
-  }
-  return is_column_of_decimal_commas(headings, rows) ? ' ' : ',';
-}
-
-Cells split(const Line& line, char delimiter) {
-  // MATLAB's habit leaves a semicolon at the end of each row.
-  const std::string_view text = line.text.substr(0, line.text.find_last_not_of(" \t;") + 1);
-  return delimiter == ' ' ? tokens_of(text, " \t\"") : cells_of(text, delimiter);
-}
-
 std::ptrdiff_t leading_gaps(const Cells& cells) {
   return std::find_if(cells.begin(), cells.end(), [](std::string_view cell) { return !cell.empty(); }) -
          cells.begin();
@@ -108,10 +77,9 @@ void check_heading(const Line& line, char delimiter, std::ptrdiff_t columns) {
   const auto numbers = std::count_if(cells.begin(), cells.end(),
                                      [](std::string_view cell) { return parse_number(cell).has_value(); });
   const bool numbered_title = numbers == 1 && columns > 2 && std::ssize(cells) != columns;
-  const bool starts_with_number = parse_number(tokens_of(line.text, any_separator).front()).has_value();
-  if (!starts_with_number && (numbers == 0 || words > numbers || numbered_title)) return;
-  fail("line {}: {} mixes text and numbers; put # before it if it is a title", line.number,
-       excerpt(trim(line.text)));
+  if (!starts_with_number(line.text) && (numbers == 0 || words > numbers || numbered_title)) return;
+  fail("line {}: {} mixes text and numbers; write a title without numbers, and a row without text",
+       line.number, excerpt(trim(line.text)));
 }
 
 /// Refuses a table whose header shows that it has a column more, or one less, than it seems to.
@@ -143,53 +111,83 @@ std::optional<HeaderRow> find_header(Lines headings, char delimiter, std::ptrdif
   return HeaderRow{header->number, delimiter, margin};
 }
 
-/// Holds all cells to one decimal mark, and to commas that cannot be separators of thousands.
-class DecimalMarks {
- public:
-  void note(std::string_view cell, std::int64_t line) {
-    if (contains(cell, '.')) point_ = {cell, line};
-    if (contains(cell, ',')) {
-      if (comma_.number == 0) comma_ = {cell, line};
-      commas_are_decimal_ |= !may_group_thousands(cell);
-    }
-    if (point_.number != 0 && comma_.number != 0) {
-      fail(
-          "line {}: {} has a comma but {} (line {}) has a point; use one decimal mark and no separator of "
-          "thousands",
-          comma_.number, excerpt(comma_.text), excerpt(point_.text), point_.number);
-    }
-  }
-
-  void check_not_thousands() const {
-    if (comma_.number == 0 || commas_are_decimal_) return;
-    fail("line {}: {} is ambiguous: write a decimal point, or leave out the separator of thousands",
-         comma_.number, excerpt(comma_.text));
-  }
-
- private:
-  Line point_;
-  Line comma_;
-  bool commas_are_decimal_ = false;
-};
-
 }  // namespace
 
-Table read_delimited(const std::vector<Line>& lines) {
+bool is_underline(const Line& line) { return line.text.size() >= 3 && trim(line.text, "-=_* \t").empty(); }
+
+char choose_delimiter(Lines headings, Lines rows) {
+  const auto any_row = [&](const auto& test) { return std::any_of(rows.begin(), rows.end(), test); };
+  const auto tabs_in = [](const Line& row) { return std::count(row.text.begin(), row.text.end(), '\t'); };
+  if (any_row([](const Line& row) { return contains(trim(row.text, " \t;"), ';') || row.text[0] == ';'; }))
+    return ';';
+  if (any_row(has_blank_separator)) {
+    // A spreadsheet has the same tabs in every row, and two together mean a gap. Typed tabs only align.
+    const bool regular = !any_row([&](const Line& row) { return tabs_in(row) != tabs_in(rows.front()); });
+    return regular && contains(trim(rows.front().text), '\t') ? '\t' : ' ';
+  }
+  return is_column_of_decimal_commas(headings, rows) ? ' ' : ',';
+}
+
+Cells split(const Line& line, char delimiter) {
+  // MATLAB's habit leaves a semicolon at the end of each row.
+  const std::string_view text = line.text.substr(0, line.text.find_last_not_of(" \t;") + 1);
+  if (delimiter != ' ') return cells_of(text, delimiter);
+  Cells cells;
+  for (std::string_view rest = trim(text); !rest.empty(); rest = trim(rest)) {
+    // A spreadsheet may put a whole row of numbers in quotes.
+    const std::size_t quoted = quoted_length(rest);
+    const bool is_text = quoted > 0 && !std::ranges::all_of(tokens_of(rest.substr(0, quoted), " \t\""),
+                                                            [](std::string_view token) {
+                                                              return parse_number(token).has_value();
+                                                            });
+    const std::string_view cell = rest.substr(0, is_text ? quoted : rest.find_first_of(blanks));
+    rest.remove_prefix(cell.size());
+    if (!trim(cell, "\"").empty() || cell.size() == 2) cells.push_back(unquoted(cell));
+  }
+  return cells;
+}
+
+void DecimalMarks::note(std::string_view cell, std::int64_t line) {
+  if (contains(cell, '.')) point_ = {cell, line};
+  if (contains(cell, ',')) {
+    if (comma_.number == 0) comma_ = {cell, line};
+    commas_are_decimal_ |= !may_group_thousands(cell);
+  }
+  if (point_.number != 0 && comma_.number != 0) {
+    fail(
+        "line {}: {} has a comma but {} (line {}) has a point; use one decimal mark and no separator of "
+        "thousands",
+        comma_.number, excerpt(comma_.text), excerpt(point_.text), point_.number);
+  }
+}
+
+void DecimalMarks::check_not_thousands(char delimiter) const {
+  // Semicolons are what spreadsheets write where the comma is the decimal mark.
+  if (delimiter == ';' || comma_.number == 0 || commas_are_decimal_) return;
+  fail("line {}: {} is ambiguous: write a decimal point, or leave out the separator of thousands",
+       comma_.number, excerpt(comma_.text));
+}
+
+Table read_delimited(const Text& text) {
+  const std::vector<Line>& lines = text.lines;
   Table table;
   if (lines.empty()) return table;
-  const auto first_row = std::find_if(
-      lines.begin(), lines.end(), [](const Line& line) { return !has_words(line) && !is_underline(line); });
+  const auto first_row = std::find_if(lines.begin(), lines.end(), [](const Line& line) {
+    return !has_words(line.text) && !is_underline(line);
+  });
   if (first_row == lines.end()) {
     fail(
-        "line {}: {} has text in it, as has every line before; rows must hold only numbers, so leave out any "
-        "column of text",
+        "line {}: {} has text in it, as has every line before; rows must hold only numbers, except in "
+        "the signals of fir, iir and resample",
         lines.back().number, excerpt(trim(lines.back().text)));
   }
   const Lines headings = Lines(lines).first(first_row - lines.begin());
   const Lines rows = Lines(lines).subspan(headings.size());
   // Text further down is an error in its own line, and must not sway the choice.
   const char delimiter = choose_delimiter(
-      headings, rows.first(std::find_if(rows.begin(), rows.end(), has_words) - rows.begin()));
+      headings,
+      rows.first(std::find_if(rows.begin(), rows.end(), [](const Line& row) { return has_words(row.text); }) -
+                 rows.begin()));
 
   // A sheet's table may start in a later column.
   std::ptrdiff_t margin = std::ssize(first_row->text);
@@ -211,8 +209,8 @@ Table read_delimited(const std::vector<Line>& lines) {
     }
     table.end_row();
   }
-  // Semicolons are what spreadsheets write where the comma is the decimal mark.
-  if (delimiter != ';') marks.check_not_thousands();
+  marks.check_not_thousands(delimiter);
+  check_passed_over(text, headings, rows, delimiter, columns == 1, table.remarks);
   return table;
 }
 

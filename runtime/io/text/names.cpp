@@ -1,16 +1,14 @@
 #include "io/text/names.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "io/formats.h"
 
 namespace halokit::io {
 namespace text {
 namespace {
-
-/// Apostrophes are looked past, so that adding one here and removing it on reading loses none.
-bool could_run_as_formula(std::string_view cell) {
-  const std::size_t first = cell.find_first_not_of("' ");
-  return first != npos && contains("=+-@\t\r\n", cell[first]);
-}
 
 std::string in_quotes(std::string_view prefix, std::string_view cell) {
   std::string quoted = '"' + std::string(prefix);
@@ -45,12 +43,14 @@ std::vector<std::string> split_names(std::string_view rest, char delimiter) {
 
 }  // namespace
 
-std::vector<std::string> read_names(std::string_view text, const HeaderRow& header, std::int64_t columns) {
-  for (std::int64_t line = 1; line < header.line; ++line) skip_line(text);
-  std::vector<std::string> names =
-      split_names(text, columns == 1 && header.delimiter == ' ' ? ';' : header.delimiter);
-  if (std::ssize(names) != header.margin + columns) return {};
-  names.erase(names.begin(), names.begin() + header.margin);
+bool could_run_as_formula(std::string_view cell) {
+  const std::size_t first = cell.find_first_not_of("' ");
+  return first != npos && contains("=+-@\t\r\n", cell[first]);
+}
+
+std::vector<std::string> names_in_line(std::string_view text, std::int64_t line, char delimiter) {
+  for (; line > 1; --line) skip_line(text);
+  std::vector<std::string> names = split_names(text, delimiter);
   const auto is_marked = [](const std::string& name) { return name.starts_with('\''); };
   const bool all_marked = text.starts_with("\"'") && std::all_of(names.begin(), names.end(), is_marked);
   for (std::string& name : names) {
@@ -59,15 +59,38 @@ std::vector<std::string> read_names(std::string_view text, const HeaderRow& head
   return names;
 }
 
+std::vector<std::string> read_names(std::string_view text, const HeaderRow& header, std::int64_t columns) {
+  std::vector<std::string> names =
+      names_in_line(text, header.line, columns == 1 && header.delimiter == ' ' ? ';' : header.delimiter);
+  if (std::ssize(names) != header.margin + columns) return {};
+  names.erase(names.begin(), names.begin() + header.margin);
+  return names;
+}
+
+bool needs_marks(const std::vector<std::string>& names, char delimiter) {
+  const std::string zeros =
+      fmt::format("\n{}\n", fmt::join(std::vector<int>(names.size()), std::string(1, delimiter)));
+  for (const bool marked : {false, true}) {
+    const std::string table = join_names(names, delimiter, marked) + zeros;
+    try {
+      if (find_input_format(table) == nullptr && decode_text(table, {}).column_names == names) return marked;
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  fail("the names of its columns are not text");
+}
+
+std::string text_cell(std::string_view text, char delimiter) {
+  const bool needs_quotes = contains(text, delimiter) || (text.empty() && delimiter == ' ');
+  return needs_quotes && !could_run_as_formula(text) ? in_quotes("", text) : csv_field(text);
+}
+
 std::string join_names(const std::vector<std::string>& names, char delimiter, bool marked) {
   std::string row;
   for (const std::string& name : names) {
     if (&name != names.data()) row += delimiter;
-    if (marked || could_run_as_formula(name)) {
-      row += in_quotes("'", name);
-    } else {
-      row += contains(name, delimiter) ? in_quotes("", name) : csv_field(name);
-    }
+    row += marked ? in_quotes("'", name) : text_cell(name, delimiter);
   }
   return row;
 }

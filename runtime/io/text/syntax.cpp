@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
+#include <cstring>
 #include <string>
 
 #include "core/fail.h"
@@ -10,12 +12,29 @@
 namespace halokit::io::text {
 namespace {
 
-/// What spreadsheets and C libraries print for a failed value. As comments they would vanish unnoticed.
-bool starts_with_error_value(std::string_view text) {
-  constexpr std::array values{"#N/A",   "#DIV/0!", "#VALUE!", "#REF!", "#NUM!",
-                              "#NAME?", "#NULL!",  "#INF0",   "#IND0", "#QNAN"};
-  return std::any_of(values.begin(), values.end(),
-                     [&](const char* value) { return text.starts_with(value); });
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; }
+
+std::string_view first_cell(std::string_view text) {
+  return text.substr(0, text.find_first_of("\t,;\"\r\n"));
+}
+
+/// Whether the # at that place of a line starts a comment, and not a failed value or the number of a label.
+bool starts_comment(std::string_view line, std::size_t place) {
+  constexpr std::size_t enough = 64;
+  const std::string_view rest = line.substr(place, enough), cell = first_cell(rest),
+                         before = line.substr(0, line.substr(0, place).find_last_not_of(blanks) + 1);
+  if (!before.empty() && is_letter(before.back()) && cell.size() > 1 &&
+      std::isdigit(static_cast<unsigned char>(cell[1])) != 0)
+    return false;
+  for (const char* value : {"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!",
+                            "#INF0", "#IND0", "#QNAN"}) {
+    if (cell.starts_with(value) && !(cell.size() > std::strlen(value) && is_letter(cell[std::strlen(value)])))
+      return false;
+  }
+  if (!may_start_with_error(rest)) return true;
+  const std::string_view after = rest.substr(cell.size(), rest.find_first_of("\r\n") - cell.size());
+  return !(contains("!?", cell.back()) || contains(cell, '/') || starts_with_number(after) ||
+           (cell.back() == '#' && !before.empty() && before.back() == ','));
 }
 
 bool ends_line(char c) { return c == '\r' || c == '\n'; }
@@ -28,7 +47,7 @@ std::string_view first_content(std::string_view text) {
   }
   std::size_t end = 0;
   for (; end < text.size() && !ends_line(text[end]); ++end) {
-    if (text[end] == '#' && !starts_with_error_value(text.substr(end))) break;
+    if (text[end] == '#' && (end == 0 || text[end - 1] != '#') && starts_comment(text, end)) break;
     // A spreadsheet puts a comment in quotes if it has a comma.
     if (text[end] == '"' && (end == 0 || contains(" \t,;", text[end - 1])) &&
         !text.substr(end).starts_with("\"#")) {
@@ -52,8 +71,6 @@ std::optional<double> parse_decimal(std::string_view text) {
   return value;
 }
 
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; }
-
 }  // namespace
 
 std::string_view trim(std::string_view text, std::string_view unwanted) {
@@ -71,12 +88,18 @@ Cells tokens_of(std::string_view text, std::string_view separators) {
   return tokens;
 }
 
+std::string_view unquoted(std::string_view cell) {
+  cell = trim(cell);
+  const bool is_quoted = !cell.empty() && quoted_length(cell) == cell.size();
+  return is_quoted ? trim(cell.substr(1, cell.size() - 2)) : trim(cell, " \t\"");
+}
+
 Cells cells_of(std::string_view text, char delimiter) {
   Cells cells;
   bool quoted = false;
   for (std::size_t start = 0, i = 0; i <= text.size(); ++i) {
     if (i == text.size() || (text[i] == delimiter && !quoted)) {
-      cells.push_back(trim(text.substr(start, i - start), " \t\""));
+      cells.push_back(unquoted(text.substr(start, i - start)));
       start = i + 1;
     } else if (text[i] == '"') {
       quoted = !quoted;
@@ -119,13 +142,33 @@ void skip_line(std::string_view& text) {
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
 }
 
-std::vector<Line> content_lines(std::string_view text) {
+bool may_start_with_error(std::string_view text) {
+  const std::string_view cell = first_cell(text);
+  if (cell.size() < 3 || cell.size() > 32 || cell[0] != '#') return false;
+  const auto is_capital = [](char c) { return is_letter(c) && !(c >= 'a' && c <= 'z'); };
+  return cell.find_first_not_of('#') == npos ||
+         (is_capital(cell[1]) && std::all_of(cell.begin() + 1, cell.end(),
+                                             [&](char c) { return is_capital(c) || contains("/0!?.", c); }));
+}
+
+bool has_words(std::string_view line) { return std::ranges::any_of(tokens_of(line, any_separator), is_word); }
+
+bool starts_with_number(std::string_view line) {
+  line = trim(line, any_separator);
+  return parse_number(line.substr(0, line.find_first_of(any_separator))).has_value();
+}
+
+std::vector<Line> content_lines(std::string_view text, std::vector<Line>* skipped) {
   std::vector<Line> lines;
   for (std::int64_t number = 1; !text.empty();) {
     const std::string_view content = first_content(text);
     // How CSV writers tell a missing value in a single column from a blank line.
-    if (content == R"("")") fail("line {}: the value is empty; write 0 if that is meant", number);
-    if (!trim(content, " \t,;\"\x1a").empty()) lines.push_back({content, number});
+    if (content == R"("")") fail("line {}: the value is empty; write 0, or nan if it is missing", number);
+    if (!trim(content, " \t,;\"\x1a").empty()) {
+      lines.push_back({content, number});
+    } else if (skipped != nullptr) {
+      skipped->push_back({text.substr(0, text.find_first_of("\r\n")), number});
+    }
     for (const char* end = content.data() + content.size(); !text.empty() && text.data() <= end; ++number)
       skip_line(text);
   }

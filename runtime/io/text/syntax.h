@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -9,12 +10,14 @@ namespace halokit::io::text {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t";
+constexpr std::string_view any_separator = " \t,;\"";
 
 struct Line {
   std::string_view text;
   std::int64_t number = 0;
 };
 
+using Lines = std::span<const Line>;
 using Cells = std::vector<std::string_view>;
 
 inline bool contains(std::string_view text, char wanted) { return text.find(wanted) != npos; }
@@ -23,6 +26,9 @@ std::string_view trim(std::string_view text, std::string_view unwanted = blanks)
 
 /// The non-empty parts between runs of `separators`.
 Cells tokens_of(std::string_view text, std::string_view separators);
+
+/// Trimmed, and without its outer quotes. Those inside it stay doubled.
+std::string_view unquoted(std::string_view cell);
 
 /// The cells between single delimiters outside quotes, trimmed and unquoted, without the empty ones at the
 /// end.
@@ -40,7 +46,13 @@ std::size_t quoted_length(std::string_view text);
 /// Removes the rest of the line from `text`, with its ending.
 void skip_line(std::string_view& text);
 
-/// The lines that hold more than separators, without their comments.
-std::vector<Line> content_lines(std::string_view text);
+/// Whether it starts with a cell such as #REF, #NV or #####, which a spreadsheet prints for a failed value.
+bool may_start_with_error(std::string_view text);
+
+bool has_words(std::string_view line);
+bool starts_with_number(std::string_view line);
+
+/// The lines that hold more than separators, without their comments. The others are added to `skipped`.
+std::vector<Line> content_lines(std::string_view text, std::vector<Line>* skipped = nullptr);
 
 }  // namespace halokit::io::text

@@ -1,6 +1,7 @@
 #include "io/text/table.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "io/codec.h"
 #include "io/messages.h"
@@ -8,11 +9,15 @@
 namespace halokit::io::text {
 
 void Table::add(std::string_view cell, std::int64_t line) {
-  if (cell.empty()) fail("line {}: value {} is empty; write 0 if that is meant", line, open_columns_ + 1);
+  if (cell.empty())
+    fail("line {}: value {} is empty; write 0, or nan if it is missing", line, open_columns_ + 1);
   const std::optional<double> value = parse_number(cell);
-  if (!value)
+  if (!value) {
     fail("line {}: {} is not a number{}", line, excerpt(cell),
-         is_word(cell) ? "; put # before any text" : "");
+         is_word(cell)
+             ? "; if it starts other numbers, such as a denominator, save those in a file of their own"
+             : "");
+  }
   if (open_columns_++ == 0) open_row_line_ = line;
   values_.push_back(*value);
 }
@@ -37,6 +42,24 @@ Array Table::to_array(const ReadLimits& limits) const {
   Array array(shape, DType::float64);
   std::copy(values_.begin(), values_.end(), static_cast<double*>(array.data()));
   return array;
+}
+
+std::optional<double> declared_no_data(Lines lines) {
+  constexpr std::size_t most_settings = 1000;
+  for (const Line& line : lines.first(std::min(lines.size(), most_settings))) {
+    if (starts_with_number(line.text)) break;
+    const Cells tokens = tokens_of(line.text, " \t,;:=\"");
+    if (tokens.size() < 2) continue;
+    std::string key;
+    for (const char letter : line.text.substr(0, tokens.back().data() - line.text.data())) {
+      if (std::isalpha(static_cast<unsigned char>(letter)) != 0)
+        key += static_cast<char>(std::tolower(letter));
+    }
+    const bool declares =
+        key == "nodata" || key == "nodatavalue" || key == "missingvalue" || key == "fillvalue";
+    if (declares && parse_number(tokens.back())) return parse_number(tokens.back());
+  }
+  return std::nullopt;
 }
 
 }  // namespace halokit::io::text

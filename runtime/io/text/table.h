@@ -9,6 +9,18 @@
 
 namespace halokit::io::text {
 
+/// The lines of a text file.
+struct Text {
+  /// Throws for what is not UTF-8 text, or is over the limit.
+  Text(std::string_view bytes, const ReadLimits& limits);
+  Text(const Text&) = delete;
+  Text& operator=(const Text&) = delete;
+
+  std::string_view original;         ///< Without a BOM.
+  std::string plain;                 ///< Without typographic signs and block comments, line for line.
+  std::vector<Line> lines, skipped;  ///< Of that, as `content_lines` gives them.
+};
+
 /// Where the names of a table's columns may stand.
 struct HeaderRow {
   std::int64_t line = 0;
@@ -28,6 +40,7 @@ class Table {
   [[nodiscard]] Array to_array(const ReadLimits& limits) const;
 
   std::optional<HeaderRow> header;
+  std::vector<std::string> remarks;  ///< On what was passed over, but might have been meant to count.
 
  private:
   std::vector<double> values_;
@@ -38,7 +51,14 @@ class Table {
 };
 
 /// Reads rows of delimited numbers, under any title or header rows.
-Table read_delimited(const std::vector<Line>& lines);
+Table read_delimited(const Text& text);
+
+/// From a setting above the numbers, such as "NODATA_value -9999".
+std::optional<double> declared_no_data(Lines lines);
+
+/// Reads the one list that is assigned to a name, as in C and in coefficient files. Empty if there is none,
+/// or it is in brackets. Unless `takes_bare_lists`, it must be in braces or follow a radix.
+std::optional<Table> read_assignments(const std::vector<Line>& lines, bool takes_bare_lists);
 
 /// Reads a MATLAB or NumPy literal, under any titles. Empty if the lines do not start with one.
 std::optional<Table> read_brackets(const std::vector<Line>& lines);

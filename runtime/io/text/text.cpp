@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 #include <string>
 
 #include "core/dtypes.h"
-#include "io/formats.h"
+#include "io/codec.h"
 #include "io/text/names.h"
 #include "io/text/table.h"
 
@@ -22,6 +23,9 @@ std::string with_plain_punctuation(std::string_view text) {
     plain += text.front();
     for (const auto& [typographic, ascii] : replacements) {
       if (text.front() != typographic.front() || !text.starts_with(typographic)) continue;
+      // In a label, a dash stays one.
+      if (ascii == '-' && text.substr(typographic.size(), 1).find_first_of("0123456789.,iI") == text::npos)
+        continue;
       plain.back() = ascii;
       length = typographic.size();
     }
@@ -30,25 +34,27 @@ std::string with_plain_punctuation(std::string_view text) {
   return plain;
 }
 
-/// A header row that reads back as `names`: plain if that does, else with each name marked as text.
-std::string header_row(const std::vector<std::string>& names, char delimiter) {
-  const std::string zeros =
-      fmt::format("{}\n", fmt::join(std::vector<int>(names.size()), std::string(1, delimiter)));
-  for (const bool marked : {false, true}) {
-    std::string row = text::join_names(names, delimiter, marked) + '\n';
-    try {
-      if (find_input_format(row + zeros) == nullptr && decode_text(row + zeros, {}).column_names == names)
-        return row;
-    } catch (const Error&) {
+/// Turns C's /* comments */ into blanks, and keeps their line breaks.
+void blank_block_comments(std::string& text) {
+  for (std::size_t start = text.find("/*"); start != text::npos; start = text.find("/*", start + 2)) {
+    const std::size_t line = text.find_last_of("\r\n", start) + 1;
+    const std::string_view before = text::trim(std::string_view(text).substr(line, start - line));
+    if (!before.empty() &&
+        (text::contains("#%/", before.front()) || !text::contains(" \t,;{}", text[start - 1]))) {
+      start = std::min(text.find_first_of("\r\n", start), text.size());  // Within another comment, or a path.
       continue;
     }
+    const std::size_t end = text.find("*/", start + 2);
+    if (end == text::npos) return;
+    std::replace_if(
+        &text[start], &text[end + 2], [](char c) { return c != '\r' && c != '\n'; }, ' ');
   }
-  fail("the names of its columns are not text");
 }
 
-void encode_rows(std::ostream& out, ConstView image, const Encoding& encoding, std::string_view separator) {
+void encode_rows(std::ostream& out, ConstView image, const Encoding& encoding, char delimiter) {
+  const std::string_view separator = text::separator_for(delimiter, image.shape.columns);
   if (const auto& names = encoding.options.column_names; !names.empty())
-    out << header_row(names, separator.front());
+    out << text::join_names(names, delimiter, text::needs_marks(names, delimiter)) << '\n';
   visit_dtype(image.dtype, [&]<class Sample>(Sample) {
     const auto* row = static_cast<const Sample*>(image.data);
     for (std::int64_t y = 0; y < image.shape.rows; ++y, row += image.shape.columns) {
@@ -59,32 +65,40 @@ void encode_rows(std::ostream& out, ConstView image, const Encoding& encoding, s
 
 }  // namespace
 
-Image decode_text(std::string_view bytes, const ReadLimits& limits) {
+text::Text::Text(std::string_view bytes, const ReadLimits& limits) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
     fail("it is UTF-16 text; save it as UTF-8");
   const bool too_long = std::ssize(bytes) > limits.max_text_bytes;
-  if (text::contains(too_long ? bytes.substr(0, 4096) : bytes, '\0')) {
+  if (contains(too_long ? bytes.substr(0, 4096) : bytes, '\0')) {
     fail("unknown format: it is not PNG, PNM, TIFF, JPEG, BMP, NPY or UTF-8 text");
   }
   if (too_long)
     fail("its text is over the limit of {} bytes; --max-text-bytes raises it", limits.max_text_bytes);
-  if (bytes.starts_with("\ufeff")) bytes.remove_prefix(3);
-  const std::string plain = with_plain_punctuation(bytes);
-  const std::vector<text::Line> lines = text::content_lines(plain);
-  if (const auto literal = text::read_brackets(lines)) return {literal->to_array(limits)};
-  const text::Table table = text::read_delimited(lines);
-  Image image{table.to_array(limits)};
-  if (table.header) image.column_names = text::read_names(bytes, *table.header, image.pixels.shape().columns);
+  original = bytes.substr(bytes.starts_with("\ufeff") ? 3 : 0);
+  plain = with_plain_punctuation(original);
+  blank_block_comments(plain);
+  lines = content_lines(plain, &skipped);
+}
+
+Image decode_text(std::string_view bytes, const ReadLimits& limits) {
+  const text::Text file(bytes, limits);
+  std::optional<text::Table> table = text::read_assignments(file.lines, true);
+  if (!table) table = text::read_brackets(file.lines);
+  if (!table) table = text::read_delimited(file);
+  Image image{table->to_array(limits)};
+  const Shape shape = image.pixels.shape();
+  if (table->header) image.column_names = text::read_names(file.original, *table->header, shape.columns);
+  image.no_data = text::declared_no_data(file.lines);
+  image.metadata = std::make_shared<Metadata>(Metadata{.shape = shape, .remarks = std::move(table->remarks)});
   return image;
 }
 
 void encode_csv(std::ostream& out, ConstView image, const Encoding& encoding) {
-  // Without the space, the pair "0,5" could be read as one half.
-  encode_rows(out, image, encoding, image.shape.columns == 2 ? ", " : ",");
+  encode_rows(out, image, encoding, ',');
 }
 
 void encode_txt(std::ostream& out, ConstView image, const Encoding& encoding) {
-  encode_rows(out, image, encoding, " ");
+  encode_rows(out, image, encoding, ' ');
 }
 
 }  // namespace halokit::io

@@ -21,6 +21,9 @@ class GaussianOperation final : public NeighbourhoodOperation {
     return std::max(sigma_.size(), options_.order.size());
   }
   [[nodiscard]] DType result_type(DType input) const override { return sum_type(input); }
+  [[nodiscard]] bool keeps_units() const override {
+    return std::ranges::all_of(options_.order, std::logical_not());
+  }
   void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
            const Execution& execution) const override {
     nd::gaussian(images, sigma_, out, axes, options_, execution);
@@ -42,6 +45,7 @@ class BoxOperation final : public NeighbourhoodOperation {
   }
   [[nodiscard]] std::size_t values_for_axes() const override { return size_.size(); }
   [[nodiscard]] DType result_type(DType input) const override { return sum_type(input); }
+  [[nodiscard]] bool keeps_units() const override { return true; }
   void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
            const Execution& execution) const override {
     nd::box(images, size_, out, axes, options_, execution);

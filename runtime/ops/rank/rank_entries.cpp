@@ -18,6 +18,7 @@ class RankOperation final : public NeighbourhoodOperation {
   }
   [[nodiscard]] std::size_t values_for_axes() const override { return footprint_.size.size(); }
   [[nodiscard]] DType result_type(DType input) const override { return input; }
+  [[nodiscard]] bool keeps_units() const override { return true; }
   void run(const nd::ConstView& images, const nd::View& out, const nd::Axes& axes,
            const Execution& execution) const override {
     filter(images, footprint_, out, axes, options_, execution);

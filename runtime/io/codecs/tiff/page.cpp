@@ -5,9 +5,9 @@
 
 #include "core/dtypes.h"
 #include "io/codec.h"
-#include "io/codecs/orientation.h"
 #include "io/codecs/palette.h"
 #include "io/codecs/stored_samples.h"
+#include "io/codecs/tiff/damage.h"
 #include "io/codecs/tiff/samples.h"
 
 namespace halokit::io {
@@ -56,6 +56,7 @@ Image through_rgb(Libtiff& file, Shape shape, const ReadLimits& limits) {
   file.check_decoded(TIFFReadRGBAImageOriented(file, shape.columns, shape.rows,
                                                static_cast<std::uint32_t*>(packed.data()),
                                                file.tag<std::uint16_t>(TIFFTAG_ORIENTATION), 1) != 0);
+  for (std::uint32_t index = 0; index < count_blocks(file); ++index) check_block_is_whole(file, index);
   return {gather(packed.data(), {"u1", shape, packed.view().strides})};
 }
 
@@ -80,7 +81,7 @@ void undo_premultiplying(std::span<Sample> samples, std::size_t channels, double
 }
 
 /// Makes the samples rise from black, with straight opacity and at least 8 bits.
-Image as_counts(const Libtiff& file, Array pixels, bool white_is_zero) {
+Image as_counts(const Libtiff& file, Array pixels, bool white_is_zero, std::optional<double> no_data) {
   const Shape shape = pixels.shape();
   const int bits = file.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
   const int format = file.tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
@@ -99,27 +100,33 @@ Image as_counts(const Libtiff& file, Array pixels, bool white_is_zero) {
       samples[i] = static_cast<Sample>((is_signed ? -1 : top) - samples[i]);
     }
   });
-  return {std::move(pixels), has_alpha};
-}
-
-Image decode_as_stored(Libtiff& file, Shape shape, const ReadLimits& limits) {
-  switch (const int colours = file.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK)) {
-    case PHOTOMETRIC_MINISWHITE:
-    case PHOTOMETRIC_MINISBLACK:
-    case PHOTOMETRIC_RGB:
-    case PHOTOMETRIC_CFA:
-      return as_counts(file, read_tiff_samples(file, shape), colours == PHOTOMETRIC_MINISWHITE);
-    case PHOTOMETRIC_PALETTE: return through_palette(file, read_tiff_samples(file, shape), limits);
-    default: return through_rgb(file, shape, limits);
-  }
+  if (no_data && bits < 8) *no_data *= 255.0 / ((1 << bits) - 1);
+  return {.pixels = std::move(pixels), .has_alpha = has_alpha, .no_data = no_data};
 }
 
 }  // namespace
 
-Image decode_tiff_page(Libtiff& file, std::string_view bytes, const ReadLimits& limits) {
-  Image image = decode_as_stored(file, checked_tiff_shape(file, bytes, limits), limits);
-  image.pixels = upright(std::move(image.pixels), file.tag<std::uint16_t>(TIFFTAG_ORIENTATION));
-  return image;
+Image decode_tiff_page(Libtiff& file, const ReadLimits& limits, bool holds_counts,
+                       std::optional<double> no_data) {
+  const Shape shape = checked_tiff_shape(file, limits);
+  int colours = file.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+  if (colours == PHOTOMETRIC_YCBCR && file.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
+      file.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG) {
+    file.check(TIFFSetField(file, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) != 0);
+    colours = PHOTOMETRIC_RGB;
+  }
+  const auto samples = [&] { return read_tiff_samples(file, shape, no_data.value_or(0)); };
+  switch (colours) {
+    case PHOTOMETRIC_MINISWHITE:
+    case PHOTOMETRIC_MINISBLACK:
+    case PHOTOMETRIC_RGB:
+    case PHOTOMETRIC_CFA:
+      return as_counts(file, samples(), colours == PHOTOMETRIC_MINISWHITE && !holds_counts, no_data);
+    case PHOTOMETRIC_PALETTE:
+      return holds_counts ? Image{.pixels = samples(), .no_data = no_data}
+                          : through_palette(file, samples(), limits);
+    default: return through_rgb(file, shape, limits);
+  }
 }
 
 }  // namespace halokit::io

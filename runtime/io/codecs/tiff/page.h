@@ -5,7 +5,9 @@
 
 namespace halokit::io {
 
-/// Decodes the current directory of `file`, whose content is `bytes`.
-Image decode_tiff_page(Libtiff& file, std::string_view bytes, const ReadLimits& limits);
+/// The pixels of the directory, as they are stored. With `holds_counts`, a palette or an inversion is only
+/// for display, and is not applied.
+Image decode_tiff_page(Libtiff& file, const ReadLimits& limits, bool holds_counts,
+                       std::optional<double> no_data);
 
 }  // namespace halokit::io

@@ -2,9 +2,11 @@
 
 #include <cstring>
 
+#include "core/dtypes.h"
 #include "io/codec.h"
 #include "io/codecs/packed_bits.h"
 #include "io/codecs/stored_samples.h"
+#include "io/codecs/tiff/damage.h"
 
 namespace halokit::io {
 namespace {
@@ -67,13 +69,38 @@ void unpack(const std::uint8_t* from, std::int64_t count, int bits, std::uint8_t
   }
 }
 
-/// Decodes every strip or tile into `slots`, which is dense and interleaved.
-void read_blocks(Libtiff& file, Shape shape, int bits, std::uint8_t* slots, std::int64_t slot_bytes) {
+bool is_left_out(const Libtiff& file, std::uint32_t index) {
+  return TIFFGetStrileOffset(file, index) == 0 && TIFFGetStrileByteCount(file, index) == 0;
+}
+
+/// A strip or a tile, within its image.
+struct Region {
+  std::int64_t top, left, channel;
+  Shape shape;
+};
+
+void fill_region(const View& image, const Region& region, double value) {
+  visit_dtype(image.dtype, [&]<class Sample>(Sample) {
+    const auto sample = static_cast<Sample>(as_sample(value, image.dtype));
+    for (std::int64_t y = region.top; y < region.top + region.shape.rows; ++y) {
+      for (std::int64_t x = region.left; x < region.left + region.shape.columns; ++x) {
+        std::fill_n(static_cast<Sample*>(image.data) + y * image.strides.row + x * image.strides.column +
+                        region.channel,
+                    region.shape.channels, sample);
+      }
+    }
+  });
+}
+
+/// Decodes every strip or tile into `slots`, which is dense and interleaved. Returns those that are left out.
+std::vector<Region> read_blocks(Libtiff& file, Shape shape, int bits, std::uint8_t* slots,
+                                std::int64_t slot_bytes) {
   const Shape block = block_shape(file, shape);
   const bool tiled = TIFFIsTiled(file) != 0;
   const bool in_place = !tiled && block.channels == shape.channels && bits == slot_bytes * 8;
   const std::int64_t row_bytes = (block.columns * block.channels * bits + 7) / 8;
   Array buffer({in_place ? 0 : block.rows, row_bytes}, DType::uint8);
+  std::vector<Region> left_out;
   std::uint32_t index = 0;
   for (std::int64_t c = 0; c < shape.channels; c += block.channels) {
     for (std::int64_t y = 0; y < shape.rows; y += block.rows) {
@@ -82,24 +109,31 @@ void read_blocks(Libtiff& file, Shape shape, int bits, std::uint8_t* slots, std:
           return slots + (((y + row) * shape.columns + x) * shape.channels + c) * slot_bytes;
         };
         const std::int64_t rows = std::min(block.rows, shape.rows - y);
+        const std::int64_t columns = std::min(block.columns, shape.columns - x);
+        if (is_left_out(file, index)) {
+          left_out.push_back({y, x, c, {rows, columns, block.channels}});
+          continue;
+        }
         const std::int64_t size = (tiled ? block.rows : rows) * row_bytes;
         auto* decoded = in_place ? slot(0) : static_cast<std::uint8_t*>(buffer.data());
         // libtiff would take the file's header for an absent block of plain samples.
         if (TIFFGetStrileOffset(file, index) == 0) fail("broken TIFF: strip or tile {} is missing", index);
         file.check_decoded((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, index, decoded, size) ==
                            size);
+        check_block_is_whole(file, index, {decoded, decoded + size});
         for (std::int64_t row = 0; !in_place && row < rows; ++row) {
-          unpack(decoded + row * row_bytes, std::min(block.columns, shape.columns - x) * block.channels, bits,
-                 slot(row), slot_bytes, shape.channels / block.channels);
+          unpack(decoded + row * row_bytes, columns * block.channels, bits, slot(row), slot_bytes,
+                 shape.channels / block.channels);
         }
       }
     }
   }
+  return left_out;
 }
 
 }  // namespace
 
-Shape checked_tiff_shape(const Libtiff& file, std::string_view bytes, const ReadLimits& limits) {
+Shape checked_tiff_shape(const Libtiff& file, const ReadLimits& limits) {
   const Shape shape{file.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH), file.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                     file.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)};
   const Shape block = block_shape(file, shape);
@@ -113,25 +147,28 @@ Shape checked_tiff_shape(const Libtiff& file, std::string_view bytes, const Read
   if (const int ratio = best_ratio(compression); ratio > 0) {
     // Subsampling can leave little more than the luma.
     const bool subsampled = file.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR;
-    check_bytes_present(bytes,
-                        std::max(shape.samples(), block.samples()) / (subsampled ? 3 : 1) * bits / 8 / ratio);
+    std::int64_t samples = std::max(shape.samples(), block.samples());
+    for (std::uint32_t index = 0, blocks = count_blocks(file); index < blocks && samples > 0; ++index)
+      samples -= is_left_out(file, index) ? block.samples() : 0;
+    check_bytes_present(file.bytes(), samples / (subsampled ? 3 : 1) * bits / 8 / ratio);
   }
   return shape;
 }
 
-Array read_tiff_samples(Libtiff& file, Shape shape) {
+Array read_tiff_samples(Libtiff& file, Shape shape, double absent) {
   const int bits = file.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
   const std::string type = stored_type(file.tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT), bits);
   const std::int64_t slot_bytes = size_of_stored(type);
-  for (const DType dtype : {DType::uint8, DType::uint16, DType::int16, DType::float32, DType::float64}) {
-    if (type != stored_type_of(dtype)) continue;
-    Array samples(shape, dtype);
-    read_blocks(file, shape, bits, static_cast<std::uint8_t*>(samples.data()), slot_bytes);
-    return samples;
-  }
-  Array slots({shape.rows, shape.columns, shape.channels * slot_bytes}, DType::uint8);
-  read_blocks(file, shape, bits, static_cast<std::uint8_t*>(slots.data()), slot_bytes);
-  return gather(slots.data(), {type, shape, dense_strides(shape)});
+  constexpr std::array dtypes{DType::uint8, DType::uint16, DType::int16, DType::float32, DType::float64};
+  const auto* const own = std::ranges::find(dtypes, type, stored_type_of);
+  Array samples = own != dtypes.end()
+                      ? Array(shape, *own)
+                      : Array({shape.rows, shape.columns, shape.channels * slot_bytes}, DType::uint8);
+  const std::vector<Region> left_out =
+      read_blocks(file, shape, bits, static_cast<std::uint8_t*>(samples.data()), slot_bytes);
+  if (own == dtypes.end()) samples = gather(samples.data(), {type, shape, dense_strides(shape)});
+  for (const Region& region : left_out) fill_region(samples.view(), region, absent);
+  return samples;
 }
 
 }  // namespace halokit::io

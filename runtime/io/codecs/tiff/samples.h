@@ -5,10 +5,16 @@
 
 namespace halokit::io {
 
-/// The shape of the current directory's samples. Refuses one past the limits, or past what `bytes` can hold.
-Shape checked_tiff_shape(const Libtiff& file, std::string_view bytes, const ReadLimits& limits);
+/// The shape of the directory's samples. Refuses one past the limits, or past what the file can hold.
+Shape checked_tiff_shape(const Libtiff& file, const ReadLimits& limits);
 
-/// The numbers in the current directory's strips or tiles, whatever they stand for.
-Array read_tiff_samples(Libtiff& file, Shape shape);
+/// The numbers in the directory's strips or tiles, whatever they stand for. Those that a sparse file leaves
+/// out are `absent`.
+Array read_tiff_samples(Libtiff& file, Shape shape, double absent = 0);
+
+/// Strips or tiles.
+inline std::uint32_t count_blocks(const Libtiff& file) {
+  return TIFFIsTiled(file) != 0 ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file);
+}
 
 }  // namespace halokit::io

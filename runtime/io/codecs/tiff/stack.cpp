@@ -1,47 +1,80 @@
-#include <cstdlib>
-#include <cstring>
-#include <vector>
+#include <mutex>
 
-#include "io/codec.h"
+#include "core/views.h"
+#include "io/codecs/stored_samples.h"
+#include "io/codecs/tiff/contents.h"
 #include "io/codecs/tiff/page.h"
 #include "io/codecs/tiff/samples.h"
+#include "io/codecs/tiff/tags.h"
+#include "io/metadata/exif.h"
+#include "io/metadata/geotiff.h"
 
 namespace halokit::io {
 namespace {
 
 using namespace std::string_view_literals;
 
-/// Where each page's directory is. Thumbnails and the levels of a pyramid only repeat a page.
-std::vector<std::uint64_t> find_pages(Libtiff& file, const Release& release) {
-  const std::uint64_t first = TIFFCurrentDirOffset(file);
-  std::vector<std::uint64_t> pages;
-  while (true) {
-    if ((file.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0)
-      pages.push_back(TIFFCurrentDirOffset(file));
-    if (TIFFLastDirectory(file) != 0) break;
-    file.check(TIFFReadDirectory(file) != 0);
-    release();
+/// One directory, with what its tags say.
+class OpenPage {
+ public:
+  OpenPage(std::string_view bytes, std::uint64_t offset, const TiffContents& contents)
+      : file_(bytes, offset) {
+    const Directory directory(bytes, offset);
+    // libtiff makes up what a table lacks, which would pass for the blocks that a sparse file leaves out.
+    const std::uint64_t listed =
+        std::max(directory.find(TIFFTAG_TILEOFFSETS).count, directory.find(TIFFTAG_STRIPOFFSETS).count);
+    if (listed < count_blocks(file_) && TIFFGetStrileOffset(file_, listed) == 0)
+      fail("broken or truncated TIFF: strip or tile {} is missing", listed);
+    const Description* const description = contents.description.get();
+    const bool is_map = is_geotiff(directory);
+    holds_counts_ = is_map || (description != nullptr && description->holds_counts);
+    // GDAL places the pixels as they are stored.
+    orientation_ = is_map ? ORIENTATION_TOPLEFT : file_.tag<std::uint16_t>(TIFFTAG_ORIENTATION);
+    no_data_ = read_no_data(directory);
+    if (!no_data_) no_data_ = contents.no_data;
+    metadata_ = read_tags(file_, directory, description != nullptr);
+    metadata_.description = contents.description;
+    metadata_.axes = contents.axes;
+    if (description != nullptr && description->unit && metadata_.resolution)
+      metadata_.resolution->unit = *description->unit;
+    if (contents.has_smaller_copies) metadata_.dropped.insert("smaller copies");
+    const bool is_inverted =
+        file_.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) == PHOTOMETRIC_MINISWHITE;
+    if (holds_counts_ && (is_inverted || directory.find(TIFFTAG_COLORMAP).count > 0))
+      metadata_.dropped.insert("display colours");
   }
-  if (!pages.empty()) return pages;
-  // A camera's raw file starts with a preview, and keeps the picture out of the chain of pages.
-  std::uint16_t count = 0;
-  std::uint64_t* offsets = nullptr;
-  if (TIFFGetField(file, TIFFTAG_SUBIFD, &count, &offsets) != 0)
-    fail("its pages are only previews; export the image itself");
-  return {first};
+
+  /// `shift` is as for `Libtiff`.
+  Image decode(const ReadLimits& limits, std::uint64_t shift = 0) {
+    const std::lock_guard lock(mutex_);
+    file_.shift(shift);
+    return decode_tiff_page(file_, limits, holds_counts_, no_data_);
+  }
+
+  void add_metadata(Image& image) const { attach_upright(image, metadata_, orientation_); }
+
+ private:
+  std::mutex mutex_;
+  Libtiff file_;
+  bool holds_counts_;
+  int orientation_;
+  std::optional<double> no_data_;
+  Metadata metadata_;
+};
+
+Array read_mask(std::string_view bytes, std::uint64_t offset, Shape image, const ReadLimits& limits) {
+  Libtiff file(bytes, offset);
+  Array mask = read_tiff_samples(file, checked_tiff_shape(file, limits));
+  if (mask.shape() != Shape{image.rows, image.columns} || mask.dtype() != DType::uint8)
+    fail("its mask is {}, but must have a bit or a byte for each pixel", describe(mask.shape()));
+  return mask;
 }
 
-/// Past 4 GB, ImageJ writes one directory only, and the number of pages in its description.
-std::int64_t imagej_page_count(const Libtiff& file) {
-  constexpr std::string_view key = "\nimages=";
-  const char* description = nullptr;
-  if (TIFFGetField(file, TIFFTAG_IMAGEDESCRIPTION, &description) == 0 ||
-      !std::string_view(description).starts_with("ImageJ="))
-    return 1;
-  const char* entry = std::strstr(description, key.data());
-  const bool plain =
-      file.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && TIFFIsTiled(file) == 0;
-  return plain && entry != nullptr ? std::strtoll(entry + key.size(), nullptr, 10) : 1;
+void keep_channel(Image& image, std::int64_t channel) {
+  if (channel >= image.pixels.shape().channels) fail("broken TIFF: its pages differ from its description");
+  const ConstView plane = channel_of(image.pixels.view(), channel);
+  image.pixels = gather(plane.data, {stored_type_of(plane.dtype), plane.shape, plane.strides});
+  image.has_alpha = false;
 }
 
 }  // namespace
@@ -52,32 +85,22 @@ bool is_tiff(std::string_view head) {
 }
 
 Stack open_tiff(std::string_view bytes, const ReadLimits& limits, const Release& release) {
-  Libtiff chain(bytes, "r");
-  const bool one_directory = TIFFLastDirectory(chain) != 0;
-  const std::vector<std::uint64_t> pages = find_pages(chain, release);
-  std::int64_t count = std::ssize(pages);
-  std::int64_t page_bytes = 0;
-  if (one_directory && imagej_page_count(chain) > 1) {
-    const std::int64_t size = checked_tiff_shape(chain, bytes, limits).samples() *
-                              chain.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8;
-    // Programs that save one page of a stack often keep its description.
-    const auto first_strip = std::min<std::uint64_t>(TIFFGetStrileOffset(chain, 0), bytes.size());
-    const std::int64_t present = size > 0 ? std::ssize(bytes.substr(first_strip)) / size : 0;
-    if (present > 1) {
-      count = imagej_page_count(chain);
-      page_bytes = size;
-      if (present < count) fail("it is truncated: {} of its {} pages are there", present, count);
-    }
-  }
-  return {count, [=](std::int64_t page) {
-            Libtiff file(bytes, "r");
-            if (page_bytes > 0) {
-              file.shift(page * page_bytes);
-            } else if (pages[page] != TIFFCurrentDirOffset(file)) {
-              file.check(TIFFSetSubDirectory(file, pages[page]) != 0);
-            }
-            return decode_tiff_page(file, bytes, limits);
-          }};
+  const auto contents = std::make_shared<const TiffContents>(bytes, limits, release);
+  // A directory for all pages may have a label for each, so it is read once.
+  const auto only = contents->page_bytes > 0
+                        ? std::make_shared<OpenPage>(bytes, contents->directories.front().image, *contents)
+                        : nullptr;
+  const auto read = [=](std::int64_t page) {
+    const std::int64_t stored = page / contents->pages_of_directory;
+    const auto [offset, mask] = contents->directories[only ? 0 : stored];
+    const auto open = only ? only : std::make_shared<OpenPage>(bytes, offset, *contents);
+    Image image = open->decode(limits, stored * contents->page_bytes);
+    if (contents->pages_of_directory > 1) keep_channel(image, page % contents->pages_of_directory);
+    if (mask != 0) image.mask = read_mask(bytes, mask, image.pixels.shape(), limits);
+    open->add_metadata(image);
+    return image;
+  };
+  return {contents->pages, read, contents->axes, contents->doubt};
 }
 
 Image decode_tiff(std::string_view bytes, const ReadLimits& limits) {

@@ -6,31 +6,31 @@
 #include <vector>
 
 #include "core/names.h"
-#include "grey.h"
+#include "sequence.h"
 
 namespace halokit::app {
 
-enum class Pairing { disjoint, consecutive };
+enum class Pairing { disjoint, consecutive, halves };
 
 }  // namespace halokit::app
 
 template <>
-inline constexpr auto halokit::names_of<halokit::app::Pairing> = halokit::name_list("disjoint",
-                                                                                    "consecutive");
+inline constexpr auto halokit::names_of<halokit::app::Pairing> = halokit::name_list("disjoint", "consecutive",
+                                                                                    "halves");
 
 namespace halokit::app {
 
 /// The first frame of each pair; the second is the next one. Throws if a frame would be left over.
-std::vector<std::int64_t> first_frames(const io::Frames& frames, Pairing pairing);
+std::vector<std::int64_t> first_frames(const Sequence& frames, Pairing pairing);
 
-/// Throws if the numbers in the frames' names show that one is missing.
-void check_numbering(const io::Frames& frames);
+/// Throws if the numbers in the frames' names show that one is missing, and warns if they are of two series.
+void check_pairing(const Sequence& frames, Pairing pairing, bool allows_gaps);
 
 /// Reads frames ahead on other threads, a few at a time.
 class FrameQueue {
  public:
   /// `order` is the frames that will be asked for. All must have the shape `shape`.
-  FrameQueue(io::Frames frames, std::vector<std::int64_t> order, Shape shape, int threads);
+  FrameQueue(Sequence frames, std::vector<std::int64_t> order, Shape shape, int threads);
 
   /// Throws what reading the frame did.
   std::shared_ptr<const Grey> next();
@@ -38,7 +38,7 @@ class FrameQueue {
  private:
   void read_ahead();
 
-  io::Frames frames_;
+  Sequence frames_;
   std::vector<std::int64_t> order_;
   Shape shape_;
   std::size_t depth_;
@@ -49,7 +49,7 @@ class FrameQueue {
 /// The pairs that start at `firsts`, one after the other.
 class PairQueue {
  public:
-  PairQueue(const io::Frames& frames, const std::vector<std::int64_t>& firsts, Shape shape, int threads);
+  PairQueue(const Sequence& frames, const std::vector<std::int64_t>& firsts, Shape shape, int threads);
 
   /// Valid until the next call.
   std::array<ConstView, 2> next();
@@ -60,6 +60,6 @@ class PairQueue {
 };
 
 /// Each pixel's least value in any frame, as float32. NaN is passed over.
-Array minimum_of(const io::Frames& frames, Shape shape, int threads);
+Array minimum_of(const Sequence& frames, Shape shape, int threads);
 
 }  // namespace halokit::app

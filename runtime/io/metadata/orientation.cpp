@@ -1,4 +1,4 @@
-#include "io/codecs/orientation.h"
+#include "io/metadata/orientation.h"
 
 #include "core/views.h"
 #include "io/codecs/stored_samples.h"
@@ -6,9 +6,9 @@
 namespace halokit::io {
 
 Array upright(Array stored, int orientation) {
-  if (orientation < 2 || orientation > 8) return stored;
+  if (!moves_pixels(orientation)) return stored;
   // 5 to 8 are 1 to 4 with the axes exchanged first.
-  View shown = orientation > 4 ? transposed(stored.view()) : stored.view();
+  View shown = transposes(orientation) ? transposed(stored.view()) : stored.view();
   const int flips = (orientation - 1) % 4;
   if (flips == 1 || flips == 2) {
     shown = shifted(shown, (shown.shape.columns - 1) * shown.strides.column);
