@@ -71,7 +71,7 @@ void check_inputs_survive(const std::vector<fs::path>& inputs, const std::vector
 
 void check_inputs_survive(const io::Frames& frames, std::vector<fs::path> given,
                           const std::vector<fs::path>& outputs) {
-  for (std::int64_t index = 0; index < frames.size(); ++index) given.emplace_back(frames.name(index));
+  for (const io::FrameFile& file : frames.files()) given.emplace_back(file.path);
   check_inputs_survive(given, outputs);
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
+#include "core/views.h"
 #include "halokit/io.h"
 #include "io/codecs/npy.h"
 #include "io/folder.h"
@@ -41,7 +43,12 @@ class OpenFile {
 
   [[nodiscard]] Image read(std::int64_t page) const {
     Image image = stack_.read(page);
-    file_.release();
+    // Releasing takes a walk over the whole mapping, which is too long to take for each small page.
+    constexpr std::int64_t most_held = 2 << 20;
+    if ((held_bytes_ += bytes_of(image.pixels.view())) > most_held) {
+      held_bytes_ = 0;
+      file_.release();
+    }
     return image;
   }
 
@@ -49,6 +56,7 @@ class OpenFile {
   InputFile file_;
   std::mutex mutex_;
   Stack stack_;
+  mutable std::atomic<std::int64_t> held_bytes_ = 0;
 };
 
 /// A damaged file counts as one frame, which fails when its turn comes.

@@ -87,7 +87,7 @@ struct Stored {
     converted = Array(given.shape, dtype);
     const std::int64_t colours = given.shape.channels - (options.has_alpha ? 1 : 0);
     clipped = convert_samples(given, converted.view(), range, options.normalize ? colours : 0,
-                              {no_data, colours, options.mask && format.is_tiff()});
+                              {no_data, colours, options.mask.has_value()});
     image = converted.view();
   }
 

@@ -61,6 +61,7 @@ EXPORTS = {
     "timestamps": ("Logger 7\nInterval,0.01\nwhen,v\n", "2026-03-01 {clock},{v}", 100),
     "zoned timestamps": ("", "2026-03-01T{clock}+01:00;{v}", 100),
     "a date and a clock": ("", "01.03.2026 {clock} {v}", 100),
+    "units in the cells": ("t,v\n", "{t} s,{v}", None),
     "labels": ("state,v\n", '"trial #{i}, rest",{v}', None),
     "labels and a clock": ("", "{clock}\trest\t{v}", 100),
 }
@@ -133,6 +134,12 @@ def test_rounded_times_are_even_and_a_lost_row_is_not(fir):
     assert "uneven steps, first from 0.2 to 0.22" in said
 
 
+def test_a_missing_time_leaves_the_others_as_they_are(fir):
+    save("Time (s),v\n", lambda i, t, v, **_: f"{t if i != 7 else 'nan'},{v}")
+    assert "uneven steps" in fir().stderr
+    assert [row[0] for row in cells_of("out.csv")] == [row[0] for row in cells_of("in.csv")]
+
+
 def test_columns_overrides_the_rule(fir):
     save("ramp,a,b\n", "{t},{v},{v}")
     ramp = 10 + np.arange(40) / 100
@@ -140,6 +147,13 @@ def test_columns_overrides_the_rule(fir):
         fir("--columns", chosen, out="out.npy")
         assert_allclose(np.load("out.npy"), [signal.lfilter(TAPS, 1, ramp), VALUES, FILTERED], atol=1e-12)
     assert 'the columns are 0 "ramp", 1 "a", 2 "b"' in fir("--columns", "c", status=1).stderr
+
+
+def test_temperatures_that_rise_are_no_times(fir):
+    table = np.c_[np.arange(40) / 2, 20 + np.cumsum(VALUES**2), 30 + np.cumsum(VALUES**2), VALUES]
+    np.savetxt("in.csv", table, delimiter=",", header="t,T1,T (K),h", comments="")
+    fir(out="out.npy")
+    assert_allclose(np.load("out.npy"), [table[:, 0], *signal.lfilter(TAPS, 1, table.T[1:])], atol=1e-12)
 
 
 def test_a_signal_that_only_rises_is_filtered_aloud(fir):
@@ -164,6 +178,7 @@ def test_a_signal_that_only_rises_is_filtered_aloud(fir):
         ("a,b\n1,OVLD\n5,6\n7,8\n", 'line 2: "OVLD"'),
         ("a\n1\n2\nOVLD\n5\n6\n7\n", 'line 4: "OVLD"'),
         ("a,b\n1,2\n3,4\na,b\n5,6\n7,8\n9,1\n", 'line 4: "a"'),
+        ("t,b\nabout 0.5,2\n1,4\n2,6\n", 'line 2: "about 0.5"'),
         ("1.5,2\n3,4,5\n6,7\n", "line 2: ragged"),
         ("a,b\n1,2\n3,4\n5", "line 4: value 2 is empty"),
     ],

@@ -144,8 +144,8 @@ void SignalTable::for_each_column(std::int64_t channels, const Other& other, con
   }
 }
 
-std::vector<std::string> SignalTable::cells_for(std::size_t column, std::int64_t rows, Ratio ratio) const {
-  const std::vector<std::string> given = sheet_.cells_of(sheet_.columns[column]);
+std::vector<std::string> SignalTable::cells_for(std::size_t column, const std::vector<std::string>& given,
+                                                std::int64_t rows, Ratio ratio) const {
   const io::text::TimeColumn* const times = times_in(column);
   const bool is_text = !sheet_.columns[column].index;
   const std::vector<double> between =
@@ -166,6 +166,11 @@ void SignalTable::write_text(std::ostream& out, char delimiter, const ConstView&
     std::vector<std::string> cells;  ///< Empty for a channel.
     std::int64_t channel = 0;
   };
+  std::vector<std::size_t> others;
+  for_each_column(
+      0, [&](std::size_t place) { others.push_back(place); }, [](std::int64_t) {});
+  const std::vector<std::vector<std::string>> given = sheet_.cells_of(others);
+  auto next_given = given.begin();
   std::vector<Output> outputs;
   std::vector<std::string> header;
   bool has_text = false;
@@ -174,7 +179,7 @@ void SignalTable::write_text(std::ostream& out, char delimiter, const ConstView&
       [&](std::size_t place) {
         const Column& column = sheet_.columns[place];
         std::vector<std::string>& cells =
-            outputs.emplace_back(Output{cells_for(place, result.shape.rows, ratio)}).cells;
+            outputs.emplace_back(Output{cells_for(place, *next_given++, result.shape.rows, ratio)}).cells;
         const bool became_seconds = !column.index && times_in(place) != nullptr && ratio.up > 1;
         header.push_back(became_seconds ? "elapsed (s)" : column.name);
         if (column.index || became_seconds) return;

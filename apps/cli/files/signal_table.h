@@ -38,7 +38,8 @@ class SignalTable {
   void choose(const std::vector<std::string>& chosen);
   void report(const std::filesystem::path& path, bool were_chosen) const;
   [[nodiscard]] const io::text::TimeColumn* times_in(std::size_t column) const;
-  [[nodiscard]] std::vector<std::string> cells_for(std::size_t column, std::int64_t rows, Ratio ratio) const;
+  [[nodiscard]] std::vector<std::string> cells_for(std::size_t column, const std::vector<std::string>& given,
+                                                   std::int64_t rows, Ratio ratio) const;
   /// Calls `other(column)` or `channel(index)` for each column of the output, in order.
   template <class Other, class Channel>
   void for_each_column(std::int64_t channels, const Other& other, const Channel& channel) const;

@@ -74,6 +74,14 @@ std::uint64_t Directory::number(std::uint16_t tag) const {
   return unsigned_in(entry.values.substr(0, width_of(entry.type)));
 }
 
+std::vector<std::uint64_t> Directory::numbers(std::uint16_t tag) const {
+  const Entry entry = find(tag);
+  std::vector<std::uint64_t> all;
+  for (std::size_t at = 0, width = width_of(entry.type); at < entry.values.size(); at += width)
+    all.push_back(unsigned_in(entry.values.substr(at, width)));
+  return all;
+}
+
 std::string_view Directory::text(std::uint16_t tag) const {
   const std::string_view values = find(tag).values;
   return values.substr(0, values.find('\0'));

@@ -29,6 +29,8 @@ class Directory {
   [[nodiscard]] Entry find(std::uint16_t tag) const;
   /// A tag's first value, which is an unsigned integer, or 0.
   [[nodiscard]] std::uint64_t number(std::uint16_t tag) const;
+  /// All of them.
+  [[nodiscard]] std::vector<std::uint64_t> numbers(std::uint16_t tag) const;
   /// Up to its first NUL.
   [[nodiscard]] std::string_view text(std::uint16_t tag) const;
   /// With the bytes of each value in the host's order.

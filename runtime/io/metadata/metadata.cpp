@@ -56,9 +56,10 @@ std::optional<std::array<double, 3>> Change::growth(const std::optional<Resoluti
 }
 
 std::vector<Block> Metadata::take(Block::Kind kind) {
-  const auto taken = std::ranges::stable_partition(blocks, [&](const Block& b) { return b.kind != kind; });
-  std::vector<Block> result(std::move_iterator(taken.begin()), std::move_iterator(taken.end()));
-  blocks.erase(taken.begin(), taken.end());
+  const auto taken =
+      std::stable_partition(blocks.begin(), blocks.end(), [&](const Block& b) { return b.kind != kind; });
+  std::vector<Block> result(std::make_move_iterator(taken), std::make_move_iterator(blocks.end()));
+  blocks.erase(taken, blocks.end());
   return result;
 }
 
@@ -71,18 +72,16 @@ std::vector<std::string> Metadata::names() const {
 }
 
 Metadata still_true(Metadata metadata, Shape shape, const WriteOptions& options) {
-  if (!metadata.change) {
-    metadata.change.emplace();
-    if (shape.rows != metadata.shape.rows || shape.columns != metadata.shape.columns)
-      metadata.change->to_source.reset();
-  }
+  const bool keeps_size = shape.rows == metadata.shape.rows && shape.columns == metadata.shape.columns;
+  if (!metadata.change) metadata.change = keeps_size ? Change{} : Change{std::nullopt};
   Change& change = *metadata.change;
   change.keeps_units &= !options.normalize && shape.channels == metadata.shape.channels;
-  if (!change.keeps_grid() && change.to_source) move_georeference(metadata.blocks, *change.to_source);
+  const bool keeps_grid = change.keeps_grid() && keeps_size;
+  if (!keeps_grid && change.to_source) move_georeference(metadata.blocks, *change.to_source);
   metadata.drop_if([&](const Block& block) {
     if (block.kind == Block::Kind::colour_profile)
       return !profile_fits(block.bytes, shape.channels - (options.has_alpha ? 1 : 0));
-    return (block.holds == Block::Holds::on_same_grid && !change.keeps_grid()) ||
+    return (block.holds == Block::Holds::on_same_grid && !keeps_grid) ||
            (block.holds == Block::Holds::in_same_units && !change.keeps_units);
   });
   if (!is_placed(metadata.blocks)) metadata.drop_if([](const Block& block) { return is_geo_key(block.id); });

@@ -11,6 +11,12 @@ namespace {
 
 using Node = pugi::xml_node;
 
+bool load(pugi::xml_document& document, std::string_view text) {
+  return document.load_buffer(text.data(), text.size(),
+                              pugi::parse_default | pugi::parse_declaration | pugi::parse_comments,
+                              pugi::encoding_utf8);
+}
+
 /// Whatever the prefix of their namespace.
 std::vector<Node> children_named(const Node& parent, std::string_view name) {
   std::vector<Node> found;
@@ -147,7 +153,7 @@ void rewrite_image(Node pixels, std::int64_t first, std::int64_t pages, const Re
 
 std::string rewrite_ome(const std::string& text, const Rewriting& result) {
   pugi::xml_document document;
-  document.load_string(text.c_str(), pugi::parse_default | pugi::parse_declaration | pugi::parse_comments);
+  load(document, text);
   const std::vector<Node> images = images_of(document);
   const std::int64_t pages = result.pages.count / std::ssize(images);
   for (std::int64_t index = 0; index < std::ssize(images); ++index)
@@ -174,8 +180,7 @@ std::optional<Resolution> resolution_of(const Node& pixels) {
 
 std::optional<Description> ome_description(std::string_view text, const Pages& pages) {
   pugi::xml_document document;
-  if (text.find("OME") == std::string_view::npos ||
-      !document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8) ||
+  if (text.find("OME") == std::string_view::npos || !load(document, text) ||
       children_named(document, "OME").empty())
     return std::nullopt;
   Description description{.name = "OME description", .holds_counts = true};

@@ -32,6 +32,7 @@ class Statements {
   bool add(const Line& line) {
     std::string_view rest = trim(line.text.substr(0, std::min(line.text.find("//"), line.text.find('%'))));
     if (rest.starts_with(';') && has_words(rest)) return true;  // A comment in a coefficient file.
+    if (rest.starts_with('"') && !is_open_) return !starts_with_number(rest);
     const bool awaits_list = is_open_ && all.back().value.empty() && !has_radix;
     if (depth_ == 0 && (contains(rest, '=') || (awaits_list && rest.find_first_of("{[") != 0))) close();
     while (!rest.empty()) {

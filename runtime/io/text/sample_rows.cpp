@@ -53,16 +53,35 @@ char delimiter_of(Lines lines, Lines some) {
   for (const char delimiter : {'\t', ';', ',', ' '}) {
     std::ptrdiff_t score = 0;
     for (const Line& line : some) {
-      const Kinds kinds = has_only_numbers(line) ? Kinds{} : kinds_of(line, delimiter);
-      if (kinds.size() > 1 && std::ranges::count(kinds, CellKind::number) > 0)
-        score += std::ranges::count(kinds, CellKind::other) == 0 ? 2 : 1;
+      const Cells cells = has_only_numbers(line) ? Cells{} : split(line, delimiter);
+      const auto has = [&](CellKind kind) { return std::ranges::count(cells, kind, kind_of) > 0; };
+      if (cells.size() < 2 || !has(CellKind::number)) continue;
+      const auto hides_cells = [](std::string_view cell) {
+        return is_word(cell) && cell.find_first_of(",;") != npos;
+      };
+      score += delimiter == ' ' && std::ranges::any_of(cells, hides_cells) ? 1 : has(CellKind::other) ? 2 : 4;
     }
     if (score > best.first) best = {score, delimiter};
   }
   // Rows of numbers alone say more, unless they are a few settings.
-  if (8 * std::ranges::count_if(some, has_only_numbers) <= best.first) return best.second;
+  if (16 * std::ranges::count_if(some, has_only_numbers) <= best.first) return best.second;
   const Lines plain = longest_run(lines, has_only_numbers);
   return choose_delimiter({lines.begin(), plain.begin()}, plain);
+}
+
+/// Whether each cell that should be a number is one, or one with a word beside it, as in "about 0.5".
+bool has_only_slips(Cells cells, const Kinds& model) {
+  const auto is_decimal = [](std::string_view token) { return contains(token, '.') && parse_number(token); };
+  cells.resize(model.size());
+  bool has_slip = false;
+  for (std::size_t place = 0; place < model.size(); ++place) {
+    if (model[place] != CellKind::number || parse_number(cells[place])) continue;
+    const Cells tokens = tokens_of(cells[place], blanks);
+    has_slip = tokens.size() == 2 && cells[place].find_first_of(":=") == npos &&
+               std::ranges::any_of(tokens, is_decimal);
+    if (!has_slip) return false;
+  }
+  return has_slip;
 }
 
 /// Kinds of row differ in where they have numbers and timestamps. The commonest is the one with most numbers
@@ -122,6 +141,7 @@ SampleRows::SampleRows(Lines lines) {
   const auto is_text = [&](const Line& line) {
     const Fit fit = fit_of(line);
     const Kinds kinds = kinds_of(line, delimiter);
+    if (!line.text.starts_with("\"'") && has_only_slips(split(line, delimiter), model)) return false;
     const bool starts_alike = !kinds.empty() && kinds.front() == model.front() && is_measured(model.front());
     return is_underline(line) ||
            (!starts_alike && (fit.has_word || (!fit.has_number && has_words(line.text))));

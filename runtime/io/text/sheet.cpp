@@ -112,16 +112,13 @@ void Sheet::read_header() {
 
 void Sheet::read_rows(const ReadLimits& limits) {
   const SampleRows& block = *block_;
-  const auto is_named = [&](std::size_t place) { return place < names_.size() && !names_[place].empty(); };
   Table table;
   DecimalMarks marks;
-  std::vector<std::int64_t> last_filled(block.model.size());  // The line of each column's last text.
-  std::vector<std::int64_t> first_filled(block.model.size());
+  std::vector<Filled> texts(std::max(block.model.size(), names_.size()));
   for (const Line& row : block.rows) {
     Cells cells = split(row, block.delimiter);
     cells.resize(std::max(cells.size(), block.model.size()));
-    last_filled.resize(std::max(last_filled.size(), cells.size()));
-    first_filled.resize(last_filled.size());
+    texts.resize(std::max(texts.size(), cells.size()));
     for (std::size_t place = 0; place < cells.size(); ++place) {
       const std::string_view cell = cells[place];
       if (block.kind_at(place) == CellKind::number) {
@@ -129,34 +126,46 @@ void Sheet::read_rows(const ReadLimits& limits) {
         marks.note(cell, row.number);
       } else if (!cell.empty()) {
         // A setting's value follows its name.
-        const bool follows_text = place > 0 && last_filled[place - 1] == row.number;
-        if (block.kind_at(place) == CellKind::empty && !is_named(place) && !follows_text &&
-            parse_number(cell))
+        const bool follows_text = place > 0 && texts[place - 1].last == row.number;
+        if (is_spare(place) && !follows_text && parse_number(cell))
           fail("line {}: ragged rows: {} stands in a column that other rows lack", row.number, excerpt(cell));
-        if (std::exchange(last_filled[place], row.number) == 0) first_filled[place] = row.number;
+        texts[place] = {texts[place].first > 0 ? texts[place].first : row.number, row.number};
       }
     }
     table.end_row();
   }
   marks.check_not_thousands(block.delimiter);
   numbers = table.to_array(limits);
+  find_columns(texts);
+}
 
+bool Sheet::is_spare(std::size_t place) const {
+  return block_->kind_at(place) == CellKind::empty && (place >= names_.size() || names_[place].empty());
+}
+
+void Sheet::find_columns(const std::vector<Filled>& texts) {
+  names_.resize(texts.size());
+  units_.resize(texts.size());
+  const auto starts_at_top = [&](std::size_t place) {
+    return place < texts.size() && texts[place].first == block_->rows.front().number;
+  };
   std::int64_t index = 0, settings_end = 0;
-  for (std::size_t place = 0; place < last_filled.size(); ++place) {
-    const bool is_numeric = block.kind_at(place) == CellKind::number;
+  std::string unused;
+  for (std::size_t place = 0; place < texts.size(); ++place) {
+    const CellKind kind = block_->kind_at(place);
     // Settings stand in pairs of columns beside the first rows.
-    const auto starts_at_top = [&](std::size_t other) {
-      return other < last_filled.size() && first_filled[other] == block.rows.front().number;
-    };
-    if (!is_named(place) && last_filled[place] != 0 && block.kind_at(place) == CellKind::empty &&
-        starts_at_top(place) && (starts_at_top(place - 1) || starts_at_top(place + 1))) {
-      settings_end = std::max(settings_end, last_filled[place]);
-    } else if (is_numeric || last_filled[place] != 0) {
-      columns.push_back({place, is_numeric ? std::optional(index++) : std::nullopt,
-                         place < names_.size() ? names_[place] : "",
-                         place < units_.size() ? units_[place] : ""});
+    if (is_spare(place) && starts_at_top(place) && (starts_at_top(place - 1) || starts_at_top(place + 1))) {
+      settings_end = std::max(settings_end, texts[place].last);
+    } else if (kind == CellKind::number) {
+      columns.push_back({place, index++, names_[place], units_[place]});
+    } else if (texts[place].last > 0) {
+      columns.push_back({place, std::nullopt, names_[place], units_[place], kind == CellKind::timestamp});
+    } else if (unused.empty()) {
+      unused = names_[place];
     }
   }
+  if (!unused.empty())
+    remarks.push_back(fmt::format("columns without values, such as {}, are left out", excerpt(unused)));
   if (settings_end == 0) return;
   has_settings = true;
   remarks.push_back(
@@ -171,18 +180,24 @@ std::vector<double> Sheet::values_of(const Column& column) const {
   return values;
 }
 
-std::vector<std::string> Sheet::cells_of(const Column& column) const {
-  std::vector<std::string> texts;
+std::vector<std::vector<std::string>> Sheet::cells_of(const std::vector<std::size_t>& wanted) const {
+  std::vector<std::vector<std::string>> texts(wanted.size());
   if (!block_) {
-    for (const double value : values_of(column)) texts.push_back(fmt::to_string(value));
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      for (const double value : values_of(columns[wanted[i]])) texts[i].push_back(fmt::to_string(value));
+    }
     return texts;
   }
   for (const Line& row : block_->rows) {
     const Cells cells = split(row, block_->delimiter);
-    std::string& text =
-        texts.emplace_back(column.place < cells.size() ? plain_cell(cells[column.place]) : "");
-    if (column.index) std::ranges::replace(text, ',', '.');
-    if (column.index) std::erase(text, ' ');
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const Column& column = columns[wanted[i]];
+      std::string& text =
+          texts[i].emplace_back(column.place < cells.size() ? plain_cell(cells[column.place]) : "");
+      if (!column.index) continue;
+      std::ranges::replace(text, ',', '.');
+      std::erase(text, ' ');
+    }
   }
   return texts;
 }

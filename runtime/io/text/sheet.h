@@ -13,12 +13,13 @@ class Sheet {
     std::optional<std::int64_t> index = {};  ///< In `numbers`, unless it holds text.
     std::string name = {};
     std::string unit = {};  ///< From a row under the names.
+    bool has_timestamps = false;
   };
 
   Sheet(std::string_view bytes, const ReadLimits& limits);
 
-  /// As they are written, but with a point for a decimal comma.
-  [[nodiscard]] std::vector<std::string> cells_of(const Column& column) const;
+  /// Of each of those `columns`: as they are written, but with a point for a decimal comma.
+  [[nodiscard]] std::vector<std::vector<std::string>> cells_of(const std::vector<std::size_t>& wanted) const;
   /// For a column of numbers.
   [[nodiscard]] std::vector<double> values_of(const Column& column) const;
 
@@ -29,8 +30,16 @@ class Sheet {
   std::vector<std::string> remarks;
 
  private:
+  /// The lines of a column's first and last text, or 0.
+  struct Filled {
+    std::int64_t first = 0, last = 0;
+  };
+
   void read_header();
   void read_rows(const ReadLimits& limits);
+  void find_columns(const std::vector<Filled>& texts);
+  /// Whether the column has no name, and is empty in a typical row.
+  [[nodiscard]] bool is_spare(std::size_t place) const;
 
   Text text_;
   std::optional<SampleRows> block_;         ///< None for a literal.

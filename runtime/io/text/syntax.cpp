@@ -160,11 +160,16 @@ bool starts_with_number(std::string_view line) {
 
 std::vector<Line> content_lines(std::string_view text, std::vector<Line>* skipped) {
   std::vector<Line> lines;
-  for (std::int64_t number = 1; !text.empty();) {
+  for (std::int64_t number = 1, empty_value = 0; !text.empty();) {
     const std::string_view content = first_content(text);
     // How CSV writers tell a missing value in a single column from a blank line.
-    if (content == R"("")") fail("line {}: the value is empty; write 0, or nan if it is missing", number);
-    if (!trim(content, " \t,;\"\x1a").empty()) {
+    if (content == R"("")") empty_value = number;
+    const bool has_content = !trim(content, " \t,;\"\x1a").empty();
+    if (empty_value > 0 && (has_content || !lines.empty()) &&
+        starts_with_number(has_content ? content : lines.back().text))
+      fail("line {}: the value is empty; write 0, or nan if it is missing", empty_value);
+    if (has_content) {
+      empty_value = 0;
       lines.push_back({content, number});
     } else if (skipped != nullptr) {
       skipped->push_back({text.substr(0, text.find_first_of("\r\n")), number});

@@ -36,18 +36,23 @@ std::string with_plain_punctuation(std::string_view text) {
 
 /// Turns C's /* comments */ into blanks, and keeps their line breaks.
 void blank_block_comments(std::string& text) {
-  for (std::size_t start = text.find("/*"); start != text::npos; start = text.find("/*", start + 2)) {
-    const std::size_t line = text.find_last_of("\r\n", start) + 1;
-    const std::string_view before = text::trim(std::string_view(text).substr(line, start - line));
-    if (!before.empty() &&
-        (text::contains("#%/", before.front()) || !text::contains(" \t,;{}", text[start - 1]))) {
-      start = std::min(text.find_first_of("\r\n", start), text.size());  // Within another comment, or a path.
-      continue;
+  if (text.find("/*") == text::npos) return;
+  char first_in_line = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    // It may be part of another comment, or of a path.
+    const bool may_open = first_in_line == 0 ||
+                          (!text::contains("#%/", first_in_line) && text::contains(" \t,;{}", text[at - 1]));
+    if (may_open && text.compare(at, 2, "/*") == 0) {
+      const std::size_t end = text.find("*/", at + 2);
+      if (end == text::npos) return;
+      std::replace_if(
+          &text[at], &text[end + 2], [](char c) { return c != '\r' && c != '\n'; }, ' ');
     }
-    const std::size_t end = text.find("*/", start + 2);
-    if (end == text::npos) return;
-    std::replace_if(
-        &text[start], &text[end + 2], [](char c) { return c != '\r' && c != '\n'; }, ' ');
+    if (text::contains("\r\n", text[at])) {
+      first_in_line = 0;
+    } else if (first_in_line == 0 && !text::contains(text::blanks, text[at])) {
+      first_in_line = text[at];
+    }
   }
 }
 

@@ -52,6 +52,21 @@ std::optional<double> unit_of_time(const Sheet::Column& column) {
   return std::nullopt;
 }
 
+bool has_unit(const Sheet::Column& column) {
+  return !column.unit.empty() || column.name.find_first_of("([") != npos;
+}
+
+/// `leads` is whether no channel comes before it.
+bool is_named_as_times(const Sheet::Column& column, bool leads) {
+  const bool has_unit_of_time = unit_of_time(column).has_value();
+  if (has_unit(column) && has_unit_of_time) return true;
+  // T1 may be a temperature, and h a height.
+  const std::string_view word =
+      trim(std::string_view(column.name).substr(0, column.name.find_first_of("([")), " 0123456789");
+  if (word.size() == 1) return leads && !has_unit(column) && (column.name == "t" || column.name == "s");
+  return has_unit_of_time || names_times(column.name);
+}
+
 /// The last decimal place that any of the steps has.
 double last_place(const std::vector<double>& steps, double usual) {
   double place = std::pow(10, std::floor(std::log10(usual)));
@@ -71,11 +86,14 @@ double simplest_near(double value, double tolerance) {
 }
 
 struct Steps {
-  explicit Steps(const std::vector<double>& values) {
-    const double span = values.back() - values.front();
-    if (values.size() < 2 || !(span > 1e-200 && span < 1e200) ||
-        !std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
-      return;
+  explicit Steps(std::vector<double> values) {
+    const auto is_missing = [](double value) { return !std::isfinite(value); };
+    if (const auto missing = std::ranges::find_if(values, is_missing);
+        missing != values.end() && values.size() > 1)
+      uneven_row = std::max<std::ptrdiff_t>(missing - values.begin(), 1);
+    std::erase_if(values, is_missing);
+    const double span = values.empty() ? 0 : values.back() - values.front();
+    if (!(span > 1e-200 && span < 1e200)) return;
     std::vector<double> steps(values.size() - 1);
     std::transform(values.begin() + 1, values.end(), values.begin(), steps.begin(), std::minus());
     const auto count = static_cast<double>(steps.size());
@@ -138,35 +156,34 @@ bool only_rise(const std::vector<double>& values) {
 
 std::vector<TimeColumn> find_time_columns(const Sheet& sheet) {
   std::vector<TimeColumn> found;
-  std::int64_t numeric = 0;
+  std::int64_t numeric = 0;  // Of those.
   for (std::size_t place = 0; place < sheet.columns.size(); ++place) {
     const Sheet::Column& column = sheet.columns[place];
-    if (!column.index) {
-      const std::vector<double> seconds = seconds_since_first(sheet.cells_of(column));
+    if (column.has_timestamps) {
+      const std::vector<double> seconds = seconds_since_first(sheet.cells_of({place}).front());
       if (!seconds.empty()) found.push_back(time_column(place, seconds, Steps(seconds), 1));
-      continue;
     }
-    std::optional<double> unit = unit_of_time(column);
-    const bool is_named = unit || names_times(column.name), leads = *column.index == numeric;
+    if (!column.index || numeric + 1 == sheet.numbers.shape().columns) continue;
+    const bool leads = *column.index == numeric, is_nameless = column.name.empty();
+    const bool is_timed = is_named_as_times(column, leads);
     const bool counts =
-        names_indices(column.name) || names_indices(column.unit) || (sheet.has_header && column.name.empty());
-    if (numeric + 1 == sheet.numbers.shape().columns ||
-        !(is_named || counts || leads || (numeric > 0 && column.name.empty())))
-      continue;
+        names_indices(column.name) || names_indices(column.unit) || (sheet.has_header && is_nameless);
+    if (!is_timed && !counts && !leads && !(numeric > 0 && is_nameless)) continue;
+
     std::vector<double> values = sheet.values_of(column);
     const Steps steps(values);
+    // After an index may come the times, and each channel may repeat those.
+    const bool stands_as_times = (leads && (numeric == 0 || (is_nameless && !found.back().rate))) ||
+                                 (!found.empty() && values == found.back().values);
+    const bool is_even =
+        steps.are_mostly_even && (counts || (stands_as_times && values.size() >= fewest_unnamed_times));
+    if (!is_even && !(is_timed && steps.mostly_rise)) continue;
+    // Whole numbers without a unit are as often milliseconds or indices.
     const bool has_fractions =
         std::ranges::any_of(values, [](double value) { return value != std::floor(value); });
-    // After an index may come the time, and each channel may repeat that.
-    const bool is_likely = (leads && (numeric == 0 || (column.name.empty() && !found.back().rate))) ||
-                           (!found.empty() && values == found.back().values);
-    if (!(is_named && steps.mostly_rise) &&
-        !(steps.are_mostly_even && (counts || (is_likely && values.size() >= fewest_unnamed_times))))
-      continue;
-    // Whole numbers without a unit are as often milliseconds or indices.
-    if (!unit && has_fractions && (is_named || column.name.empty()) && column.unit.empty() &&
-        column.name.find_first_of("([") == npos)
-      unit = 1;
+    const bool are_seconds = has_fractions && (is_timed || is_nameless) && !has_unit(column);
+    std::optional<double> unit = is_timed ? unit_of_time(column) : std::nullopt;
+    if (!unit && are_seconds) unit = 1;
     found.push_back(time_column(place, std::move(values), steps, unit));
     ++numeric;
   }

@@ -12,6 +12,24 @@ namespace {
 /// MetaMorph's tag with a value for each plane.
 constexpr std::uint16_t stk_planes_tag = 33629;
 
+/// How much further on the uncompressed strips of `page` lie, if that is all that differs.
+std::optional<std::uint64_t> shift_from(const Directory& model, const Directory& page) {
+  const auto is_same = [](const Directory::Entry& a, const Directory::Entry& b) {
+    return a.tag == b.tag && a.type == b.type && a.count == b.count &&
+           (a.tag == TIFFTAG_STRIPOFFSETS || a.values == b.values);
+  };
+  if (page.number(TIFFTAG_COMPRESSION) > COMPRESSION_NONE ||
+      !std::ranges::equal(model.entries(), page.entries(), is_same))
+    return std::nullopt;
+  const std::vector<std::uint64_t> from = model.numbers(TIFFTAG_STRIPOFFSETS),
+                                   to = page.numbers(TIFFTAG_STRIPOFFSETS);
+  if (from.empty() || to.empty() || to.front() < from.front()) return std::nullopt;
+  const std::uint64_t shift = to.front() - from.front();
+  const bool all_shift = std::ranges::equal(
+      from, to, [&](std::uint64_t a, std::uint64_t b) { return a != 0 && a + shift == b; });
+  return all_shift ? std::optional(shift) : std::nullopt;
+}
+
 /// Thumbnails and the levels of a pyramid only repeat a page. Returns the pages that have a description.
 std::vector<std::int64_t> find_pages(std::string_view bytes, TiffContents& contents, const Release& release) {
   constexpr std::size_t directories_in_memory = 16;
@@ -20,6 +38,7 @@ std::vector<std::int64_t> find_pages(std::string_view bytes, TiffContents& conte
   const std::uint64_t first = Directory::first_in(bytes);
   std::uint64_t offset = first;
   bool has_hidden_pages = false;
+  std::optional<Directory> model;
   std::array<std::uint64_t, 4> last_size{};
   do {
     if (!seen.insert(offset).second) fail("broken TIFF: its directories form a loop");
@@ -37,7 +56,10 @@ std::vector<std::int64_t> find_pages(std::string_view bytes, TiffContents& conte
                             directory.number(TIFFTAG_BITSPERSAMPLE),
                             directory.number(TIFFTAG_SAMPLESPERPIXEL)};
       contents.pages_differ |= std::exchange(last_size, size) != size && !contents.directories.empty();
-      contents.directories.push_back({offset});
+      const std::optional<std::uint64_t> shift = model ? shift_from(*model, directory) : std::nullopt;
+      contents.directories.push_back(
+          {shift ? contents.directories.back().image : offset, 0, shift.value_or(0)});
+      if (!shift) model = directory;
     }
     offset = directory.next();
     if (seen.size() % directories_in_memory == 0) release();

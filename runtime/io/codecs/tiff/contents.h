@@ -11,6 +11,8 @@ struct TiffContents {
   struct Directories {
     std::uint64_t image = 0;
     std::uint64_t mask = 0;  ///< 0 if it has none.
+    /// `image` may be that of an earlier page with the same tags, whose samples lie so much earlier.
+    std::uint64_t shift = 0;
   };
 
   /// Takes time in proportion to the number of directories.

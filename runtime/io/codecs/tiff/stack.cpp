@@ -1,4 +1,5 @@
 #include <mutex>
+#include <utility>
 
 #include "core/views.h"
 #include "io/codecs/stored_samples.h"
@@ -45,8 +46,7 @@ class OpenPage {
   }
 
   /// `shift` is as for `Libtiff`.
-  Image decode(const ReadLimits& limits, std::uint64_t shift = 0) {
-    const std::lock_guard lock(mutex_);
+  Image decode(const ReadLimits& limits, std::uint64_t shift) {
     file_.shift(shift);
     return decode_tiff_page(file_, limits, holds_counts_, no_data_);
   }
@@ -54,12 +54,36 @@ class OpenPage {
   void add_metadata(Image& image) const { attach_upright(image, metadata_, orientation_); }
 
  private:
-  std::mutex mutex_;
   Libtiff file_;
   bool holds_counts_;
   int orientation_;
   std::optional<double> no_data_;
   Metadata metadata_;
+};
+
+/// Reading a directory takes longer than reading a small page, and one may have a label for each page of a
+/// stack. So those of the latest offset stay open, one for each thread that needs it.
+class IdlePages {
+ public:
+  /// Null if there is none.
+  std::unique_ptr<OpenPage> take(std::uint64_t offset) {
+    const std::lock_guard lock(mutex_);
+    if (offset != offset_ || pages_.empty()) return nullptr;
+    std::unique_ptr<OpenPage> page = std::move(pages_.back());
+    pages_.pop_back();
+    return page;
+  }
+
+  void add(std::uint64_t offset, std::unique_ptr<OpenPage> page) {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(offset_, offset) != offset) pages_.clear();
+    pages_.push_back(std::move(page));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::uint64_t offset_ = 0;
+  std::vector<std::unique_ptr<OpenPage>> pages_;
 };
 
 Array read_mask(std::string_view bytes, std::uint64_t offset, Shape image, const ReadLimits& limits) {
@@ -86,18 +110,18 @@ bool is_tiff(std::string_view head) {
 
 Stack open_tiff(std::string_view bytes, const ReadLimits& limits, const Release& release) {
   const auto contents = std::make_shared<const TiffContents>(bytes, limits, release);
-  // A directory for all pages may have a label for each, so it is read once.
-  const auto only = contents->page_bytes > 0
-                        ? std::make_shared<OpenPage>(bytes, contents->directories.front().image, *contents)
-                        : nullptr;
+  const auto idle = std::make_shared<IdlePages>();
   const auto read = [=](std::int64_t page) {
     const std::int64_t stored = page / contents->pages_of_directory;
-    const auto [offset, mask] = contents->directories[only ? 0 : stored];
-    const auto open = only ? only : std::make_shared<OpenPage>(bytes, offset, *contents);
-    Image image = open->decode(limits, stored * contents->page_bytes);
+    auto [offset, mask, shift] = contents->directories[contents->page_bytes > 0 ? 0 : stored];
+    shift += stored * contents->page_bytes;
+    std::unique_ptr<OpenPage> open = idle->take(offset);
+    if (!open) open = std::make_unique<OpenPage>(bytes, offset, *contents);
+    Image image = open->decode(limits, shift);
     if (contents->pages_of_directory > 1) keep_channel(image, page % contents->pages_of_directory);
     if (mask != 0) image.mask = read_mask(bytes, mask, image.pixels.shape(), limits);
     open->add_metadata(image);
+    if (shift > 0) idle->add(offset, std::move(open));
     return image;
   };
   return {contents->pages, read, contents->axes, contents->doubt};
