@@ -10,7 +10,7 @@ halokit_compile_by_folder(halokit_cli)
 file(GLOB sources CONFIGURE_DEPENDS files/*.cpp piv/*.cpp)
 add_library(halokit_cli_support OBJECT ${sources})
 target_include_directories(halokit_cli_support PUBLIC .)
-target_link_libraries(halokit_cli_support PRIVATE halokit_io halokit_internal)
+target_link_libraries(halokit_cli_support PRIVATE halokit_io halokit_internal ZLIB::ZLIB)
 halokit_compile_by_folder(halokit_cli_support)
 
 if(SKBUILD)

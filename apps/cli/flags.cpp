@@ -71,6 +71,12 @@ struct FlagAdder {
     const auto assign = [field](const Pair& at) { *field = Point{at[0], at[1]}; };
     return parser.add_option_function<Pair>(flag, assign, help)->delimiter(',')->type_name("X,Y");
   }
+  CLI::Option* operator()(std::optional<std::array<double, 4>>* field) const {
+    const auto assign = [field](const std::array<double, 4>& limits) { *field = limits; };
+    return parser.add_option_function<std::array<double, 4>>(flag, assign, help)
+        ->delimiter(',')
+        ->type_name("U0,U1,V0,V1");
+  }
   CLI::Option* operator()(std::vector<Shape>* field) const {
     const auto assign = [field, name = flag](const std::vector<std::string>& sizes) {
       field->clear();

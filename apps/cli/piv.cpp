@@ -1,12 +1,14 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "batch.h"
 #include "canvas.h"
 #include "command.h"
 #include "core/views.h"
 #include "exec/call.h"
+#include "ops/piv/settings.h"
 #include "piv/arrows.h"
 #include "piv/field_file.h"
 #include "piv/pairs.h"
@@ -22,6 +24,18 @@ bool names_folder(const fs::path& path) {
   return !path.empty() && (!path.has_filename() || fs::is_directory(path));
 }
 
+/// Those that version 1 of a folder did not have.
+std::string later_options(const PivOptions& options) {
+  const auto text = [](const auto& given) { return given ? fmt::format("{}", *given) : "-"; };
+  return fmt::format(
+      "taper {}; highpass {}; cap {}; quality {}; correlation {}; residual {}; limits {}; second peak {}; "
+      "from first "
+      "{}; dense {}",
+      text(options.taper), text(options.highpass), text(options.cap), options.min_quality,
+      options.min_correlation, options.max_residual, text(options.limits), options.second_peak,
+      options.from_first, text(options.dense ? std::optional(options.dense_sigma) : std::nullopt));
+}
+
 class Piv : public Command {
  public:
   explicit Piv(CLI::App& parent)
@@ -31,8 +45,10 @@ class Piv : public Command {
         .add_option("FRAMES", paths_,
                     "Two images; or files, a folder in numeric order, a multi-page TIFF or a 3D NPY")
         ->required();
-    add_flag_for(parser_,
-                 {"pairs", "Frames 1-2, 3-4; or 1-2, 2-3; or the first half with the second", &pairing_});
+    add_flag_for(parser_, {"pairs",
+                           "Frames 1-2, 3-4; or 1-2, 2-3; or the first half with the second; or each image's "
+                           "top with its bottom",
+                           &pairing_});
     add_options(options_of(options_));
     for (const char* flag : {"--scale", "--dt"}) check_flag(flag, positive_number());
     sequence_.add_to(parser_);
@@ -45,7 +61,15 @@ class Piv : public Command {
         parser_.add_flag("--ensemble", ensemble_, "One field from the summed correlations of all pairs");
     auto* out = parser_.add_option(
         "--out", out_,
-        "The CSV of x,y,u,v,quality,status; a folder for several pairs (default: standard output)");
+        "A .csv, OpenPIV's .txt, .vtk or .npz; a folder for several pairs (default: CSV on standard output)");
+    add_flag_for(parser_,
+                 {"format", "That of --out, whatever its name; a folder gets it beside CSV", &format_})
+        ->default_str("");
+    parser_.add_option("--columns", extra_names_, "More columns after x,y,u,v,quality,status")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(
+            std::vector<std::string>(names_of<FieldExtra>.begin(), names_of<FieldExtra>.end())));
     parser_.add_option("--preview", preview_, "A picture of the arrows; a folder for several pairs");
     parser_.add_flag("--resume", resume_, "Keep the pairs that are finished in the folder")
         ->needs(out)
@@ -55,7 +79,8 @@ class Piv : public Command {
 
   void run() override {
     Sequence frames(paths_, limits(), sequence_);
-    shape_ = frames.read_first().shape();
+    image_ = frames.read_first().shape();
+    shape_ = frame_shape(image_, pairing_);
     if (pairing_ == Pairing::halves) frames.interleave_halves();
     check_pairing(frames, pairing_, allow_gaps_);
     const std::vector<std::int64_t> firsts = first_frames(frames, pairing_);
@@ -66,7 +91,8 @@ class Piv : public Command {
     std::optional<Grey> mask;
     if (!mask_.empty()) options_.mask = mask.emplace(mask_, limits(), sequence_.axes.letters, 0).view();
     // Bad options are refused before the frames are read for a background.
-    static_cast<void>(PivPlan(shape_, options_));
+    const PivSettings checked(shape_, options_, {});
+    grid_ = options_.dense ? shape_ : checked.passes.back().grid.count;
 
     preview_is_folder_ = !preview_.empty() && (several || names_folder(preview_));
     check_outputs(frames, firsts);
@@ -78,45 +104,56 @@ class Piv : public Command {
     } else {
       write_one_field(frames, firsts);
     }
+    fmt::print(stderr, "halokit: {}\n", statuses_.summary());
     finish_writing();
   }
 
  private:
   [[nodiscard]] int threads() { return Call::on_cpu(execution()).threads; }
 
+  [[nodiscard]] std::vector<FieldExtra> extras() const {
+    std::vector<FieldExtra> extras;
+    extras.reserve(extra_names_.size());
+    for (const std::string& name : extra_names_) extras.push_back(value_named<FieldExtra>(name, "a column"));
+    return extras;
+  }
+
   void check_outputs(const Sequence& frames, const std::vector<std::int64_t>& firsts) const {
     std::vector<fs::path> inputs = paths_;
     inputs.insert(inputs.end(), {mask_, background_});
     std::vector<fs::path> outputs{out_};
     if (!preview_is_folder_) outputs.push_back(preview_);
-    for (const std::int64_t first : firsts) {
-      if (!out_.empty()) outputs.push_back(out_ / (frames.stem(first) + ".csv"));
+    for (const std::int64_t first : ensemble_ ? std::vector<std::int64_t>{} : firsts) {
+      for (const FieldFormat format : std::set{FieldFormat::csv, format_}) {
+        if (!out_.empty())
+          outputs.push_back(out_ / fmt::format("{}.{}", frames.stem(first), halokit::name_of(format)));
+      }
       if (preview_is_folder_) outputs.push_back(preview_ / (frames.stem(first) + ".png"));
     }
     check_inputs_survive(frames.pages(), inputs, outputs);
   }
 
-  PivPlan make_plan(const Sequence& frames, std::size_t pairs) {
-    PivOptions options = options_;
-    Array minimum;
-    std::optional<Grey> given;
+  void load_background(const Sequence& frames) {
     if (background_ == "min") {
-      minimum = minimum_of(frames, shape_, threads());
-      options.background = minimum.view();
+      minimum_ = minimum_of(frames, pairing_, image_, threads());
+      options_.background = minimum_.view();
     } else if (!background_.empty()) {
-      options.background = given.emplace(sequence_.image(background_, limits())).view();
+      options_.background = given_background_.emplace(sequence_.image(background_, limits())).view();
     }
-    return PivPlan(shape_, options, static_cast<std::int64_t>(pairs));
   }
 
   void write_one_field(const Sequence& frames, const std::vector<std::int64_t>& firsts) {
     if (names_folder(out_)) {
       make_folder(out_);
-      out_ /= "ensemble.csv";
+      out_ /= fmt::format("ensemble.{}", halokit::name_of(format_));
     }
-    io::RowWriter rows(out_);
-    PivPlan plan = make_plan(frames, 1);
-    std::optional<PairQueue> pairs(std::in_place, frames, firsts, shape_, threads());
+    if (parser_.count("--format") == 0) format_ = field_format_of(out_);
+    if (format_ == FieldFormat::txt && !extra_names_.empty())
+      fail("OpenPIV's text has no place for --columns; write .csv, .vtk or .npz");
+    const io::RowWriter checked_early(out_);
+    load_background(frames);
+    PivPlan plan(shape_, options_);
+    std::optional<PairQueue> pairs(std::in_place, frames, firsts, pairing_, image_, threads());
     std::array<ConstView, 2> latest = pairs->next();
     finish_reading();
 
@@ -125,13 +162,15 @@ class Piv : public Command {
     const auto source = [&](std::int64_t index) {
       if (asked++ == 0) return latest;
       progress.advance();
-      if (index == 0) pairs.emplace(frames, firsts, shape_, threads());
+      if (index == 0) pairs.emplace(frames, firsts, pairing_, image_, threads());
       return latest = pairs->next();
     };
-    const PivField field = plan.ensemble(std::ssize(firsts), source, execution());
+    const PivField field = firsts.size() == 1 ? plan.run(latest[0], latest[1], execution())
+                                              : plan.ensemble(std::ssize(firsts), source, execution());
     progress.clear();
     finish_computing(2 * std::ssize(firsts) * dense_bytes(shape_, latest[0].dtype));
-    rows.write(field_text(field));
+    statuses_.add(field);
+    write_field(out_.empty() ? "/dev/stdout" : out_, FieldTable(field, extras()), format_);
     preview(latest[0], field, ensemble_ ? "ensemble" : frames.stem(0));
   }
 
@@ -139,29 +178,31 @@ class Piv : public Command {
     std::vector<std::string> names;
     names.reserve(firsts.size());
     for (const std::int64_t first : firsts) names.push_back(frames.stem(first));
-    PivPlan plan = make_plan(frames, firsts.size());
+    load_background(frames);
+    PivPlan plan(shape_, options_, std::ssize(firsts));
     ResultFolder folder(out_, names, settings(frames), resume_);
-    std::vector<std::int64_t> left;
-    for (std::size_t pair = 0; pair < firsts.size(); ++pair) {
-      if (!folder.is_finished(pair)) left.push_back(firsts[pair]);
+    if (folder.continues_version_1()) {
+      options_.taper = 0;  // As in the pairs that it has.
+      plan = PivPlan(shape_, options_, std::ssize(firsts));
     }
-    if (resume_)
-      fmt::print(stderr, "halokit: {} of {} pairs are already done\n", firsts.size() - left.size(),
-                 firsts.size());
 
-    PairQueue pairs(frames, left, shape_, threads());
-    ProgressMeter progress("pairs", std::ssize(left));
-    for (std::size_t pair = 0; pair < firsts.size(); ++pair) {
-      if (folder.is_finished(pair)) continue;
+    PairQueue pairs(frames, firsts, pairing_, image_, threads());
+    ProgressMeter progress("pairs", std::ssize(firsts));
+    for (std::size_t pair = 0; pair < firsts.size(); ++pair, progress.advance()) {
       const auto [a, b] = pairs.next();
+      if (const std::optional<PivField> finished = folder.take_finished(pair, pairs.fingerprint())) {
+        statuses_.add(*finished);
+        continue;
+      }
       finish_reading();
       PivField field = plan.run(a, b, execution());
       finish_computing(2 * dense_bytes(shape_, a.dtype));
+      statuses_.add(field);
       preview(a, field, names[pair]);
-      folder.add(pair, std::move(field));
+      folder.add(pair, pairs.fingerprint(), std::move(field));
       pause_writing();
-      progress.advance();
     }
+    progress.clear();
     folder.finish();
   }
 
@@ -170,20 +211,26 @@ class Piv : public Command {
       draw_arrows(frame, field, options_, preview_is_folder_ ? preview_ / (name + ".png") : preview_);
   }
 
-  /// All that a pair's result depends on, besides its frames.
-  [[nodiscard]] std::string settings(const Sequence& frames) const {
+  [[nodiscard]] RunSettings settings(const Sequence& frames) const {
     std::string windows;
     for (const Shape& window : options_.windows) windows += (windows.empty() ? "" : ",") + describe(window);
     std::string choices = sequence_.axes.letters.empty() ? "" : "; axes " + sequence_.axes.letters;
     if (sequence_.channel) choices += fmt::format("; channel {}", *sequence_.channel);
     if (sequence_.slice) choices += fmt::format("; slice {}", *sequence_.slice);
-    return fmt::format(
-        "version 1; frames {}; pairs {}; windows {}; step {}x{}; mask {:?}; background {:?}{}; y {}; scale "
+    const std::string common = fmt::format(
+        "frames {}; pairs {}; windows {}; step {}x{}; mask {:?}; background {:?}{}; y {}; scale "
         "{}; dt {}{}",
         describe(shape_), halokit::name_of(pairing_), windows, options_.step.x, options_.step.y,
         mask_.filename().string(), background_.filename().string(),
         background_ == "min" ? fmt::format(" of {}", frames.size()) : "", options_.y_up ? "up" : "down",
         options_.scale, options_.dt, choices);
+    const auto fingerprint = [](const auto& image) { return image ? fingerprint_of(*image) : "-"; };
+    const std::string later = later_options(options_);
+    const bool suits_version_1 =
+        later == later_options({}) && extra_names_.empty() && format_ == FieldFormat::csv;
+    return {fmt::format("version 2; {}; {}; columns {}; mask samples {}; background samples {}", common,
+                        later, extra_names_, fingerprint(options_.mask), fingerprint(options_.background)),
+            suits_version_1 ? "version 1; " + common : "", grid_, extras(), format_};
   }
 
   std::vector<fs::path> paths_;
@@ -197,7 +244,12 @@ class Piv : public Command {
   bool ensemble_ = false;
   bool resume_ = false;
   bool allow_gaps_ = false;
-  Shape shape_;
+  FieldFormat format_ = FieldFormat::csv;
+  std::vector<std::string> extra_names_;
+  Shape image_, shape_, grid_;  ///< Of a file's image, of a frame and of a field.
+  Array minimum_;
+  std::optional<Grey> given_background_;
+  StatusCounts statuses_;
   bool preview_is_folder_ = false;
 };
 

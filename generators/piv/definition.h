@@ -9,6 +9,14 @@ struct WindowGrid {
   Expr width, height, step_x, step_y;
 };
 
+/// (1 - taper * t^2)^2, where t goes from -1 to 1 across a window. Pixels may be multiplied by it along each
+/// axis.
+inline Expr window_weight(const Expr& index, const Expr& side, const Expr& taper) {
+  const Expr t = Halide::cast<float>(2 * index + 1 - side) * (1 / Halide::cast<float>(side));
+  const Expr root = 1 - taper * t * t;
+  return root * root;
+}
+
 /// out(u, v, i, j) = pixel (u, v) of window (i, j), less the window's mean.
 inline Func centred_windows(const Func& frame, const WindowGrid& grid) {
   const Var u("u"), v("v"), i("i"), j("j");

@@ -1,28 +1,32 @@
 #include "schedules/piv/deform.h"
 #include "generators/common/generator.h"
-#include "generators/piv/abi.h"
+#include "generators/piv/nodes.h"
 
 namespace halokit::generators {
 
 class Deform : public KernelGenerator<Deform> {
  public:
-  Input<Buffer<float, 2>> image{"image"};
-  Input<Buffer<float, 3>> nodes{"nodes"};  ///< This and the next four are an `algorithms::NodeGrid`.
-  Input<float> first_x{"first_x"};
+  Input<Buffer<float, 3>> frames{"frames"};
+  /// As wide as the output. Unless it is dense, its rows are nodes, as the next two say.
+  Input<Buffer<float, 3>> field{"field"};
   Input<float> first_y{"first_y"};
-  Input<float> nodes_per_x{"nodes_per_x"};
   Input<float> nodes_per_y{"nodes_per_y"};
-  Input<float> share{"share"};
-  Output<Buffer<float, 2>> out{"out"};  ///< Its width is a multiple of `abi::piv_unit`.
+  Input<float> first_share{"first_share"};
+  Output<Buffer<float, 3>> out{"out"};
 
   void generate() {
     const auto tuning = parse_knobs<schedules::DeformKnobs>(knobs);
-    auto stages = algorithms::deform(image, max(image.width(), 4), max(image.height(), 4),
-                                     {nodes, max(nodes.dim(1).extent(), 2), max(nodes.dim(2).extent(), 2),
-                                      first_x, first_y, nodes_per_x, nodes_per_y},
-                                     share);
+    // Bounds inference cannot see that a row's last run stops at the output's edge.
+    const Var x("x"), y("y"), plane("plane");
+    Func given("given");
+    given(x, y, plane) = field(unsafe_promise_clamped(x, 0, field.width() - 1), y, plane);
+    const Func displacements =
+        tuning.dense ? given
+                     : algorithms::interpolate_nodes(given, {field.height(), first_y, nodes_per_y}, true);
+    auto stages = algorithms::deform(frames, max(frames.width(), 4), max(frames.height(), 4), displacements,
+                                     first_share);
     out = stages.output;
-    start_at_origin(image, nodes, out);
+    start_at_origin(frames, field, out);
     require_multiple(out, 0, abi::piv_unit);
     if (on_gpu()) {
       schedules::schedule_deform_cuda(stages, tuning);

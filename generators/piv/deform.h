@@ -2,23 +2,14 @@
 
 #include <array>
 
-#include "generators/common/numbers.h"
+#include "generators/piv/gaps.h"
 
 namespace halokit::algorithms {
 
-/// Displacements (component, column, row) on a regular grid, at least 2x2.
-struct NodeGrid {
-  Halide::Func nodes;
-  Halide::Expr columns, rows;
-  Halide::Expr first_x, first_y;  ///< Where the first node lies.
-  Halide::Expr nodes_per_x, nodes_per_y;
-};
-
 struct DeformStages {
-  Halide::Func node_rows{"node_rows"};  ///< (x, component, row): the field along each row of nodes.
   Halide::Func place{"place"};  ///< The first tap's column and row, both fractions, and 0 if all are inside.
-  Halide::Func weights{"row_weights"};  ///< (x, y, tap)
-  Halide::Func columns{"tap_columns"};  ///< (tap, x, y): each column of taps, blended.
+  Halide::Func weights{"row_weights"};  ///< (x, y, tap, plane)
+  Halide::Func columns{"tap_columns"};  ///< (tap, x, y, plane): each column of taps, blended.
   Halide::Func output{"deformed"};
 };
 
@@ -30,50 +21,43 @@ inline std::array<Halide::Expr, 4> spline_weights(const Halide::Expr& t) {
   return {outer(rest), inner(t), inner(rest), outer(t)};
 }
 
-/// output(x, y) = the image at (x, y) + share * field(x, y), or NaN where a tap would lie outside it. The
-/// field is bilinear between nodes, and goes on linearly beyond them.
+/// output(x, y, plane) = the frame at (x, y) + share * field(x, y), or NaN where a tap would lie outside it.
+/// The share is `first_share` for the first frame of a pair, and 1 more for the second.
 ///
 /// The spline smooths, where an interpolating one would not. That damps the frequencies whose phase any short
 /// kernel gets wrong, which matters far more to a correlation peak than sharpness does.
-inline DeformStages deform(const Halide::Func& image, const Halide::Expr& width, const Halide::Expr& height,
-                           const NodeGrid& grid, const Halide::Expr& share) {
+inline DeformStages deform(const Halide::Func& frames, const Halide::Expr& width, const Halide::Expr& height,
+                           const Halide::Func& field, const Halide::Expr& first_share) {
   using Halide::cast;
   using Halide::Expr;
-  const Halide::Var x("x"), y("y"), component("component"), row("row"), tap("tap");
+  const Halide::Var x("x"), y("y"), plane("plane"), tap("tap");
   DeformStages stages;
-  const auto between_nodes = [](const Expr& at, const Expr& count, auto node) {
-    const Expr cell = clamp(cast<int>(floor(at)), 0, count - 2);
-    return node(cell) + (at - cast<float>(cell)) * (node(cell + 1) - node(cell));
-  };
-  stages.node_rows(x, component, row) =
-      share * between_nodes((cast<float>(x) - grid.first_x) * grid.nodes_per_x, grid.columns,
-                            [&](const Expr& column) { return grid.nodes(component, column, row); });
   const auto shift = [&](int axis) {
-    return between_nodes((cast<float>(y) - grid.first_y) * grid.nodes_per_y, grid.rows,
-                         [&](const Expr& node_row) { return stages.node_rows(x, axis, node_row); });
+    constexpr float furthest = 1e6f;
+    return clamp((first_share + cast<float>(plane % 2)) * field(x, y, plane / 2 * 2 + axis), -furthest,
+                 furthest);
   };
-
   const Expr left = x + cast<int>(floor(shift(0))) - 1;
   const Expr top = y + cast<int>(floor(shift(1))) - 1;
   const Expr kept_left = clamp(left, 0, width - 4);
   const Expr kept_top = clamp(top, 0, height - 4);
-  stages.place(x, y) = {kept_left, kept_top, shift(0) - floor(shift(0)), shift(1) - floor(shift(1)),
-                        (left ^ kept_left) | (top ^ kept_top)};
-  const Halide::Tuple place = stages.place(x, y);
+  stages.place(x, y, plane) = {kept_left, kept_top, shift(0) - floor(shift(0)), shift(1) - floor(shift(1)),
+                               (left ^ kept_left) | (top ^ kept_top)};
+  const Halide::Tuple place = stages.place(x, y, plane);
 
   const auto down = spline_weights(place[3]);
-  stages.weights(x, y, tap) = mux(tap, {down[0], down[1], down[2], down[3]});
+  stages.weights(x, y, tap, plane) = mux(tap, {down[0], down[1], down[2], down[3]});
   const Expr column = unsafe_promise_clamped(place[0], 0, width - 4) + tap;
   const Expr first_row = unsafe_promise_clamped(place[1], 0, height - 4);
   Expr blended = 0.0f;
-  for (int k = 0; k < 4; ++k) blended += stages.weights(x, y, k) * image(column, first_row + k);
-  stages.columns(tap, x, y) = blended;
+  for (int k = 0; k < 4; ++k)
+    blended += stages.weights(x, y, k, plane) * frames(column, first_row + k, plane);
+  stages.columns(tap, x, y, plane) = blended;
 
   const auto across = spline_weights(place[2]);
   Expr value = 0.0f;
-  for (int k = 0; k < 4; ++k) value += across[k] * stages.columns(k, x, y);
-  stages.output(x, y) =
-      Halide::reinterpret<float>(select(place[4] == 0, Halide::reinterpret<int>(value), 0x7fc00000));
+  for (int k = 0; k < 4; ++k) value += across[k] * stages.columns(k, x, y, plane);
+  stages.output(x, y, plane) = or_nan(place[4] == 0, value);
   return stages;
 }
 

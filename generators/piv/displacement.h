@@ -2,6 +2,8 @@
 
 #include <Halide.h>
 
+#include <array>
+
 #include "generators/piv/abi.h"
 
 namespace halokit::algorithms {
@@ -9,69 +11,92 @@ namespace halokit::algorithms {
 struct DisplacementStages {
   Halide::RDom points{};  ///< Row and group.
   Halide::RDom lanes{};
-  Halide::Func lane_peaks{"lane_peaks"};  ///< (lane, w): a height, and its place as y * 65536 + u.
-  Halide::Func peak{"peak"};
-  Halide::Func lane_seconds{"lane_seconds"};
-  Halide::Func second{"second_peak"};
+  /// For each of the three peaks: (lane, w), a height and its place as y * 65536 + u; and (w), the highest.
+  std::array<Halide::Func, 3> lane_peaks{}, peaks{};
   Halide::Func output{"displacements"};
 };
 
-/// Reads planes(u, y, w) of circular correlation, `columns` by `rows`, of windows that were `width` by
-/// `height`. output(k, w) is field k of an `abi::WindowPeak`.
+/// The share of two weighted windows that overlaps at a lag of l along an axis: (1 - slope |l|) / (1 + bend
+/// l^2).
+struct Overlap {
+  Halide::Expr slope, bend;
+};
+
+/// Reads planes(u, y, w) of circular correlation, `columns` by `rows`. output(k, w) is field k of an
+/// `abi::WindowPeaks`. The lanes span `lane_rows` rows.
 inline DisplacementStages find_displacements(const Halide::Func& planes, const Halide::Expr& columns,
-                                             const Halide::Expr& rows, const Halide::Expr& width,
-                                             const Halide::Expr& height) {
+                                             const Halide::Expr& rows, const std::array<Overlap, 2>& overlaps,
+                                             int lane_rows) {
   using Halide::Expr;
   using Halide::Tuple;
+  constexpr int unit = abi::piv_unit;
   const Halide::Var lane("lane"), w("w"), k("k");
-  DisplacementStages stages{
-      Halide::RDom(0, rows / abi::piv_unit * abi::piv_unit, 0, columns / abi::piv_unit, "points"),
-      Halide::RDom(0, abi::piv_unit, "lanes")};
-  const Expr u = stages.points.y * abi::piv_unit + lane;
-  const Expr y = stages.points.x;
+  DisplacementStages stages{Halide::RDom(0, rows / unit * (unit / lane_rows), 0, columns / unit, "points"),
+                            Halide::RDom(0, unit * lane_rows, "lanes")};
+  const Expr u = stages.points.y * unit + (lane_rows > 1 ? lane % unit : Expr(lane));
+  const Expr y = lane_rows > 1 ? stages.points.x * lane_rows + lane / unit : Expr(stages.points.x);
   const auto higher = [](const Tuple& best, const Tuple& other) {
     return Tuple{max(best[0], other[0]), select(other[0] > best[0], other[1], best[1])};
   };
-  stages.lane_peaks(lane, w) = {0.0f, 0};
-  stages.lane_peaks(lane, w) = higher(stages.lane_peaks(lane, w), {planes(u, y, w), y * 65536 + u});
-  stages.peak(w) = {0.0f, 0};
-  stages.peak(w) = higher(stages.peak(w), stages.lane_peaks(stages.lanes, w));
-  const Expr top = stages.peak(w)[0];
-  const Expr peak_x = stages.peak(w)[1] % 65536;
-  const Expr peak_y = stages.peak(w)[1] / 65536;
-
   const auto is_far = [](const Expr& offset, const Expr& period) {
     const Expr distance = max(offset, -offset);
     return distance > 2 && distance < period - 2;
   };
-  stages.lane_seconds(lane, w) = 0.0f;
-  stages.lane_seconds(lane, w) =
-      max(stages.lane_seconds(lane, w),
-          select(is_far(u - peak_x, columns) || is_far(y - peak_y, rows), planes(u, y, w), 0.0f));
-  stages.second(w) = 0.0f;
-  stages.second(w) = max(stages.second(w), stages.lane_seconds(stages.lanes, w));
-
   const auto wrapped = [](const Expr& index, const Expr& period) {
     return clamp(select(index < 0, index + period, index >= period, index - period, index), 0, period - 1);
   };
-  const auto refined = [&](const Expr& index, const Expr& period, const Expr& side, int step_x, int step_y) {
-    const Expr lag = select(2 * index >= period, index - period, index);
-    // Windows overlap less at a longer lag, which would otherwise pull every peak toward zero.
-    const auto at = [&](int step) {
-      return planes(wrapped(peak_x + step * step_x, columns), wrapped(peak_y + step * step_y, rows), w) /
-             Halide::cast<float>(max(side - max(lag + step, -lag - step), 1));
-    };
-    // Where a neighbour is not positive there is no Gaussian, and a parabola stands in.
-    const Expr positive = min(at(-1), at(1)) > 0;
-    const auto drop = [&](int step) {
-      const Expr ratio = at(step) / max(at(0), 1e-30f);
-      return select(positive, -log(max(ratio, 1e-30f)), 1 - ratio);
-    };
-    return Halide::cast<float>(lag) +
-           clamp((drop(-1) - drop(1)) / max(2 * (drop(-1) + drop(1)), 1e-6f), -1.0f, 1.0f);
-  };
-  stages.output(k, w) = mux(
-      k, {refined(peak_x, columns, width, 1, 0), refined(peak_y, rows, height, 0, 1), top, stages.second(w)});
+
+  std::vector<Expr> fields;
+  Expr left = planes(u, y, w);  // Of the plane, without the peaks so far.
+  for (std::size_t rank = 0; rank < 3; ++rank) {
+    Halide::Func &by_lane = stages.lane_peaks[rank], &peak = stages.peaks[rank];
+    if (rank == 2) {
+      by_lane(lane, w) = 0.0f;
+      by_lane(lane, w) = max(by_lane(lane, w), left);
+      peak(w) = 0.0f;
+      peak(w) = max(peak(w), by_lane(stages.lanes, w));
+      fields.emplace_back(peak(w));
+      break;
+    }
+    by_lane(lane, w) = {0.0f, 0};
+    by_lane(lane, w) = higher(by_lane(lane, w), {left, y * 65536 + u});
+    peak(w) = {0.0f, 0};
+    peak(w) = higher(peak(w), by_lane(stages.lanes, w));
+    const Expr height = peak(w)[0];
+    const std::array<Expr, 2> place{peak(w)[1] % 65536, peak(w)[1] / 65536}, periods{columns, rows};
+    left = select(is_far(u - place[0], columns) || is_far(y - place[1], rows), left, 0.0f);
+
+    Expr summit = height, spread = 0.0f;
+    for (const int axis : {0, 1}) {
+      const Expr lag = Halide::cast<float>(
+          select(2 * place[axis] >= periods[axis], place[axis] - periods[axis], place[axis]));
+      // Windows overlap less at a longer lag, which would otherwise pull every peak toward zero.
+      const auto overlap = [&](int step) {
+        const Overlap& of_axis = overlaps[axis];
+        return max(1 - of_axis.slope * abs(lag + step), of_axis.slope) /
+               (1 + of_axis.bend * (lag + step) * (lag + step));
+      };
+      const auto at = [&](int step) {
+        return planes(wrapped(place[0] + step * (1 - axis), columns), wrapped(place[1] + step * axis, rows),
+                      w) /
+               overlap(step);
+      };
+      // Where a neighbour is not positive there is no Gaussian, and a parabola stands in.
+      const Expr positive = min(at(-1), at(1)) > 0;
+      const auto drop = [&](int step) {
+        const Expr ratio = at(step) / max(at(0), 1e-30f);
+        return select(positive, -log(max(ratio, 1e-30f)), 1 - ratio);
+      };
+      const Expr curvature = max(drop(-1) + drop(1), 5e-7f);
+      const Expr offset = clamp((drop(-1) - drop(1)) / (2 * curvature), -1.0f, 1.0f);
+      fields.push_back(lag + offset);
+      const Expr rise = min(offset * offset * curvature / 2, 0.5f);
+      summit *= (1 + rise * (1 + rise / 2)) / overlap(0);
+      spread += 0.5f / curvature;
+    }
+    fields.insert(fields.end(), {height, summit, spread});
+  }
+  stages.output(k, w) = mux(k, fields);
   return stages;
 }
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "generators/piv/abi.h"
+#include "generators/piv/gaps.h"
 
 namespace halokit::algorithms {
 
@@ -41,52 +41,32 @@ inline Halide::Expr median_of(Neighbours values, const Halide::Expr& count) {
   return (at((count - 1) / 2) + at(count / 2)) * 0.5f;
 }
 
-struct MedianTestStages {
-  Halide::Func neighbours{"neighbours"};  ///< (x, y, component): eight values and their count.
-  Halide::Func residual{"residual"};      ///< (x, y, component), normalised.
-  Halide::Func output{"rejected"};
+/// What the normalised median test compares a component with.
+struct Consensus {
+  Halide::Expr median, spread;
+  Halide::Expr count;  ///< Of the neighbours that it comes from.
 };
 
-/// Westerweel and Scarano's normalised median test. For each component, with m the median of the 8
-/// neighbours, residual = (own - m) / (median of |neighbour - m| + 0.1). output(x, y) is 1 if the residual's
-/// length exceeds 2 for the vector at field(x + halo, y + halo, component). One with fewer than two
-/// neighbours passes.
-inline MedianTestStages test_medians(const Halide::Func& field) {
+/// Westerweel and Scarano's test: with m the median of the 8 neighbours, a component's residual is its
+/// distance from m over (the median of |neighbour - m|) + 0.1. `near(dx, dy)` gives a neighbour, or
+/// `abi::unmeasured`.
+template <class Near>
+Consensus consensus_of(const Near& near) {
   using Halide::Expr;
-  constexpr int halo = abi::median_halo;
-  constexpr float limit = 2;
   constexpr float noise_pixels = 0.1f;
-  const Halide::Var x("x"), y("y"), component("component");
-  const auto is_measured = [](const Expr& value) { return value < abi::unmeasured / 2; };
-  MedianTestStages stages;
-
-  std::vector<Expr> found;
+  Neighbours values;
   Expr count = 0;
-  for (const int place : {0, 1, 2, 3, 5, 6, 7, 8}) {
-    const auto at = [&](int steps) {
-      return field(x + halo + steps * (place % 3 - 1), y + halo + steps * (place / 3 - 1), component);
-    };
+  for (int index = 0; const int place : {0, 1, 2, 3, 5, 6, 7, 8}) {
+    const auto at = [&](int steps) { return near(steps * (place % 3 - 1), steps * (place / 3 - 1)); };
     // With neighbours on one side only, any gradient would fail, so a missing neighbour is extrapolated
     // linearly from the two vectors on the other side.
-    found.push_back(select(is_measured(at(1)), at(1), is_measured(max(at(-1), at(-2))),
-                           3 * at(-1) - 2 * at(-2), abi::unmeasured));
-    count += select(is_measured(found.back()), 1, 0);
+    values[index] = select(is_measured(at(1)), at(1), is_measured(max(at(-1), at(-2))),
+                           3 * at(-1) - 2 * at(-2), abi::unmeasured);
+    count += select(is_measured(values[index++]), 1, 0);
   }
-  found.push_back(count);
-  stages.neighbours(x, y, component) = Halide::Tuple(found);
-
-  const Halide::Tuple near = stages.neighbours(x, y, component);
-  Neighbours values;
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = near[i];
-  const Expr median = median_of(values, near[8]);
+  const Expr median = median_of(values, count);
   for (Expr& value : values) value = abs(value - median);
-  const Expr own = field(x + halo, y + halo, component);
-  stages.residual(x, y, component) = select(
-      is_measured(own) && near[8] >= 2, (own - median) / (median_of(values, near[8]) + noise_pixels), 0.0f);
-  const Expr u = stages.residual(x, y, 0);
-  const Expr v = stages.residual(x, y, 1);
-  stages.output(x, y) = Halide::cast<std::uint8_t>(u * u + v * v > limit * limit);
-  return stages;
+  return {median, median_of(values, count) + noise_pixels, count};
 }
 
 }  // namespace halokit::algorithms

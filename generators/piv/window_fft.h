@@ -6,8 +6,6 @@
 namespace halokit::algorithms {
 
 struct WindowFftStages {
-  Halide::RDom pixels{};
-  Halide::Func largest{"largest"};  ///< (frame, w)
   Halide::Func loaded{"loaded"};
   TransposedCopy rows{};
   TransposedCopy restored{};
@@ -31,23 +29,25 @@ inline Halide::Func constant_roots(int longest) {
 ///
 /// With a the first tile flipped on both axes, b the second, and * convolution, the correlation is a * b.
 /// Since (a + ib) * (a + ib) = a * a - b * b + 2i (a * b), one complex transform each way is enough. Each
-/// tile is first divided by its largest magnitude, or the fainter would be lost in the rounding of the other.
-inline WindowFftStages correlate_windows(const Halide::Func& tiles, const TileShape& shape, int lanes) {
+/// tile is first divided by the root of its energy, or the fainter would be lost in the rounding of the
+/// other. Vectors have so many `lanes`; with 1, the tile stays in place in a GPU's shared memory.
+inline WindowFftStages correlate_windows(const Halide::Func& tiles, const Halide::Func& energies,
+                                         const TileShape& shape, int lanes) {
   const Halide::Var x("x"), y("y"), part("part"), w("w");
-  WindowFftStages stages{Halide::RDom(0, shape.columns, 0, shape.rows, "pixels")};
-  stages.largest(part, w) = 0.0f;
-  stages.largest(part, w) =
-      max(stages.largest(part, w), abs(tiles(stages.pixels.x, stages.pixels.y, w, part)));
+  const bool in_place = lanes == 1;
+  const auto norm = [&](const Halide::Expr& frame) { return sqrt(max(energies(frame, w), 1e-36f)); };
+  WindowFftStages stages;
   stages.loaded(x, y, part, w) =
       select(part == 0, tiles(shape.columns - 1 - x, shape.rows - 1 - y, w, 0), tiles(x, y, w, 1)) *
-      strict_float(1 / max(stages.largest(part, w), 1e-30f));
+      strict_float(1 / norm(part));
 
-  TileTransform transform(shape, constant_roots(std::max(shape.rows, shape.columns)), false);
+  TileTransform transform(shape, constant_roots(std::max(shape.rows, shape.columns)), in_place);
   transform.transform_columns(stages.loaded);
-  stages.rows = transposed_copy(stages.loaded, 0, lanes, "rows");
+  stages.rows =
+      in_place ? TransposedCopy{{}, stages.loaded} : transposed_copy(stages.loaded, 0, lanes, "rows");
   transform.change_spectrum(stages.rows.copy, [](const Complex& point, const Halide::Expr&,
                                                  const Halide::Expr&) { return point * point; });
-  stages.restored = transposed_copy(stages.rows.copy, 1, lanes, "restored");
+  stages.restored = in_place ? stages.rows : transposed_copy(stages.rows.copy, 1, lanes, "restored");
   transform.restore_columns(stages.restored.copy);
   stages.passes = transform.passes();
 
@@ -57,7 +57,7 @@ inline WindowFftStages correlate_windows(const Halide::Func& tiles, const TileSh
   };
   const float scale = 0.5f / static_cast<float>(shape.rows * shape.columns);
   stages.output(x, y, w) = stages.restored.copy(before(x, shape.columns), before(y, shape.rows), 1, w) *
-                           strict_float(stages.largest(0, w) * scale * stages.largest(1, w));
+                           strict_float(norm(0) * scale * norm(1));
   return stages;
 }
 

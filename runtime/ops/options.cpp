@@ -162,11 +162,26 @@ OptionList options_of(TrackerOptions& options) {
 }
 
 OptionList options_of(PivOptions& options) {
-  return {{"windows", "The window of each pass", &options.windows},
-          {"step", "The distance between vectors (default: half the last window)", Spacing{&options.step}},
-          {"y_up", "Measure y and v upward", &options.y_up},
-          {"scale", "The length of one pixel, in any unit; applies to x, y, u and v", &options.scale},
-          {"dt", "The time from one frame to the next, in any unit; makes u and v velocities", &options.dt}};
+  return {
+      {"windows", "The window of each pass", &options.windows},
+      {"step", "The distance between vectors (default: half the last window)", Spacing{&options.step}},
+      {"y_up", "Measure y and v upward", &options.y_up},
+      {"scale", "The length of one pixel, in any unit; applies to x, y, u and v", &options.scale},
+      {"dt", "The time from one frame to the next, in any unit; makes u and v velocities", &options.dt},
+      {"taper", "How far the weights fall toward a window's edge, from 0 to 1 (default: by its size)",
+       &options.taper},
+      {"highpass", "Subtract from each frame its Gaussian blur of this sigma", &options.highpass},
+      {"cap", "Cut pixels to so many standard deviations above the mean", &options.cap},
+      {"min_quality", "Reject a peak that is not this many times the next", &options.min_quality},
+      {"min_correlation", "Reject a peak whose correlation coefficient is lower", &options.min_correlation},
+      {"max_residual", "Reject a vector past this in the normalised median test", &options.max_residual},
+      {"limits", "Reject u and v outside these, in the units of the result", &options.limits},
+      {"second_peak", "Try the second peak where the first is rejected", &options.second_peak},
+      {"from_first", "Give displacements from the first frame's positions, not from halfway",
+       &options.from_first},
+      {"dense", "A vector at every pixel", &options.dense},
+      {"dense_sigma", "The Gaussian that a dense vector is fitted under; more is smoother",
+       &options.dense_sigma}};
 }
 
 OptionList options_of(NoiseOptions& options) {

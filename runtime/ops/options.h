@@ -64,7 +64,8 @@ struct Option {
   const char* help;
   std::variant<bool*, int*, std::int64_t*, std::uint64_t*, double*, std::optional<std::int64_t>*,
                std::optional<double>*, Origin, std::optional<Point>*, std::vector<Shape>*, Spacing, EnumField,
-               std::vector<double>*, std::vector<int>*, AxisSizes, nd::Footprint*, Fills>
+               std::vector<double>*, std::vector<int>*, AxisSizes, nd::Footprint*, Fills,
+               std::optional<std::array<double, 4>>*>
       field;
 };
 

@@ -20,6 +20,7 @@ inline void schedule_deform_cpu(algorithms::DeformStages& stages, const BlockKno
       .tile(x, y, run, task, x, y, knobs.tile_width / lanes, knobs.tile_height, TailStrategy::GuardWithIf)
       .reorder(lane, x, run, y, task)
       .vectorize(lane)
+      .fuse(task, stages.output.args()[2], task)
       .parallel(task)
       .never_partition_all();
   const auto for_a_run = [&](Halide::Func& stage) -> Halide::Func& {
@@ -31,13 +32,6 @@ inline void schedule_deform_cpu(algorithms::DeformStages& stages, const BlockKno
   for_a_run(stages.place).vectorize(x, lanes, TailStrategy::RoundUp);
   for_a_run(stages.weights).reorder(tap, x).unroll(tap).vectorize(x, lanes, TailStrategy::RoundUp);
   for_a_run(stages.columns).vectorize(tap).unroll(x, 4, TailStrategy::RoundUp);
-  const Halide::Var component = stages.node_rows.args()[1];
-  stages.node_rows.compute_root()
-      .reorder(component, x)
-      .unroll(component)
-      .vectorize(x, lanes, TailStrategy::RoundUp)
-      .parallel(stages.node_rows.args()[2], 4, TailStrategy::GuardWithIf)
-      .never_partition_all();
 }
 
 inline void schedule_deform_cuda(algorithms::DeformStages& stages, const BlockKnobs& knobs) {

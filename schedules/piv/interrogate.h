@@ -29,6 +29,13 @@ inline void schedule_interrogate_cpu(algorithms::InterrogateStages& stages, cons
       .vectorize(lane)
       .unroll(args[3])
       .never_partition_all();
+
+  const Halide::Var frame = stages.energies.args()[0];
+  stages.lane_energies.compute_at(stages.energies, stages.energies.args()[1]).vectorize(lane).unroll(frame);
+  stages.lane_energies.update()
+      .reorder(lane, frame, stages.pixels.x, stages.pixels.y)
+      .vectorize(lane)
+      .unroll(frame);
 }
 
 // A block takes a window. For the facts, its threads share out the lanes and the rows.
@@ -37,7 +44,8 @@ inline void schedule_interrogate_cuda(algorithms::InterrogateStages& stages, con
   const Halide::Var lane = stages.partial.args()[0];
   const Halide::Var i = stages.facts.args()[1];
   const Halide::Var row("row");
-  stages.facts.gpu_blocks(i, stages.facts.args()[2]).gpu_threads(stages.facts.args()[0]);
+  stages.facts.gpu_blocks(i, stages.facts.args()[2], stages.facts.args()[3])
+      .gpu_threads(stages.facts.args()[0]);
   const Halide::RVar round("round"), turn("turn");
   Halide::Func threads =
       stages.partial.update()
@@ -59,6 +67,16 @@ inline void schedule_interrogate_cuda(algorithms::InterrogateStages& stages, con
       .gpu_threads(lane, row)
       .gpu_blocks(args[2])
       .never_partition_all();
+
+  const Halide::Var frame = stages.energies.args()[0], w = stages.energies.args()[1];
+  stages.energies.gpu_threads(frame).gpu_blocks(w);
+  Halide::Func lanes = stages.lane_energies.in()
+                           .compute_at(stages.energies, w)
+                           .store_in(MemoryType::GPUShared)
+                           .gpu_threads(lane, frame);
+  stages.lane_energies.compute_at(lanes, lane)
+      .update()
+      .unroll(stages.pixels.y, knobs.rows, Halide::TailStrategy::GuardWithIf);
 }
 
 }  // namespace halokit::schedules

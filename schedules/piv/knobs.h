@@ -11,15 +11,44 @@ struct WindowKnobs : KnobSet {
   int rows = knob("rows", 1, 1, 16);
 };
 
-struct MedianTestKnobs : KnobSet {
-  int lanes = knob("lanes", 8, 2, 16);  ///< It divides `abi::piv_unit`.
+struct DisplacementKnobs : WindowKnobs {
+  int lane_rows =
+      knob("lane_rows", 1, 1,
+           16);  ///< Rows that are searched side by side. Times `rows`, it divides `abi::piv_unit`.
+};
+
+struct DeformKnobs : BlockKnobs {
+  bool dense = flag("dense");  ///< The field has a row for each of the frames'.
+
+  struct Facts {
+    bool dense;
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const { return facts.dense == dense; }
+};
+
+struct InterpolateNodesKnobs : BlockKnobs {
+  bool along_y = flag("along_y");
+
+  struct Facts {
+    bool along_y;
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const { return facts.along_y == along_y; }
+};
+
+struct DenseFlowKnobs : BlockKnobs {
+  int stage = knob("stage", 0, 0, 2);  ///< An `abi::FlowStage`.
+
+  struct Facts {
+    int stage;
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const { return facts.stage == stage; }
 };
 
 struct WindowFftKnobs : KnobSet {
   /// Of a square tile. The radices are as in `algorithms::TileShape`.
-  int side = knob("side", 32, 32, 128);
+  int side = knob("side", 32, 16, 128);
   int radix = knob("radix", 4, 2, 16);
-  int last_radix = knob("last_radix", 8, 2, 16);
+  int last_radix = knob("last_radix", 8, 2, 64);
 
   struct Facts {
     std::int64_t rows;  ///< Of a correlation plane.
@@ -30,8 +59,11 @@ struct WindowFftKnobs : KnobSet {
   }
 };
 
-using DeformKnobs = BlockKnobs;
-using DisplacementKnobs = WindowKnobs;
+using AdjustFramesKnobs = BlockKnobs;
+using FrameMomentsKnobs = BlockKnobs;
+using LoadFramesKnobs = BlockKnobs;
+using ValidateKnobs = BlockKnobs;
+using VectorsKnobs = BlockKnobs;
 using InterrogateKnobs = WindowKnobs;
 
 }  // namespace halokit::schedules

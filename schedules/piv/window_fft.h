@@ -17,17 +17,6 @@ inline void schedule_window_fft_cpu(algorithms::WindowFftStages& stages, const W
       .unroll(x)
       .never_partition_all();
 
-  const Halide::Var column("column");
-  stages.largest.compute_at(stages.output, w).bound(part, 0, 2);
-  Halide::Func columns = stages.largest.update().rfactor(stages.pixels.x, column);
-  columns.compute_at(stages.largest, part)
-      .reorder_storage(column, part, w)
-      .vectorize(column)
-      .update()
-      .reorder(column, stages.pixels.y)
-      .vectorize(column);
-  stages.largest.update().atomic().vectorize(stages.pixels.x);
-
   for (Halide::Func* whole : {&stages.loaded, &stages.restored.copy}) {
     whole->compute_at(stages.output, w)
         .store_in(Halide::MemoryType::Stack)
@@ -38,7 +27,39 @@ inline void schedule_window_fft_cpu(algorithms::WindowFftStages& stages, const W
         .bound_storage(x, knobs.side + lanes);
   }
   stages.loaded.vectorize(x, lanes).unroll(x).unroll(part);
-  schedule_transform(stages.rows, stages.restored, stages.passes, knobs.side, 32, lanes);
+  schedule_transform(stages.rows, stages.restored, stages.passes, knobs.side, std::min(knobs.side, 32),
+                     lanes);
+}
+
+// A block keeps one tile in shared memory. Each thread transforms a whole column, and then a whole row, in
+// its registers; an odd pitch puts neighbouring rows in different banks.
+inline void schedule_window_fft_cuda(algorithms::WindowFftStages& stages, const WindowFftKnobs& knobs) {
+  const std::vector<Halide::Var> vars = stages.loaded.args();
+  const Halide::Var &x = vars[0], &y = vars[1], &part = vars[2], &w = vars[3];
+  stages.output.bound(x, 0, knobs.side)
+      .bound(y, 0, knobs.side)
+      .reorder(y, x)
+      .unroll(y)
+      .gpu_threads(x)
+      .gpu_blocks(w)
+      .never_partition_all();
+  stages.loaded.compute_at(stages.output, w)
+      .store_in(Halide::MemoryType::GPUShared)
+      .bound(x, 0, knobs.side)
+      .bound(y, 0, knobs.side)
+      .bound(part, 0, 2)
+      .bound_extent(w, 1)
+      .bound_storage(x, knobs.side + 1)
+      .reorder(y, part, w, x)
+      .unroll(y)
+      .unroll(part)
+      .gpu_threads(x);
+  for (const algorithms::TilePass& pass : stages.passes)
+    stages.loaded.update(pass.update)
+        .allow_race_conditions()
+        .reorder(pass.group, w, pass.beside)
+        .gpu_threads(pass.beside)
+        .never_partition_all();
 }
 
 }  // namespace halokit::schedules

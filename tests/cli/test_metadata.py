@@ -57,6 +57,13 @@ def test_exif_is_kept_and_its_orientation_obeyed_once(halokit, source, target):
         assert_array_equal(result, np.rot90(PHOTO, -1))
 
 
+def test_an_orientation_of_two_values_is_obeyed_once_too(halokit):
+    PHOTO.save("in.png", exif=b"Exif\0\0II*\0\x08\0\0\0\1\0" + struct.pack("<HHIHHI", 0x112, 3, 2, 6, 0, 0))
+    halokit("convolve", "in.png", "once.png", *IDENTITY)
+    halokit("convolve", "once.png", "twice.npy", *IDENTITY)
+    assert_array_equal(np.load("twice.npy"), np.rot90(PHOTO, -1))
+
+
 def test_the_thumbnail_of_the_unfiltered_picture_is_removed(halokit):
     entry = struct.Struct("<HHII").pack
     first = b"II*\0\x08\0\0\0\1\0" + entry(0x112, 3, 1, 1) + struct.pack("<I", 26)

@@ -5,7 +5,6 @@
 #include <deque>
 
 #include "catch.h"
-#include "ops/piv/field.h"
 #include "support/places.h"
 #include "support/scenes.h"
 
@@ -51,6 +50,19 @@ double median_of(const PivField& field, double PivVector::*component) {
   return values[values.size() / 2];
 }
 
+Point centroid_of(const Grid& mask, Offset corner, Shape window) {
+  Point sum;
+  double count = 0;
+  for (std::int64_t y = corner.y; y < corner.y + window.rows; ++y) {
+    for (std::int64_t x = corner.x; x < corner.x + window.columns; ++x) {
+      if (mask.at(y, x) == 0) continue;
+      sum = {sum.x + static_cast<double>(x), sum.y + static_cast<double>(y)};
+      ++count;
+    }
+  }
+  return {sum.x / count, sum.y / count};
+}
+
 const Particles seeding(3, {128, 128}, 0.043, 1);
 
 }  // namespace
@@ -79,8 +91,9 @@ TEST_CASE("one pass matches plain sums", "[devices][piv]") {
           seen[0], seen[1], {i % count.columns * step.x, i / count.columns * step.y}, window, sizes[1]));
     for_each_place([&](const Place& place) {
       overrides().chunk_bytes = random.pick({0, 1, 200000});
-      const PivOptions options{
+      PivOptions options{
           {window}, step, view(mask.values.data(), mask.shape), view(background.values.data(), mask.shape)};
+      options.second_peak = false;
       const PivField field = field_of(place, frames, options, random.pick({DType::uint16, DType::float64}),
                                       Layout::random(random));
       REQUIRE((field.rows == count.rows && field.columns == count.columns));
@@ -88,18 +101,18 @@ TEST_CASE("one pass matches plain sums", "[devices][piv]") {
       for (std::int64_t i = 0; i < count.samples(); ++i) {
         const PivVector& vector = field.vectors[i];
         CAPTURE(i, window.rows, vector.u, vector.v, expected[i].u, expected[i].v);
-        REQUIRE(2 * vector.x == 2 * (i % count.columns) * step.x + window.columns - 1);
-        const std::int64_t row = i / count.columns;
-        REQUIRE(2 * vector.y == 2 * row * step.y + window.rows - 1);
+        const Point centroid =
+            centroid_of(mask, {i % count.columns * step.x, i / count.columns * step.y}, window);
+        REQUIRE(std::hypot(vector.x - centroid.x, vector.y - centroid.y) < 1e-3);
         REQUIRE(std::abs(vector.quality / expected[i].quality - 1) < 1e-3);
-        if (vector.status == PivStatus::ok)
-          REQUIRE(std::hypot(vector.u - expected[i].u, vector.v - expected[i].v) < 1e-3);
+        REQUIRE(std::hypot(vector.raw_u - expected[i].u, vector.raw_v - expected[i].v) < 1e-3);
+        if (vector.status == PivStatus::ok) REQUIRE((vector.u == vector.raw_u && vector.v == vector.raw_v));
       }
     });
   }
 }
 
-TEST_CASE("P1: odd windows do not shift the vectors", "[devices][piv]") {
+TEST_CASE("odd windows do not shift the vectors", "[devices][piv]") {
   const std::array frames{seeding.draw(), seeding.draw(drift)};
   for_each_place([&](const Place& place) {
     for (const Shape window : {Shape{31, 31}, {32, 32}, {33, 33}, {24, 41}}) {
@@ -129,7 +142,7 @@ TEST_CASE("deformation follows a strong shear to the edge, alike on every device
   });
 }
 
-TEST_CASE("P3: blank and masked windows are flagged, and disturb no others", "[devices][piv]") {
+TEST_CASE("blank and masked windows are flagged, and disturb no others", "[devices][piv]") {
   for_each_place([](const Place& place) {
     // Blank; not finite; and a bright object that stands still, under a mask.
     for (const double level : {0.0, double{NAN}, 50.0}) {
@@ -168,43 +181,82 @@ TEST_CASE("an outlier is flagged and takes its neighbours' value", "[devices][pi
   });
 }
 
-TEST_CASE("the median test matches its definition, and spares a gradient at the edge", "[piv]") {
-  const auto median = [](std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    return (values[3] + values[4]) / 2;
-  };
-  for_each_place([&](const Place& /*place*/) {
-    const Call call;
-    Random random(5);
-    Field noisy{{{20, 37}, {1, 1}, {1, 1}}, {}, std::vector(740, PivStatus::ok), {}};
-    Field slope = noisy;
-    for (int y = 0; y < 20; ++y) {
-      for (int x = 0; x < 37; ++x) {
-        noisy.shifts.push_back(
-            {static_cast<float>(std::pow(random.real(-1, 1), 3)), static_cast<float>(random.real(0, 1))});
-        slope.shifts.push_back({static_cast<float>(2 * y + x), static_cast<float>(-x)});
-      }
-    }
-    reject_outliers(call, noisy);
-    reject_outliers(call, slope);
-    for (int y = 0; y < 20; ++y) {
-      for (int x = 0; x < 37; ++x) {
-        CAPTURE(x, y);
-        REQUIRE(slope.status[y * 37 + x] == PivStatus::ok);
-        if (y % 19 == 0 || x % 36 == 0) continue;
-        double squares = 0;
-        for (const auto component : {&Shift::x, &Shift::y}) {
-          std::vector<double> near;
-          for (const int offset : {-38, -37, -36, -1, 1, 36, 37, 38})
-            near.push_back(noisy.shifts[y * 37 + x + offset].*component);
-          const double middle = median(near);
-          for (double& value : near) value = std::abs(value - middle);
-          squares += std::pow((noisy.shifts[y * 37 + x].*component - middle) / (median(near) + 0.1), 2);
+TEST_CASE("a batch gives what its pairs give, in groups of any size", "[devices][piv]") {
+  constexpr std::int64_t pairs = 5;
+  const Shape shape{75, 90};
+  std::array<Grid, 2> stacks{Grid({pairs * shape.rows, shape.columns}),
+                             Grid({pairs * shape.rows, shape.columns})};
+  std::vector<std::array<Grid, 2>> each;
+  for (unsigned pair = 0; pair < pairs; ++pair) {
+    each.push_back(pair_of(Particles(pair, shape, 0.05, 0.8), [&](Point) { return Point{0.7 * pair, -1}; }));
+    for (const int frame : {0, 1})
+      std::ranges::copy(each.back()[frame].values, &stacks[frame].at(pair * shape.rows, 0));
+  }
+  for_each_place([&](const Place& place) {
+    const Operand a(stacks[0], DType::float32, place.memory), b(stacks[1], DType::float32, place.memory);
+    const auto batch_of = [&](const ConstView& stack) {
+      return nd::ConstView{stack.data,
+                           stack.dtype,
+                           {pairs, shape.rows, shape.columns},
+                           {shape.rows * stack.strides.row, stack.strides.row, 1},
+                           stack.memory};
+    };
+    for (const PivOptions& options : {PivOptions{{{32, 32}, {16, 16}}}, PivOptions{{{48, 48}, {20, 24}}}}) {
+      for (const int bytes : {0, 1, 300000}) {
+        overrides().chunk_bytes = bytes;
+        const std::vector<PivField> fields =
+            PivPlan(shape, options, pairs, place.execution).run_each(batch_of(a.view()), batch_of(b.view()));
+        REQUIRE(fields.size() == pairs);
+        for (std::size_t pair = 0; pair < pairs; ++pair) {
+          const PivField alone = field_of(place, each[pair], options);
+          for (std::size_t i = 0; i < alone.vectors.size(); ++i) {
+            const PivVector &got = fields[pair].vectors[i], &wanted = alone.vectors[i];
+            REQUIRE((got.status == wanted.status && std::hypot(got.u - wanted.u, got.v - wanted.v) < 1e-3));
+          }
         }
-        REQUIRE((noisy.status[y * 37 + x] == PivStatus::outlier) == (squares > 4));
       }
     }
   });
+}
+
+TEST_CASE("a dense field follows a wave that the windows blur", "[devices][piv]") {
+  const Flow wave = [](Point at) { return Point{2 + std::sin(at.y / 9), 0.5 * std::cos(at.x / 8)}; };
+  const Shape shape{117, 131};
+  const auto frames = pair_of(Particles(5, shape, 0.07, 0.7), wave);
+  const PivField on_cpu =
+      field_of({"", Target::baseline, Memory::host, {Device::cpu}}, frames, {.dense = true});
+  for_each_place([&](const Place& place) {
+    const PivField field = field_of(place, frames, {.dense = true});
+    REQUIRE((field.rows == shape.rows && field.columns == shape.columns));
+    double errors = 0, count = 0;
+    for (std::size_t i = 0; i < field.vectors.size(); ++i) {
+      const PivVector& vector = field.vectors[i];
+      CAPTURE(vector.x, vector.y);
+      REQUIRE(std::isfinite(vector.u + vector.v));
+      if (std::abs(vector.x - 65) > 55 || std::abs(vector.y - 58) > 48) continue;
+      REQUIRE(std::hypot(vector.u - on_cpu.vectors[i].u, vector.v - on_cpu.vectors[i].v) < 0.01);
+      errors += error_of(vector, wave);
+      ++count;
+    }
+    REQUIRE(errors / count < 0.06);
+  });
+}
+
+TEST_CASE("gradients are exact for a linear field, off its grid and beside gaps", "[piv]") {
+  Random random(6);
+  PivField field{5, 6, {}};
+  for (int i = 0; i < 30; ++i) {
+    const std::div_t place = std::div(i, 6);
+    const double x = 8 * place.rem + random.real(-2, 2), y = -8 * place.quot + random.real(-2, 2);
+    field.vectors.push_back({x, y, i == 14 ? NAN : 2 * x + 3 * y, 5 * x - 7 * y});
+  }
+  const std::vector<PivGradient> gradients = piv_gradients(field);
+  for (int i = 0; i < 30; ++i) {
+    const PivGradient& gradient = gradients[i];
+    const double error =
+        std::hypot(gradient.vorticity() - 2, gradient.divergence() + 5, gradient.shear_strain() - 4);
+    REQUIRE((i == 14 ? std::isnan(error) : error < 1e-12));
+  }
 }
 
 TEST_CASE("an ensemble measures a flow too sparse for one pair", "[devices][piv]") {

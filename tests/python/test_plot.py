@@ -26,6 +26,19 @@ def test_vectors_lie_on_their_image(y_up):
     assert axes.get_ylim() == ((-1, 31) if y_up else (31, -1))
 
 
+def test_vectors_have_a_key_and_a_field_behind_them():
+    y, x = np.mgrid[:200, :300].astype(float)
+    field = hk.PivField(x, y, -y / 100, x / 100, x, np.full(x.shape, "ok"))
+    axes = hk.plot.vectors(field, behind="vorticity", axes=Figure().subplots())
+    arrows, colours = axes.collections
+    assert arrows.N == 33 * 50 and [key.U for key in axes.artists] == [3]
+    np.testing.assert_allclose(colours.get_array(), np.full(x.shape, 0.02))
+    np.testing.assert_allclose(colours.get_clim(), [-0.02, 0.02])
+    assert colours.colorbar.ax.get_ylabel() == "vorticity"
+    with pytest.raises(ValueError, match="one of speed"):
+        hk.plot.vectors(field, behind="curl", axes=axes)
+
+
 def test_a_track_breaks_where_it_is_lost():
     results = [hk.TrackResult(x, 2 * x, 1, 0, 1, status) for x, status in enumerate(["ok", "lost", "limit"])]
     axes = hk.plot.track(results, axes=Figure().subplots())

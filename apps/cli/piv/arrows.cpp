@@ -48,11 +48,16 @@ void draw_arrows(const ConstView& frame, const PivField& field, const PivOptions
                  const std::filesystem::path& path) {
   Canvas canvas(frame, 140);
   const auto [slowest, fastest] = speed_range(field);
-  const double spacing =
-      std::sqrt(static_cast<double>(frame.shape.samples()) / static_cast<double>(field.vectors.size()));
+  // Of a dense field, only as many as can be told apart.
+  const std::int64_t stride = options.dense ? 16 : 1;
+  const double spacing = static_cast<double>(stride) * std::sqrt(static_cast<double>(frame.shape.samples()) /
+                                                                 static_cast<double>(field.vectors.size()));
   // No shorter for a slow flow, but one that stands still must not look like a storm.
   const double full_speed = std::max(fastest, options.scale / options.dt);
-  for (const PivVector& vector : field.vectors) {
+  for (std::int64_t index = 0; index < std::ssize(field.vectors); ++index) {
+    if (index % field.columns % stride != stride / 2 || index / field.columns % stride != stride / 2)
+      continue;
+    const PivVector& vector = field.vectors[index];
     const double y = vector.y / options.scale;
     const Point at{vector.x / options.scale,
                    options.y_up ? static_cast<double>(frame.shape.rows - 1) - y : y};

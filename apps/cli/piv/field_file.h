@@ -1,20 +1,29 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 
-#include "halokit/piv.h"
+#include "piv/field_table.h"
 
 namespace halokit::app {
 
-/// x,y,u,v,quality,status under a header, without the last line feed. With `counts`, a column of them
-/// follows.
-std::string field_text(const PivField& field, const std::vector<std::int64_t>& counts = {});
+/// Each is named by its extension. `txt` is OpenPIV's, which has no place for the quality or for extras.
+enum class FieldFormat { csv, txt, vtk, npz };
+
+}  // namespace halokit::app
+
+template <>
+inline constexpr auto halokit::names_of<halokit::app::FieldFormat> = halokit::name_list("csv", "txt", "vtk",
+                                                                                        "npz");
+
+namespace halokit::app {
+
+/// Throws for the extension of a format that is not written. One that names no format gives CSV.
+FieldFormat field_format_of(const std::filesystem::path& path);
 
 /// All of it or nothing.
-void write_text(const std::filesystem::path& path, const std::string& text);
+void write_field(const std::filesystem::path& path, const FieldTable& table, FieldFormat format);
 
-/// Reads what `field_text` gave, as one row of vectors.
-PivField read_field(const std::filesystem::path& path);
+/// Reads the first six columns of a CSV file. Throws unless it has a vector for each place of `grid`.
+PivField read_field(const std::filesystem::path& path, Shape grid);
 
 }  // namespace halokit::app

@@ -1,5 +1,7 @@
 #include "piv/pairs.h"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -17,15 +19,37 @@ namespace {
 /// Frames being read at once.
 constexpr int max_depth = 8;
 
-std::vector<std::int64_t> both_frames(const std::vector<std::int64_t>& firsts) {
+std::vector<std::int64_t> both_frames(const std::vector<std::int64_t>& firsts, Pairing pairing) {
   std::vector<std::int64_t> order;
-  for (const std::int64_t first : firsts) order.insert(order.end(), {first, first + 1});
+  for (const std::int64_t first : firsts)
+    order.insert(order.end(), {first, pairing == Pairing::stacked ? first : first + 1});
   return order;
+}
+
+/// Frame 0 or 1 of a pair, in the image that holds it.
+ConstView frame_in(const ConstView& image, Pairing pairing, int frame) {
+  const std::int64_t half = image.shape.rows / 2;
+  return pairing == Pairing::stacked ? crop_rows(image, frame * half, half) : image;
 }
 
 }  // namespace
 
+Shape frame_shape(Shape image, Pairing pairing) {
+  if (pairing != Pairing::stacked) return image;
+  if (image.rows % 2 != 0)
+    fail("two stacked frames have an even number of rows, but the image has {}", image.rows);
+  return {image.rows / 2, image.columns};
+}
+
+std::string fingerprint_of(const ConstView& plane) {
+  // A `Grey` has no gaps but for the alpha that it passes over.
+  const std::int64_t bytes = plane.shape.rows * plane.strides.row * size_of(plane.dtype);
+  return fmt::format("{:08x}",
+                     crc32_z(static_cast<uLong>(plane.dtype), static_cast<const Bytef*>(plane.data), bytes));
+}
+
 void check_pairing(const Sequence& frames, Pairing pairing, bool allows_gaps) {
+  if (pairing == Pairing::stacked) return;  // No image depends on another.
   const std::optional<std::string> gap = gap_in(frames);
   if (const auto mixed = pairing == Pairing::halves ? std::nullopt : two_series_in(frames, 2)) {
     const std::string message =
@@ -38,13 +62,19 @@ void check_pairing(const Sequence& frames, Pairing pairing, bool allows_gaps) {
 }
 
 std::vector<std::int64_t> first_frames(const Sequence& frames, Pairing pairing) {
-  if (frames.size() < 2) fail("piv needs at least two frames, but there is only {}", frames.name(0));
+  const std::int64_t images = pairing == Pairing::stacked ? 1 : 2;
+  if (frames.size() < images)
+    fail(
+        "piv needs at least two frames, but there is only {}; if it holds one above the other, use --pairs "
+        "stacked",
+        frames.name(0));
   if (pairing == Pairing::disjoint && frames.size() % 2 != 0) {
     fail("{} frames is an odd count, which leaves {} without a partner; for a film, use --pairs consecutive",
          frames.size(), frames.name(frames.size() - 1));
   }
   std::vector<std::int64_t> firsts;
-  for (std::int64_t first = 0; first + 1 < frames.size(); first += pairing == Pairing::consecutive ? 1 : 2)
+  for (std::int64_t first = 0; first + images <= frames.size();
+       first += pairing == Pairing::consecutive ? 1 : images)
     firsts.push_back(first);
   return firsts;
 }
@@ -65,44 +95,47 @@ void FrameQueue::read_ahead() {
       continue;
     }
     coming_.emplace_back(std::async(std::launch::async, [this, index] {
-      auto frame = std::make_shared<const Grey>(frames_.read(index));
-      if (frame->shape() != shape_)
+      Grey grey = frames_.read(index);
+      if (grey.shape() != shape_)
         fail("the frames differ in size: {} is {}, but {} is {}", frames_.name(0), describe(shape_),
-             frames_.name(index), describe(frame->shape()));
-      return frame;
+             frames_.name(index), describe(grey.shape()));
+      std::string fingerprint = fingerprint_of(grey.view());
+      return std::make_shared<const Frame>(Frame{std::move(grey), std::move(fingerprint)});
     }));
   }
 }
 
-std::shared_ptr<const Grey> FrameQueue::next() {
+std::shared_ptr<const FrameQueue::Frame> FrameQueue::next() {
   auto frame = coming_.front().get();
   coming_.pop_front();
   read_ahead();
   return frame;
 }
 
-PairQueue::PairQueue(const Sequence& frames, const std::vector<std::int64_t>& firsts, Shape shape,
-                     int threads)
-    : queue_(frames, both_frames(firsts), shape, threads) {}
+PairQueue::PairQueue(const Sequence& frames, const std::vector<std::int64_t>& firsts, Pairing pairing,
+                     Shape image, int threads)
+    : queue_(frames, both_frames(firsts, pairing), image, threads), pairing_(pairing) {}
 
 std::array<ConstView, 2> PairQueue::next() {
   for (auto& frame : held_) frame = queue_.next();
-  return {held_[0]->view(), held_[1]->view()};
+  return {frame_in(held_[0]->grey.view(), pairing_, 0), frame_in(held_[1]->grey.view(), pairing_, 1)};
 }
 
-Array minimum_of(const Sequence& frames, Shape shape, int threads) {
+Array minimum_of(const Sequence& frames, Pairing pairing, Shape image, int threads) {
   std::vector<std::int64_t> order(frames.size());
   std::iota(order.begin(), order.end(), 0);
-  FrameQueue queue(frames, order, shape, threads);
+  FrameQueue queue(frames, order, image, threads);
+  const Shape shape = frame_shape(image, pairing);
   Array minimum(shape, DType::float32);
   auto* const least = static_cast<float*>(minimum.data());
   std::fill_n(least, shape.samples(), HUGE_VALF);
-  std::vector<float> values(shape.samples());
+  std::vector<float> values(image.samples());
   ProgressMeter progress("frames for the background", frames.size());
   for (std::int64_t index = 0; index < frames.size(); ++index, progress.advance()) {
-    copy(queue.next()->view(), view(values.data(), shape), {Device::cpu, threads});
-    std::transform(values.begin(), values.end(), least, least,
-                   [](float value, float so_far) { return std::min(so_far, value); });
+    copy(queue.next()->grey.view(), view(values.data(), image), {Device::cpu, threads});
+    for (auto frame = values.begin(); frame != values.end(); frame += shape.samples())
+      std::transform(frame, frame + shape.samples(), least, least,
+                     [](float value, float so_far) { return std::min(so_far, value); });
   }
   return minimum;
 }

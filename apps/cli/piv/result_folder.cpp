@@ -1,56 +1,147 @@
 #include "piv/result_folder.h"
 
-#include <fstream>
+#include <algorithm>
 #include <set>
 
 #include "canvas.h"
-#include "exec/call.h"
-#include "piv/field_file.h"
+#include "core/fail.h"
+#include "files/notes.h"
 
 namespace halokit::app {
+namespace {
 
 namespace fs = std::filesystem;
 
-ResultFolder::ResultFolder(fs::path folder, std::vector<std::string> names, const std::string& settings,
-                           bool resume)
-    : folder_(std::move(folder)), names_(std::move(names)), finished_(names_.size()) {
+// In place of a fingerprint: for a file that is not to be kept, and for one of version 1.
+const std::string void_result = "-", unchecked_result = "?";
+
+std::string file_name(const std::string& name, FieldFormat format) {
+  return fmt::format("{}.{}", name, halokit::name_of(format));
+}
+
+/// Returns the folder.
+const fs::path& make_folder_for(const fs::path& folder, const std::vector<std::string>& names,
+                                FieldFormat format) {
   std::set<std::string_view> taken{"mean", "rms"};
-  for (const std::string& name : names_) {
+  if (format == FieldFormat::txt) taken.insert("settings");
+  for (const std::string& name : names) {
     if (!taken.insert(name).second)
-      fail("two results would be named {}.csv; rename a frame, or run its folder apart", name);
+      fail("two results would be named {}; rename a frame, or run its folder apart", file_name(name, format));
   }
-  make_folder(folder_);
-  const fs::path record = folder_ / "settings.txt";
-  if (!resume || !fs::exists(record)) {
-    write_text(record, settings);
-    return;
+  make_folder(folder);
+  return folder;
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(const fs::path& folder, std::vector<std::string> names, RunSettings settings,
+                           bool resume)
+    : folder_(make_folder_for(folder, names, settings.format)),
+      names_(std::move(names)),
+      settings_(std::move(settings)),
+      resume_(resume),
+      record_(folder) {
+  const std::string& earlier = record_.earlier_settings;
+  const std::string continued = settings_.line + "; begun by version 1";
+  continues_version_1_ = resume && !earlier.empty() && earlier != settings_.line;
+  if (continues_version_1_ && earlier != continued) {
+    if (earlier != settings_.line_of_version_1)
+      fail("cannot resume: {} was begun with \"{}\", not \"{}\"", folder.string(), earlier, settings_.line);
+    adopt_version_1();
   }
-  std::string earlier;
-  std::getline(std::ifstream(record), earlier);
-  if (earlier != settings)
-    fail("cannot resume: {} was begun with \"{}\", not \"{}\"", folder_.string(), earlier, settings);
-  for (std::size_t pair = 0; pair < names_.size(); ++pair) {
+  refuse_leftovers();
+  for (auto& [file, fingerprint] : record_.fingerprints) {
+    if (!resume) fingerprint = void_result;
+  }
+  record_.begin(continues_version_1_ ? continued : settings_.line);
+}
+
+std::vector<FieldFormat> ResultFolder::formats() const {
+  if (settings_.format == FieldFormat::csv) return {FieldFormat::csv};
+  return {FieldFormat::csv, settings_.format};
+}
+
+void ResultFolder::adopt_version_1() {
+  for (const std::string& name : names_) {
     // A file that is older than the settings was left by some run before.
-    const fs::path file = file_of(pair);
-    finished_[pair] = fs::exists(file) && fs::last_write_time(file) >= fs::last_write_time(record);
-    if (!finished_[pair]) continue;
-    const PivField field = read_field(file);
-    as_operation(file.string(), [&] { statistics_.add(field); });
+    const std::string file = file_name(name, FieldFormat::csv);
+    if (fs::exists(folder_ / file) &&
+        fs::last_write_time(folder_ / file) >= fs::last_write_time(record_.path()))
+      record_.fingerprints[file] = unchecked_result;
   }
 }
 
-void ResultFolder::add(std::size_t pair, PivField field) {
+void ResultFolder::refuse_leftovers() const {
+  std::set<std::string> coming;
+  for (const FieldFormat format : formats()) {
+    coming.insert({file_name("mean", format), file_name("rms", format)});
+    for (const std::string& name : names_) coming.insert(file_name(name, format));
+  }
+  for (const auto& [file, fingerprint] : record_.fingerprints) {
+    if (!coming.contains(file) && fs::exists(folder_ / file))
+      fail("{:?} holds results of another run, such as {:?}; name another folder, or move them away",
+           folder_.string(), file);
+  }
+}
+
+std::optional<PivField> ResultFolder::take_finished(std::size_t pair, const std::string& fingerprint) {
+  std::string recorded;
+  for (const FieldFormat format : formats()) {
+    const auto found = record_.fingerprints.find(file_name(names_[pair], format));
+    if (found == record_.fingerprints.end() || found->second == void_result ||
+        !fs::exists(folder_ / found->first))
+      return std::nullopt;
+    recorded = found->second;
+    if (recorded != fingerprint && recorded != unchecked_result) {
+      ++changed_;
+      return std::nullopt;
+    }
+  }
+  ++kept_;
+  unchecked_ += recorded == unchecked_result ? 1 : 0;
+  PivField field = read_field(folder_ / file_name(names_[pair], FieldFormat::csv), settings_.grid);
+  statistics_.add(field);
+  return field;
+}
+
+void ResultFolder::write(const std::string& name, const FieldTable& table, const std::string& fingerprint) {
+  for (const FieldFormat format : formats()) {
+    const std::string file = file_name(name, format);
+    // If the run is cut off here, no earlier line may vouch for the new file.
+    record_.add(file, void_result);
+    write_field(folder_ / file, table, format);
+    if (fingerprint != void_result) record_.add(file, fingerprint);
+  }
+}
+
+void ResultFolder::add(std::size_t pair, const std::string& fingerprint, PivField field) {
   if (writing_.valid()) writing_.get();
-  as_operation(file_of(pair).string(), [&] { statistics_.add(field); });
-  writing_ = std::async(std::launch::async, [file = file_of(pair), kept = std::move(field)] {
-    write_text(file, field_text(kept));
+  statistics_.add(field);
+  writing_ = std::async(std::launch::async, [this, pair, fingerprint, kept = std::move(field)] {
+    write(names_[pair], FieldTable(kept, settings_.extras), fingerprint);
   });
 }
 
 void ResultFolder::finish() {
   if (writing_.valid()) writing_.get();
-  write_text(folder_ / "mean.csv", field_text(statistics_.mean(), statistics_.counts()));
-  write_text(folder_ / "rms.csv", field_text(statistics_.rms(), statistics_.counts()));
+  std::vector<FieldExtra> derivatives = settings_.extras;
+  std::erase_if(derivatives, [](FieldExtra extra) { return extra < FieldExtra::vorticity; });
+  const std::vector<std::int64_t>& counts = statistics_.counts();
+  const auto write_counted = [&](const std::string& name, FieldTable table) {
+    table.columns.insert(table.columns.begin() + FieldTable::leading,
+                         {"count", {counts.begin(), counts.end()}});
+    write(name, table, void_result);
+  };
+  write_counted("mean", FieldTable(statistics_.mean(), derivatives));
+  write_counted("rms", FieldTable(statistics_.rms()));
+
+  if (resume_) fmt::print(stderr, "halokit: {} of {} pairs were already done\n", kept_, names_.size());
+  if (changed_ > 0) warn(fmt::format("{} pairs had other frames than before, and were done again", changed_));
+  if (unchecked_ > 0)
+    warn(fmt::format(
+        "{} pairs were kept from halokit 0.1, which did not record their frames or mask and rejected "
+        "fewer vectors; without --resume they are done again",
+        unchecked_));
 }
 
 }  // namespace halokit::app

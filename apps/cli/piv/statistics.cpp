@@ -1,8 +1,8 @@
 #include "piv/statistics.h"
 
-#include <cmath>
+#include <fmt/core.h>
 
-#include "core/fail.h"
+#include <cmath>
 
 namespace halokit::app {
 
@@ -12,8 +12,6 @@ void FieldStatistics::add(const PivField& field) {
     squares_.resize(field.vectors.size());
     counts_.resize(field.vectors.size());
   }
-  if (field.vectors.size() != counts_.size())
-    fail("it has {} vectors, but the first field has {}", field.vectors.size(), counts_.size());
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     const PivVector& vector = field.vectors[i];
     PivVector& mean = mean_.vectors[i];
@@ -43,6 +41,18 @@ PivField FieldStatistics::rms() const {
     field.vectors[i].v = std::sqrt(squares_[i][1] / static_cast<double>(counts_[i]));
   }
   return field;
+}
+
+void StatusCounts::add(const PivField& field) {
+  for (const PivVector& vector : field.vectors) ++counts_[static_cast<int>(vector.status)];
+}
+
+std::string StatusCounts::summary() const {
+  const auto [ok, outliers, blank, masked] = counts_;
+  const double share =
+      static_cast<double>(outliers) / static_cast<double>(std::max<std::int64_t>(ok + outliers, 1));
+  return fmt::format("{} vectors: {} ok, {} rejected ({:.1f}%), {} blank, {} masked",
+                     ok + outliers + blank + masked, ok, outliers, 100 * share, blank, masked);
 }
 
 }  // namespace halokit::app

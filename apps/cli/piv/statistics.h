@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "halokit/piv.h"
@@ -10,7 +11,7 @@ namespace halokit::app {
 /// NaN, with the status that the last field had.
 class FieldStatistics {
  public:
-  /// Throws if the field has another size than the first.
+  /// All have one size.
   void add(const PivField& field);
 
   [[nodiscard]] const PivField& mean() const { return mean_; }
@@ -21,6 +22,17 @@ class FieldStatistics {
   PivField mean_;
   std::vector<std::array<double, 2>> squares_;  ///< Of the deviations of u and v.
   std::vector<std::int64_t> counts_;
+};
+
+class StatusCounts {
+ public:
+  void add(const PivField& field);
+
+  /// The share that was rejected is of those that were not blank or masked.
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  std::array<std::int64_t, 4> counts_{};
 };
 
 }  // namespace halokit::app

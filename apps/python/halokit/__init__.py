@@ -44,7 +44,8 @@ from ._iir import IirStream, iir, iir_sections
 from ._matching import Tracker, TrackResult, corr2, match
 from ._peaks import Peaks, find_peaks
 from ._pipelines import pipeline, repeat
-from ._piv import PivField, piv
+from ._piv import piv
+from ._piv_field import PivField
 from ._process import release_memory, use_cached_kernels
 from ._registration import Drifts, Placements, locate, register
 from ._resample import ResampleStream, resample

@@ -80,6 +80,9 @@ class Library:
     def from_host(self, values: Array, like: Array) -> Array:
         return values
 
+    def broadcast(self, array: Array, shape: Shape) -> Array:
+        return self.module.broadcast_to(array, shape)
+
     def to_host(self, array: Array) -> Array:
         """A copy, as NumPy's."""
         return np.array(self.adopt(array))
@@ -190,6 +193,9 @@ class Jax(Imported):
 
     def from_host(self, values: Array, like: Array) -> Array:
         return self.module.device_put(values, like.device)
+
+    def broadcast(self, array: Array, shape: Shape) -> Array:
+        return self.module.numpy.broadcast_to(array, shape)
 
 
 @functools.cache

@@ -131,5 +131,5 @@ def match(
     /,
 ) -> None: ...
 def piv(
-    request: Request, a: Operand, b: Operand, mask: Operand | None, background: Operand | None, /
+    request: Request, a: Operand, b: Operand, mask: Operand | None, background: Operand | None, dense: Operand | None, /
 ) -> NDArray[float64]: ...

@@ -43,6 +43,15 @@ struct OptionReader {
     const auto [x, y] = request.read<std::array<double, 2>>(name, "two numbers (x, y)");
     *field = {x, y};
   }
+  void operator()(std::array<double, 4>* field) const {
+    using Ranges = std::array<std::array<double, 2>, 2>;
+    const auto given = request.read<std::variant<std::array<double, 4>, Ranges>>(
+        name, "the least and the most u, and then v");
+    const Ranges* const ranges = std::get_if<Ranges>(&given);
+    *field = ranges != nullptr
+                 ? std::array{(*ranges)[0][0], (*ranges)[0][1], (*ranges)[1][0], (*ranges)[1][1]}
+                 : std::get<0>(given);
+  }
   void operator()(std::vector<Shape>* field) const {
     field->clear();
     for (const Sides& sides : request.read<std::vector<Sides>>(name, "a list of N or (width, height)"))
@@ -95,6 +104,9 @@ struct OptionDescriber {
   }
   Description operator()(const Point* field) const {
     return {nb::make_tuple(field->x, field->y), "tuple[float, float]"};
+  }
+  Description operator()(const std::array<double, 4>* field) const {
+    return {nb::cast(*field), "Sequence[float] | Sequence[Sequence[float]]"};
   }
   Description operator()(const std::vector<Shape>* field) const {
     nb::list sizes;

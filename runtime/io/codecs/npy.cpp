@@ -180,16 +180,20 @@ Stack open_npy_as(std::string_view bytes, const ReadLimits& limits, std::string 
   return images_of(bytes, header, letters, limits);
 }
 
-void encode_npy_array(std::ostream& out, const nd::ConstView& array, bool is_complex) {
-  std::int64_t bytes = size_of(array.dtype) * (is_complex ? 2 : 1);
-  const std::string dictionary =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<',
-                  is_complex ? fmt::format("c{}", bytes) : stored_type_of(array.dtype),
-                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
+std::string npy_header(std::string_view type, const std::vector<std::int64_t>& shape) {
+  const std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                             type, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   // With the 10 bytes before it and its line feed, the header is a multiple of 64 bytes.
   const auto length = static_cast<std::uint16_t>(round_up(std::ssize(dictionary) + 11, 64) - 10);
-  out << magic << '\1' << '\0' << static_cast<char>(length & 255) << static_cast<char>(length >> 8)
-      << fmt::format("{:{}}\n", dictionary, length - 1);
+  return fmt::format("{}\1{}{}{}{:{}}\n", magic, '\0', static_cast<char>(length & 255),
+                     static_cast<char>(length >> 8), dictionary, length - 1);
+}
+
+void encode_npy_array(std::ostream& out, const nd::ConstView& array, bool is_complex) {
+  std::int64_t bytes = size_of(array.dtype) * (is_complex ? 2 : 1);
+  out << npy_header(fmt::format("{}{}", bytes == 1 ? '|' : '<',
+                                is_complex ? fmt::format("c{}", bytes) : stored_type_of(array.dtype)),
+                    {array.shape.begin(), array.shape.end()});
   for (const std::int64_t extent : array.shape) bytes *= extent;
   out.write(static_cast<const char*>(array.data), bytes);
 }

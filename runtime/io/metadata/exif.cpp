@@ -18,8 +18,9 @@ int add_exif(Metadata& metadata, std::string_view exif) {
   try {
     const Directory main(exif, Directory::first_in(exif));
     const auto set = [&](const Directory::Entry& entry, std::uint64_t value) {
-      if (entry.count == 1)
-        overwrite(entry.values, unsigned_bytes(value, entry.values.size(), main.is_big_endian()));
+      const std::string_view first =
+          entry.values.substr(0, entry.values.size() / std::max<std::size_t>(entry.count, 1));
+      overwrite(first, unsigned_bytes(value, first.size(), main.is_big_endian()));
     };
     const auto exchange = [&](const Directory& directory, std::uint16_t x_tag, std::uint16_t y_tag) {
       const Directory::Entry x = directory.find(x_tag), y = directory.find(y_tag);

@@ -1,52 +1,42 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "generators/piv/abi.h"
-#include "ops/piv/frame_pair.h"
+#include "ops/piv/correlation.h"
+#include "ops/piv/frames.h"
 
 namespace halokit {
 
-/// The size of the transforms for a window.
-Shape plane_shape(Shape window);
-
-/// Correlates the windows of one grid, for one pair of frames or summed over several.
+/// One size of window, from the frames to a field without gaps. All its work is queued on the call's device.
 class Pass {
  public:
-  Pass(const Call& call, const WindowGrid& grid, std::int64_t pairs);
+  /// `previous` is null for the first, and must outlive this. `zero` is a float of 0 in the call's memory.
+  Pass(const Call& call, Arena& arena, const PassSettings& settings, const FramePairs& frames,
+       const Pass* previous, const void* zero, std::int64_t ensemble);
 
-  /// To be called once for each pair.
-  void add(const Call& call, const FramePair& frames);
+  [[nodiscard]] const Correlation& correlation() const { return correlation_; }
 
-  /// Each window's peak, on top of what the frames were deformed by; `predictor` is null if they were not.
-  [[nodiscard]] Field measure(const Predictor* predictor) const;
+  /// Deforms the frames as they are loaded, and correlates them. The arguments are as for `Correlation::add`.
+  void add(const Call& call, std::int64_t index, void* tiles) const;
+  /// After the last `add`. Sets `field`.
+  void validate(const Call& call) const;
+  /// After that. `out` gets the fields of `abi::VectorField`.
+  void describe_vectors(const Call& call, const Records& out) const;
 
-  /// Of one `add`.
-  [[nodiscard]] double flops() const;
+  [[nodiscard]] NodeField field() const { return {settings_.grid, nodes_}; }
 
  private:
-  using Facts = abi::WindowFacts;
-  using Peak = abi::WindowPeak;
+  [[nodiscard]] const Records& correlated() const {
+    return previous_ != nullptr ? frames_.deformed() : frames_.original();
+  }
+  /// For a kernel whose first arguments are what was measured.
+  template <class Entry, class... Arguments>
+  void launch_on_measured(const Call& call, const Entry& variant, Arguments&&... arguments) const;
 
-  /// Windows that follow each other in row order: whole rows of them, or a part of one.
-  struct Batch {
-    Offset first;
-    Shape count;
-  };
-
-  void correlate(const Call& call, const FramePair& frames, const Batch& batch) const;
-  void find_peaks(const Call& call, const ConstView& planes, std::int64_t first) const;
-
-  WindowGrid grid_;
-  Shape plane_;
-  std::int64_t pairs_;
-  std::int64_t added_ = 0;
-  Scratch device_facts_;
-  Scratch device_peaks_;
-  std::optional<Scratch> sums_;  ///< Of the planes, if there are several pairs.
-  std::vector<Facts> facts_;     ///< The most of any pair.
-  std::vector<Peak> peaks_;
+  const PassSettings& settings_;
+  const FramePairs& frames_;
+  const Pass* previous_;
+  const void* zero_;
+  Correlation correlation_;
+  Records candidates_, tested_, filled_, nodes_;
 };
 
 }  // namespace halokit

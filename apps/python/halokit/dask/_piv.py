@@ -10,17 +10,17 @@ import numpy as np
 from .. import _piv
 from .._axes import axes_of
 from .._libraries import to_host
-from .._piv import PivField, Sides
+from .._piv import Sides
+from .._piv_field import FURTHER, PivField
 from .._types import Array, Axes, Device
 from ._windows import Window, as_chunked, map_windows, options_in
-
-VECTOR = np.dtype([(name, _piv.STATUSES.dtype if name == "status" else np.float64) for name in PivField._fields])
 
 
 def _measure(options: dict[str, Any], pair: Array) -> Array:
     field = _piv.piv(pair[:1], pair[1:], **options)
-    vectors = np.empty(field.u.shape, VECTOR)
-    for name, values in field._asdict().items():
+    arrays = {name: getattr(field, name) for name in field._fields + FURTHER if getattr(field, name) is not None}
+    vectors = np.empty(field.u.shape, [(name, values.dtype) for name, values in arrays.items()])
+    for name, values in arrays.items():
         vectors[name] = values
     return vectors
 
@@ -36,6 +36,17 @@ def piv(
     y_up: bool = False,
     scale: float = 1,
     dt: float = 1,
+    taper: float | None = None,
+    highpass: float | None = None,
+    cap: float | None = None,
+    min_quality: float = 1.3,
+    min_correlation: float = 0.1,
+    max_residual: float = 2,
+    limits: Sequence[float] | Sequence[Sequence[float]] | None = None,
+    second_peak: bool = True,
+    from_first: bool = False,
+    dense: bool = False,
+    dense_sigma: float = 2.5,
     axes: Axes = None,
     device: Device = "auto",
     threads: int = 1,
@@ -61,12 +72,13 @@ def piv(
     stride = 2 if pairs == "disjoint" else 1
     if frames.ndim != 3 or len(frames) < 2 or len(frames) % stride != 0:
         raise ValueError(f"piv: an array of {frames.shape} is not (frames, rows, columns) that make {pairs} pairs")
-    _, rows, columns = _measure({**options, "device": "cpu"}, np.zeros((2, *frames.shape[1:]), frames.dtype)).shape
+    model = _measure({**options, "device": "cpu"}, np.zeros((2, *frames.shape[1:]), frames.dtype))
+    _, rows, columns = model.shape
 
     def plan(region: Window) -> tuple[Window, Callable[..., Array]]:
         first = region[0].start * stride
         return (range(first, first + 2), *map(range, frames.shape[1:])), partial(_measure, options)
 
     chunks = (1,) * ((len(frames) - 2) // stride + 1), (rows,), (columns,)
-    vectors = map_windows("piv", [frames], chunks, VECTOR, plan, (options, stride))
-    return PivField._make(vectors[name] for name in PivField._fields)
+    vectors = map_windows("piv", [frames], chunks, model.dtype, plan, (options, stride))
+    return PivField._of(*(vectors[name] for name in model.dtype.names))
