@@ -12,7 +12,7 @@ struct WindowGrid {
 /// (1 - taper * t^2)^2, where t goes from -1 to 1 across a window. Pixels may be multiplied by it along each
 /// axis.
 inline Expr window_weight(const Expr& index, const Expr& side, const Expr& taper) {
-  const Expr t = Halide::cast<float>(2 * index + 1 - side) * (1 / Halide::cast<float>(side));
+  const Expr t = Halide::cast<float>(2 * index + 1 - side) * strict_float(1 / Halide::cast<float>(side));
   const Expr root = 1 - taper * t * t;
   return root * root;
 }

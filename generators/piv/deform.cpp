@@ -28,6 +28,7 @@ class Deform : public KernelGenerator<Deform> {
     out = stages.output;
     start_at_origin(frames, field, out);
     require_multiple(out, 0, abi::piv_unit);
+    require_multiple(out, 2, 2);
     if (on_gpu()) {
       schedules::schedule_deform_cuda(stages, tuning);
     } else {

@@ -39,8 +39,7 @@ inline DisplacementStages find_displacements(const Halide::Func& planes, const H
     return Tuple{max(best[0], other[0]), select(other[0] > best[0], other[1], best[1])};
   };
   const auto is_far = [](const Expr& offset, const Expr& period) {
-    const Expr distance = max(offset, -offset);
-    return distance > 2 && distance < period - 2;
+    return abs(offset) - 3 < Halide::cast<std::uint32_t>(period - 5);  // Under 3 wraps around.
   };
   const auto wrapped = [](const Expr& index, const Expr& period) {
     return clamp(select(index < 0, index + period, index >= period, index - period, index), 0, period - 1);

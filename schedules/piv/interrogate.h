@@ -10,17 +10,19 @@ inline void schedule_interrogate_cpu(algorithms::InterrogateStages& stages, cons
                                      const Halide::Target& target) {
   const int lanes = target.natural_vector_size<float>();
   const Halide::Var lane = stages.partial.args()[0];
-  const Halide::Var i = stages.facts.args()[1];
+  const Halide::Var i = stages.facts.args()[1], j = stages.facts.args()[2];
   const Halide::Var part("part");
+  const Halide::RVar band("band"), row("row");
   stages.facts.unroll(stages.facts.args()[0]);
   stages.totals.compute_at(stages.facts, i);
-  stages.partial.compute_at(stages.facts, i).vectorize(lane);
+  // A few rows at a time through all the windows, as a window has more rows than the processor prefetches.
+  stages.partial.compute_at(stages.facts, j).vectorize(lane);
   stages.partial.update()
       .split(lane, part, lane, lanes)
-      .reorder(lane, stages.pixels.y, stages.pixels.x, part)
+      .split(stages.pixels.y, band, row, knobs.rows, Halide::TailStrategy::GuardWithIf)
+      .reorder(lane, row, stages.pixels.x, part, i, band)
       .vectorize(lane)
       .unroll(part)
-      .unroll(stages.pixels.y, knobs.rows, Halide::TailStrategy::GuardWithIf)
       .never_partition_all();
 
   const std::vector<Halide::Var> args = stages.tiles.args();
@@ -70,13 +72,21 @@ inline void schedule_interrogate_cuda(algorithms::InterrogateStages& stages, con
 
   const Halide::Var frame = stages.energies.args()[0], w = stages.energies.args()[1];
   stages.energies.gpu_threads(frame).gpu_blocks(w);
-  Halide::Func lanes = stages.lane_energies.in()
-                           .compute_at(stages.energies, w)
-                           .store_in(MemoryType::GPUShared)
-                           .gpu_threads(lane, frame);
-  stages.lane_energies.compute_at(lanes, lane)
+  const auto of_window = [&](Halide::Func stage) {
+    return stage.in().compute_at(stages.energies, w).store_in(MemoryType::GPUShared);
+  };
+  Halide::Func rows = stages.lane_energies.update()
+                          .split(stages.pixels.y, round, turn, knobs.rows, Halide::TailStrategy::GuardWithIf)
+                          .rfactor(turn, row);
+  rows.compute_at(of_window(rows).reorder(frame, lane, row).unroll(frame).gpu_threads(lane, row), lane)
+      .unroll(frame)
       .update()
-      .unroll(stages.pixels.y, knobs.rows, Halide::TailStrategy::GuardWithIf);
+      .reorder(frame, stages.pixels.x, round)
+      .unroll(frame)
+      .never_partition_all();
+  stages.lane_energies.compute_at(of_window(stages.lane_energies).gpu_threads(lane, frame), lane)
+      .update()
+      .unroll(turn);
 }
 
 }  // namespace halokit::schedules

@@ -74,9 +74,9 @@ def piv(
         return _dense_field(call, (second, *extras), batch, y_up, scale)
     vectors = _native.piv(call.request, call.input, second, *extras, None)
     vectors = vectors.reshape(-1, *batch, *vectors.shape[2:])
-    numbers = call.from_host(vectors[:-1])
-    x, y, u, v, quality, *further = (numbers[index] for index in range(len(numbers)))
-    return PivField._of(x, y, u, v, quality, STATUSES[vectors[-1].astype(np.intp)], *further)
+    numbers = call.from_host(vectors[:5])
+    status = STATUSES.take(vectors[5].astype(np.intp))
+    return PivField._of(*(numbers[index] for index in range(5)), status, pending=vectors[6:])
 
 
 def _dense_field(call: Call, others: tuple[Any, Any, Any], batch: Shape, y_up: bool, scale: float) -> PivField:

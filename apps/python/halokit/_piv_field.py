@@ -47,20 +47,34 @@ class PivField(_Vectors):
     a NaN. They are exact for a linear field.
     """
 
-    uncertainty: Array = None
-    """About two in three vectors that are ok lie within this of the displacement. It is NaN for the others."""
-    correlation: Array = None
-    """The windows' correlation coefficient at the peak. A dense field lacks it, and the next two."""
-    raw_u: Array = None
-    """Of the highest peak, whether it was rejected or not."""
-    raw_v: Array = None
+    _pending: Array = None
+    """FURTHER on the host. Few callers want them, so each goes to the device when it is asked for."""
 
     @classmethod
-    def _of(cls, *arrays: Array) -> Self:
+    def _of(cls, *arrays: Array, pending: Array = None) -> Self:
         """From the six of the tuple, and then some of FURTHER."""
         field = cls._make(arrays[:6])
-        vars(field).update(zip(FURTHER, arrays[6:], strict=False))
+        vars(field).update(zip(FURTHER, arrays[6:], strict=False), _pending=pending)
         return field
+
+    @cached_property
+    def uncertainty(self) -> Array:
+        """About two in three vectors that are ok lie within this of the displacement. It is NaN for the others."""
+        return self._further("uncertainty")
+
+    @cached_property
+    def correlation(self) -> Array:
+        """The windows' correlation coefficient at the peak. It is None in a dense field, as are the next two."""
+        return self._further("correlation")
+
+    @cached_property
+    def raw_u(self) -> Array:
+        """Of the highest peak, whether it was rejected or not."""
+        return self._further("raw_u")
+
+    @cached_property
+    def raw_v(self) -> Array:
+        return self._further("raw_v")
 
     def vorticity(self) -> Array:
         """dv/dx - du/dy. With y down, a clockwise turn on the screen is positive."""
@@ -80,6 +94,9 @@ class PivField(_Vectors):
         """Writes one pair's field as the command does: .csv, OpenPIV's .txt, .vtk or .npz, which also takes a batch."""
         arrays = {name: getattr(self, name) for name in (*self._fields, *FURTHER)}
         save_field(path, {name: to_host(array) for name, array in arrays.items() if array is not None})
+
+    def _further(self, name: str) -> Array:
+        return None if self._pending is None else self._beside_u(self._pending[FURTHER.index(name)])
 
     def _beside_u(self, values: Array) -> Array:
         return library_of(self.u.__class__).from_host(values, self.u)

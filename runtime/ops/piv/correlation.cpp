@@ -21,7 +21,7 @@ using abi::floats_in;
 constexpr DType real = DType::float32;
 
 /// The points of a run. On the CPU, its tiles and spectra then stay in a core's own cache.
-constexpr std::int64_t cpu_run_points = 8 << 10;
+constexpr std::int64_t cpu_run_points = 32 << 10;
 constexpr std::int64_t gpu_run_points = 16 << 20;
 
 /// `tiles` has a row for each frame. The planes take the place of the first.

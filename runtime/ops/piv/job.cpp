@@ -11,10 +11,6 @@
 namespace halokit {
 namespace {
 
-static_assert(abi::status_outlier == static_cast<int>(PivStatus::outlier) &&
-              abi::status_blank == static_cast<int>(PivStatus::blank) &&
-              abi::status_masked == static_cast<int>(PivStatus::masked));
-
 // For each point of a correlation plane, with all that leads to it, and for each pixel of a dense field, on
 // one Xeon core.
 constexpr double cpu_point_seconds = 7e-9, cpu_dense_seconds = 1.5e-7;
@@ -60,35 +56,6 @@ void report_passes(const Call& call, const PivSettings& settings, const PivWork&
                                      describe(plane_shape(settings.passes.back().grid.window)));
 }
 
-/// Waits for the vectors, and adds a field for each pair.
-void fetch_fields(const Call& call, const PivSettings& settings, const Records& vectors,
-                  std::vector<PivField>& fields) {
-  const Batch& planes = vectors.planes();
-  const Scratch fetched(call.on_host(), {planes.items, planes.item_stride}, DType::float32);
-  download(call, dense_view(planes.data, fetched.view().shape, DType::float32, planes.memory),
-           fetched.data());
-  const WindowGrid& grid = settings.passes.back().grid;
-  const double along_x = settings.speed(0), along_y = settings.speed(1);
-  for (std::int64_t pair = 0; pair < vectors.pairs(); ++pair) {
-    PivField& field = fields.emplace_back(PivField{grid.count.rows, grid.count.columns, {}});
-    field.vectors.reserve(grid.count.samples());
-    for (std::int64_t row = 0; row < field.rows; ++row) {
-      const float* record = static_cast<const float*>(fetched.data()) +
-                            pair * abi::vector_fields * planes.item_stride + row * planes.strides.row;
-      for (std::int64_t column = 0; column < field.columns; ++column, ++record) {
-        const auto at = [&](abi::VectorField which) -> double { return record[which * planes.item_stride]; };
-        const Point place =
-            settings.place_of(grid.x_of(column) + at(abi::vector_x), grid.y_of(row) + at(abi::vector_y));
-        field.vectors.push_back({place.x, place.y, at(abi::vector_u) * along_x, at(abi::vector_v) * along_y,
-                                 at(abi::vector_quality),
-                                 static_cast<PivStatus>(static_cast<int>(at(abi::vector_status))),
-                                 at(abi::vector_uncertainty) * along_x, at(abi::vector_correlation),
-                                 at(abi::vector_raw_u) * along_x, at(abi::vector_raw_v) * along_y});
-      }
-    }
-  }
-}
-
 /// Of one pair.
 Cost cost_of(const PivSettings& settings, const Call& cpu, bool on_gpu) {
   bool needs_cufft = false;
@@ -125,7 +92,7 @@ void PivJob::check(const ConstView& a, const ConstView& b) const {
 }
 
 template <class Body>
-auto PivJob::on_device(const ConstView& first, std::int64_t pairs, Execution execution, const Body& body) {
+void PivJob::on_device(const ConstView& first, std::int64_t pairs, Execution execution, const Body& body) {
   if (execution.device == Device::automatic) execution.device = planned_.device;
   if (execution.threads == 0) execution.threads = planned_.threads;
   if (execution.overrides == nullptr) execution.overrides = planned_.overrides;
@@ -134,13 +101,10 @@ auto PivJob::on_device(const ConstView& first, std::int64_t pairs, Execution exe
   const auto cost = [&](const Call& cpu, bool on_gpu) {
     return gpu_ ? Cost{on_gpu == (*gpu_ != nullptr) ? 0 : HUGE_VAL} : cost_of(settings_, cpu, on_gpu);
   };
-  return Executor::on_best_device(
-      execution, first, traffic, cost, Capture::refused, [&](const Executor& executor) {
-        if (std::exchange(gpu_, executor.call().queue.gpu) != executor.call().queue.gpu) offsets_.reset();
-        std::vector<PivField> fields;
-        executor.timed([&] { body(executor, fields); });
-        return fields;
-      });
+  Executor::on_best_device(execution, first, traffic, cost, Capture::refused, [&](const Executor& executor) {
+    if (std::exchange(gpu_, executor.call().queue.gpu) != executor.call().queue.gpu) offsets_.reset();
+    executor.timed([&] { body(executor); });
+  });
 }
 
 ConstView PivJob::offsets(const Call& call, std::optional<Scratch>& passing, const View& zeros) {
@@ -158,10 +122,10 @@ ConstView PivJob::offsets(const Call& call, std::optional<Scratch>& passing, con
   return held->view();
 }
 
-std::vector<PivField> PivJob::run(const ConstBatch& a, const ConstBatch& b, const std::optional<Batch>& dense,
-                                  const Execution& execution) {
+void PivJob::run(const ConstBatch& a, const ConstBatch& b, const std::optional<Batch>& dense,
+                 const Execution& execution, VectorPlanes& out, std::int64_t place) {
   check(a, b);
-  return on_device(a, a.items, execution, [&](const Executor& executor, std::vector<PivField>& fields) {
+  on_device(a, a.items, execution, [&](const Executor& executor) {
     executor.check_beside_input(b, "other frame");
     const Call call = executor.call().unreported();
     const std::int64_t pixels = call.on_gpu() ? gpu_group_pixels : cpu_group_pixels * call.threads;
@@ -191,14 +155,21 @@ std::vector<PivField> PivJob::run(const ConstBatch& a, const ConstBatch& b, cons
       if (dense)
         refine_densely(call, settings_, work.frames, work.passes.back().field(), work.vectors,
                        crop_items(*dense, first, pairs));
-      fetch_fields(call, settings_, work.vectors, fields);
+      out.fetch(call, work.vectors, place + first);
       report_passes(executor.call(), settings_, work, 1);
     }
   });
 }
 
-PivField PivJob::run_ensemble(std::int64_t pairs, const PivPlan::PairSource& source,
-                              const Execution& execution) {
+VectorPlanes PivJob::run(const ConstBatch& a, const ConstBatch& b, const std::optional<Batch>& dense,
+                         const Execution& execution) {
+  VectorPlanes out(settings_, a.items);
+  run(a, b, dense, execution, out, 0);
+  return out;
+}
+
+VectorPlanes PivJob::run_ensemble(std::int64_t pairs, const PivPlan::PairSource& source,
+                                  const Execution& execution) {
   if (pairs < 1) fail("there must be at least one pair, not {}", pairs);
   if (settings_.options.dense)
     fail("a dense field is fitted to one pair, so it cannot be that of an ensemble");
@@ -208,29 +179,30 @@ PivField PivJob::run_ensemble(std::int64_t pairs, const PivPlan::PairSource& sou
     return frames;
   };
   std::optional<std::array<ConstView, 2>> at_hand = ask(0);
-  if (pairs == 1) return std::move(run((*at_hand)[0], (*at_hand)[1], std::nullopt, execution).front());
+  if (pairs == 1) return run((*at_hand)[0], (*at_hand)[1], std::nullopt, execution);
   const ConstView first = at_hand->front();
-  return std::move(
-      on_device(first, pairs, execution, [&](const Executor& executor, std::vector<PivField>& fields) {
-        const Call call = executor.call().unreported();
-        const InArena<PivWork> held(call, call, settings_, 1, pairs);
-        const PivWork& work = *held;
-        std::optional<Scratch> passing;
-        const ConstView added = offsets(call, passing, work.zeros);
-        for (const Pass& pass : work.passes) {
-          for (std::int64_t index = 0; index < pairs; ++index) {
-            const std::array<ConstView, 2> frames = at_hand ? *std::exchange(at_hand, {}) : ask(index);
-            for (const ConstView& frame : frames) executor.check_beside_input(frame, "other frame");
-            work.frames.load(call, {frames[0], frames[1]}, added);
-            call.wait();  // The source may reuse their memory.
-            pass.add(call, index, work.tiles);
-          }
-          pass.validate(call);
-        }
-        work.passes.back().describe_vectors(call, work.vectors);
-        fetch_fields(call, settings_, work.vectors, fields);
-        report_passes(executor.call(), settings_, work, pairs);
-      }).front());
+  VectorPlanes out(settings_, 1);
+  on_device(first, pairs, execution, [&](const Executor& executor) {
+    const Call call = executor.call().unreported();
+    const InArena<PivWork> held(call, call, settings_, 1, pairs);
+    const PivWork& work = *held;
+    std::optional<Scratch> passing;
+    const ConstView added = offsets(call, passing, work.zeros);
+    for (const Pass& pass : work.passes) {
+      for (std::int64_t index = 0; index < pairs; ++index) {
+        const std::array<ConstView, 2> frames = at_hand ? *std::exchange(at_hand, {}) : ask(index);
+        for (const ConstView& frame : frames) executor.check_beside_input(frame, "other frame");
+        work.frames.load(call, {frames[0], frames[1]}, added);
+        call.wait();  // The source may reuse their memory.
+        pass.add(call, index, work.tiles);
+      }
+      pass.validate(call);
+    }
+    work.passes.back().describe_vectors(call, work.vectors);
+    out.fetch(call, work.vectors, 0);
+    report_passes(executor.call(), settings_, work, pairs);
+  });
+  return out;
 }
 
 }  // namespace halokit

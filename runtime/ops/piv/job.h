@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exec/executor.h"
-#include "ops/piv/settings.h"
+#include "ops/piv/vector_planes.h"
 
 namespace halokit {
 
@@ -14,18 +14,23 @@ class PivJob {
 
   /// The field of the windows for each pair. With `dense`, that gets the channels of `PivPlan::run_dense` for
   /// each.
-  std::vector<PivField> run(const ConstBatch& a, const ConstBatch& b, const std::optional<Batch>& dense,
-                            const Execution& execution);
+  VectorPlanes run(const ConstBatch& a, const ConstBatch& b, const std::optional<Batch>& dense,
+                   const Execution& execution);
 
-  PivField run_ensemble(std::int64_t pairs, const PivPlan::PairSource& source, const Execution& execution);
+  /// The same, as the pairs of `out` from `place` on.
+  void run(const ConstBatch& a, const ConstBatch& b, const std::optional<Batch>& dense,
+           const Execution& execution, VectorPlanes& out, std::int64_t place);
+
+  VectorPlanes run_ensemble(std::int64_t pairs, const PivPlan::PairSource& source,
+                            const Execution& execution);
 
   [[nodiscard]] const PivSettings& settings() const { return settings_; }
 
  private:
   void check(const ConstView& a, const ConstView& b) const;
-  /// Returns `body(executor)` on the device that suits so many pairs like `first`.
+  /// Runs `body(executor)` on the device that suits so many pairs like `first`.
   template <class Body>
-  auto on_device(const ConstView& first, std::int64_t pairs, Execution execution, const Body& body);
+  void on_device(const ConstView& first, std::int64_t pairs, Execution execution, const Body& body);
   /// The settings', or else `zeros` for each row.
   ConstView offsets(const Call& call, std::optional<Scratch>& passing, const View& zeros);
 

@@ -39,7 +39,7 @@ PivField field_of_pixels(PivJob& job, const ConstView& a, const ConstView& b, co
 
 PivField field_of_pair(PivJob& job, const ConstView& a, const ConstView& b, const Execution& execution) {
   return job.settings().options.dense ? field_of_pixels(job, a, b, execution)
-                                      : std::move(job.run(a, b, std::nullopt, execution).front());
+                                      : job.run(a, b, std::nullopt, execution).field(0);
 }
 
 ConstBatch pairs_in(const nd::ConstView& frames, std::string_view what) {
@@ -85,12 +85,14 @@ std::vector<PivField> PivPlan::run_each(const nd::ConstView& a, const nd::ConstV
     const ConstBatch firsts = pairs_in(a, "first frames"), seconds = pairs_in(b, "second frames");
     if (firsts.items != seconds.items)
       fail("there are {} first frames, but {} second ones", firsts.items, seconds.items);
+    std::optional<VectorPlanes> planes;
     if (!job.settings().options.dense && firsts.items > 0)
-      return job.run(firsts, seconds, std::nullopt, execution);
+      planes.emplace(job.run(firsts, seconds, std::nullopt, execution));
     std::vector<PivField> fields(firsts.items);
     for (std::int64_t pair = 0; pair < firsts.items; ++pair)
       fields[pair] =
-          field_of_pixels(job, crop_items(firsts, pair, 1), crop_items(seconds, pair, 1), execution);
+          planes ? planes->field(pair)
+                 : field_of_pixels(job, crop_items(firsts, pair, 1), crop_items(seconds, pair, 1), execution);
     return fields;
   });
 }
@@ -99,12 +101,12 @@ PivField PivPlan::run_dense(ConstView a, ConstView b, View out, const Execution&
   return with_plan(state_, [&](PivJob& job) {
     const Shape frame = job.settings().frame;
     check_output(out, {frame.rows, frame.columns, abi::pixel_fields});
-    return std::move(job.run(a, b, out, execution).front());
+    return job.run(a, b, out, execution).field(0);
   });
 }
 
 PivField PivPlan::ensemble(std::int64_t pairs, const PairSource& source, const Execution& execution) {
-  return with_plan(state_, [&](PivJob& job) { return job.run_ensemble(pairs, source, execution); });
+  return with_plan(state_, [&](PivJob& job) { return job.run_ensemble(pairs, source, execution).field(0); });
 }
 
 PivField piv(ConstView a, ConstView b, const PivOptions& options, const Execution& execution) {
