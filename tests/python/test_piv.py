@@ -1,6 +1,8 @@
 """How right PIV's vectors are, and whether it knows."""
 
 import os
+import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -160,6 +162,19 @@ def test_a_batch_gives_what_its_pairs_give(place, dense):
         for name in ("x", "y", "u", "v", "uncertainty"):
             assert_allclose(place.get(getattr(batch, name))[index], getattr(alone, name), atol=0.02)
         assert_allclose(place.get(batch.vorticity())[index], alone.vorticity(), atol=0.01)
+
+
+def test_the_example_draws_a_vortex(tmp_path, monkeypatch, capsys):
+    image = pytest.importorskip("PIL.Image")
+    pytest.importorskip("matplotlib")
+    paths = [tmp_path / name for name in ("a.tif", "b.tif", "figure.png")]
+    for frame, path in zip(particle_pair(lambda x, y: ((y - 128) / 50, (128 - x) / 50)), paths, strict=False):
+        image.fromarray(frame.astype(np.float32)).save(path)
+    monkeypatch.setattr(sys, "argv", ["vorticity.py", *map(str, paths)])
+    runpy.run_path(Path(__file__).parents[2] / "apps" / "examples" / "vorticity.py", run_name="__main__")
+    assert "100.0% of 225" in capsys.readouterr().out
+    red, _, blue = np.asarray(image.open(paths[2]))[200:500, 300:600, :3].mean((0, 1))
+    assert red > 2 * blue  # It turns anticlockwise.
 
 
 def test_a_field_is_saved_by_extension(tmp_path):
