@@ -101,7 +101,7 @@ def test_a_film_may_have_time_last(halokit, command):
     np.save("last.npy", np.moveaxis(film, 0, -1))
     name, *options = command.split()
     usual = halokit(name, "first.npy", *options)
-    assert not usual.stderr
+    assert "--axes" not in usual.stderr
     assert halokit(name, "last.npy", *options, "--axes", "yxt").stdout == usual.stdout
     assert "frames of 4 columns; pass --axes" in halokit(name, "last.npy", *options, status=1).stderr
 

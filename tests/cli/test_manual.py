@@ -39,6 +39,9 @@ def make_inputs(camera):
             Image.fromarray(frame).save(f"{folder}/{index}.png")
     for name, pixels in [("a", frames[0]), ("b", frames[1]), ("stack", frames), ("psf", frames[:3, :5, :5])]:
         tifffile.imwrite(f"{name}.tif", pixels, photometric="minisblack")
+    cells = np.broadcast_to(frames[:2, None, None], (2, 13, 2, 192, 192))
+    tifffile.imwrite("cells.tif", cells, imagej=True, metadata={"axes": "TZCYX"})
+    Path("force.csv").write_text("time (s),force\n" + "".join(f"{row / 100},{row % 7}\n" for row in range(50)))
     for name, array in [
         ("frames", frames),
         ("frame", frames[0]),

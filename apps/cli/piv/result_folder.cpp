@@ -42,18 +42,18 @@ ResultFolder::ResultFolder(const fs::path& folder, std::vector<std::string> name
       resume_(resume),
       record_(folder) {
   const std::string& earlier = record_.earlier_settings;
-  const std::string continued = settings_.line + "; begun by version 1";
-  continues_version_1_ = resume && !earlier.empty() && earlier != settings_.line;
+  const std::string line = settings_.line(), continued = line + "; begun by version 1";
+  continues_version_1_ = resume && !earlier.empty() && earlier != line;
   if (continues_version_1_ && earlier != continued) {
-    if (earlier != settings_.line_of_version_1)
-      fail("cannot resume: {} was begun with \"{}\", not \"{}\"", folder.string(), earlier, settings_.line);
+    if (earlier != settings_.line_of_version_1())
+      fail("cannot resume: {} was begun with \"{}\", not \"{}\"", folder.string(), earlier, line);
     adopt_version_1();
   }
   refuse_leftovers();
   for (auto& [file, fingerprint] : record_.fingerprints) {
     if (!resume) fingerprint = void_result;
   }
-  record_.begin(continues_version_1_ ? continued : settings_.line);
+  record_.begin(continues_version_1_ ? continued : line);
 }
 
 std::vector<FieldFormat> ResultFolder::formats() const {

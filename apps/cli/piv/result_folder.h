@@ -5,22 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "piv/field_file.h"
 #include "piv/run_record.h"
+#include "piv/run_settings.h"
 #include "piv/statistics.h"
 
 namespace halokit::app {
 
-/// What the files of a run depend on, besides their frames.
-struct RunSettings {
-  std::string line;
-  std::string line_of_version_1;  ///< Empty if that version could not make such a run.
-  Shape grid;
-  std::vector<FieldExtra> extras;
-  FieldFormat format;  ///< Written beside the CSV files, from which a run resumes.
-};
-
-/// A folder with a file for each pair, their mean and RMS, and the record of what made them.
+/// A folder with a file for each pair, their mean and RMS, and the record of what made them. A run resumes
+/// from CSV files, so another format is written beside them.
 class ResultFolder {
  public:
   /// `names` has one for each pair. With `resume`, pairs that a run with these settings finished are kept.

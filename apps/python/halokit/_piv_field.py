@@ -125,7 +125,7 @@ class DenseField(PivField):
     """Its statuses stay numbers until they are asked for, as a string for each pixel takes longer than the field."""
 
     @cached_property
-    def status(self) -> Array:  # type: ignore[override]
+    def status(self) -> Array:
         codes = to_host(super().__getitem__(5))
         return codes if codes.dtype.kind == "U" else STATUSES[codes.astype(np.intp)]
 

@@ -1,6 +1,6 @@
 """Vector fields and tracks, in the coordinates of their images."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,7 +34,7 @@ def _prepare(axes: Axes | None, image: Any, y_up: bool, scale: float) -> Axes:
 
 def _paint(axes: Axes, field: "PivField", behind: Any, opacity: float) -> None:
     """The values as colours, with a bar. Those of both signs get a scale that is white at zero."""
-    quantities = {
+    quantities: dict[str, Callable[[], Any]] = {
         "speed": lambda: np.hypot(_on_host(field.u), _on_host(field.v)),
         "vorticity": field.vorticity,
         "divergence": field.divergence,
