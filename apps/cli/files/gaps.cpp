@@ -44,7 +44,7 @@ void Gaps::put_back(Array& result, const Overlay& overlay, std::uint8_t* mask) c
   const Shape in = stored_.shape(), out = result.shape();
   const std::int64_t in_rows = in.rows / overlay.input_depth, out_rows = out.rows / overlay.result_depth;
   const auto* const was_present = static_cast<const std::uint8_t*>(image_->mask.data());
-  const auto [left, top, front] = overlay.first;
+  const std::int64_t left = overlay.first[0], top = overlay.first[1], front = overlay.first[2];
   visit_reals(result, [&]<class Real>(std::span<Real> samples) {
     for (std::int64_t row = 0; row < out.rows; ++row) {
       const std::int64_t z = front + row / out_rows, y = top + row % out_rows;

@@ -90,7 +90,7 @@ void move_georeference(std::vector<Block>& blocks, const Change::Map& to_source)
   auto m = values_of_tag<double>(blocks, transformation_tag);
   if (scale.size() == 3 && tie.size() == 6) {
     m.assign(16, 0);
-    for (const int axis : {0, 1, 2}) {
+    for (const std::size_t axis : {0, 1, 2}) {
       m[5 * axis] = axis == 1 ? -scale[axis] : scale[axis];
       m[4 * axis + 3] = tie[3 + axis] - tie[axis] * m[5 * axis];
     }

@@ -125,8 +125,8 @@ void rewrite_scale(Node pixels, const Rewriting& result) {
 void rewrite_image(Node pixels, std::int64_t first, std::int64_t pages, const Rewriting& result) {
   const Shape shape = result.pages.shape;
   std::string order = "XY";
-  for (auto axis = result.axes.rbegin(); axis != result.axes.rend(); ++axis) {
-    if (axis->letter != '?') order += of_axis("", axis->letter);
+  for (const PageAxis& axis : result.axes) {
+    if (axis.letter != '?') order.insert(2, of_axis("", axis.letter));
   }
   for (const char letter : {'z', 'c', 't'}) {
     if (order.find(of_axis("", letter)) == std::string::npos) order += of_axis("", letter);

@@ -90,14 +90,15 @@ Kinds commonest_row(Lines some, char delimiter) {
   std::map<Kinds, std::size_t> numbers_of_kind;
   std::pair<std::size_t, Kinds> best;
   for (const Line& line : some) {
-    Kinds kinds = kinds_of(line, delimiter), key = kinds;
+    const Kinds kinds = kinds_of(line, delimiter);
+    Kinds key = kinds;
     std::ranges::replace_if(key, std::not_fn(is_measured), CellKind::empty);
     while (!key.empty() && key.back() == CellKind::empty) key.pop_back();
     // A setting is a name and a value; a row without a name counts for more.
     const bool is_named = std::ranges::count(kinds, CellKind::word) > 0;
     const std::size_t numbers = numbers_of_kind[key] +=
         std::ranges::count(key, CellKind::number) * (is_named ? 1 : 8);
-    if (numbers > 0 && numbers >= best.first) best = {numbers, std::move(kinds)};
+    if (numbers > 0 && numbers >= best.first) best = {numbers, kinds};
   }
   return best.second;
 }
