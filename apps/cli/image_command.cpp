@@ -158,10 +158,8 @@ io::Image ImageCommand::read_paired(const Items& images, const io::Image& input,
 
 /// Pictures keep the input's depth unless told otherwise.
 io::WriteOptions ImageCommand::write_options(const io::Image& input) const {
-  const DType depth = stored_type();
-  const bool deep = depth == DType::uint16 || depth == DType::int16;
   io::WriteOptions options{dtype_, dtype_ ? 0 : input.maxval, normalize_, input.has_alpha};
-  if (!options.dtype && io::is_picture(output_)) options.dtype = deep ? DType::uint16 : DType::uint8;
+  if (!options.dtype && io::is_picture(output_)) options.dtype = picture_type(stored_type());
   if (!options.dtype && gaps_.are_nan()) options.dtype = natural_;
   return options;
 }

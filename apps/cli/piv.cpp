@@ -53,7 +53,8 @@ class Piv : public Command {
     add_flag_for(parser_, {"format", "", &run_.format})
         ->description("The format of --out (default: by its extension); a folder gets it beside CSV");
     const auto add_columns = [this](const std::vector<std::string>& names) {
-      for (const std::string& name : names) run_.extras.push_back(value_named<FieldExtra>(name, "a column"));
+      for (const std::string& name : names)
+        run_.extras.push_back(value_named<io::FieldExtra>(name, "a column"));
     };
     parser_
         .add_option_function<std::vector<std::string>>("--columns", add_columns,
@@ -61,7 +62,7 @@ class Piv : public Command {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember(
-            std::vector<std::string>(names_of<FieldExtra>.begin(), names_of<FieldExtra>.end())));
+            std::vector<std::string>(names_of<io::FieldExtra>.begin(), names_of<io::FieldExtra>.end())));
     parser_.add_option("--preview", preview_, "A picture of the arrows; a folder for several pairs");
     parser_.add_flag("--resume", resume_, "Keep the pairs that are finished in the folder")
         ->needs(out)
@@ -71,7 +72,7 @@ class Piv : public Command {
 
   void run() override {
     Sequence frames(paths_, limits(), run_.sequence);
-    image_ = frames.read_first().shape();
+    image_ = frames.read_first().grey.shape();
     run_.frame = frame_shape(image_, run_.pairing);
     run_.images = frames.size();
     if (run_.pairing == Pairing::halves) frames.interleave_halves();
@@ -85,8 +86,8 @@ class Piv : public Command {
     if (!run_.mask.empty())
       run_.options.mask = mask.emplace(run_.mask, limits(), run_.sequence.axes.letters, 0).view();
     // Bad options are refused before the frames are read for a background.
-    const PivSettings checked(run_.frame, run_.options, {});
-    run_.grid = run_.options.dense ? run_.frame : checked.passes.back().grid.count;
+    const Shape windows = checked_grids(run_.frame, run_.options).back().count;
+    run_.grid = run_.options.dense ? run_.frame : windows;
 
     preview_is_folder_ = !preview_.empty() && (several || names_folder(preview_));
     check_outputs(frames, firsts);
@@ -127,6 +128,7 @@ class Piv : public Command {
     } else if (!run_.background.empty()) {
       run_.options.background =
           given_background_.emplace(run_.sequence.image(run_.background, limits())).view();
+      checked_grids(run_.frame, run_.options);  // Before a folder is begun.
     }
   }
 
@@ -158,7 +160,7 @@ class Piv : public Command {
     progress.clear();
     finish_computing(2 * std::ssize(firsts) * dense_bytes(run_.frame, latest[0].dtype));
     statuses_.add(field);
-    write_field(out_.empty() ? "/dev/stdout" : out_, FieldTable(field, run_.extras), run_.format);
+    write_field(out_.empty() ? "/dev/stdout" : out_, io::FieldTable(field, run_.extras), run_.format);
     preview(latest[0], field, ensemble_ ? "ensemble" : frames.stem(0));
   }
 
@@ -167,12 +169,9 @@ class Piv : public Command {
     names.reserve(firsts.size());
     for (const std::int64_t first : firsts) names.push_back(frames.stem(first));
     load_background(frames);
-    PivPlan plan(run_.frame, run_.options, std::ssize(firsts));
     ResultFolder folder(out_, names, run_, resume_);
-    if (folder.continues_version_1()) {
-      run_.options.taper = 0;  // As in the pairs that it has.
-      plan = PivPlan(run_.frame, run_.options, std::ssize(firsts));
-    }
+    if (folder.continues_version_1()) run_.options.taper = 0;  // As in the pairs that it has.
+    PivPlan plan(run_.frame, run_.options, std::ssize(firsts));
 
     PairQueue pairs(frames, firsts, run_.pairing, image_, threads());
     ProgressMeter progress("pairs", std::ssize(firsts));

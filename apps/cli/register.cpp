@@ -22,16 +22,14 @@ constexpr std::int64_t block_bytes = 64 << 20;
 /// Writes the aligned pages of all channels and slices: to one file, or as the files of a folder.
 class AlignedPages {
  public:
-  AlignedPages(std::filesystem::path path, const Sequence& frames)
+  AlignedPages(std::filesystem::path path, const Sequence& frames, const Sequence::FirstFrame& first)
       : path_(std::move(path)), pages_(frames.pages().size()) {
-    const io::Image first = frames.pages().read(0);
     std::error_code unknown;
     if (!path_.has_filename() || std::filesystem::is_directory(path_, unknown) || !path_.has_extension()) {
-      const DType dtype = first.pixels.dtype();
-      extension_ = dtype == DType::uint8 || dtype == DType::uint16 ? "png" : "tif";
+      extension_ = first.dtype == DType::uint8 || first.dtype == DType::uint16 ? "png" : "tif";
       return;
     }
-    file_.emplace(path_, frames.page_axes(), std::nullopt, io::ArrayLayout{}, first.pixels.shape().channels);
+    file_.emplace(path_, frames.page_axes(), std::nullopt, io::ArrayLayout{}, first.channels);
   }
 
   [[nodiscard]] std::vector<std::filesystem::path> files() const {
@@ -90,14 +88,14 @@ class Register : public Command {
     io::RowWriter rows(out_);
     const Sequence frames(paths_, limits(), sequence_);
     if (const auto mixed = two_series_in(frames)) warn(*mixed + ", but are registered as one");
-    Grey reference = frames.read_first();
+    Sequence::FirstFrame first = frames.read_first();
     std::optional<AlignedPages> aligned;
     std::vector<std::filesystem::path> inputs = paths_, outputs;
-    if (!aligned_.empty()) outputs = aligned.emplace(aligned_, frames).files();
+    if (!aligned_.empty()) outputs = aligned.emplace(aligned_, frames, first).files();
     inputs.push_back(reference_);
     outputs.push_back(out_);
     check_inputs_survive(frames.pages(), inputs, outputs);
-    if (!reference_.empty()) reference = sequence_.image(reference_, limits());
+    const Grey reference = reference_.empty() ? std::move(first.grey) : sequence_.image(reference_, limits());
 
     const Shape shape = reference.shape();
     const std::int64_t most =

@@ -8,8 +8,8 @@
 #include "core/fail.h"
 #include "core/views.h"
 #include "halokit/io.h"
+#include "io/formats.h"
 #include "ops/signal/design.h"
-#include "signal_output.h"
 
 namespace halokit::app {
 namespace {
@@ -79,7 +79,7 @@ void ResponseOption::add_to(CLI::App& parser) {
 void ResponseOption::check(const std::vector<std::filesystem::path>& inputs,
                            const std::filesystem::path& output) const {
   if (path_.empty()) return;
-  if (!has_extension(path_, ".csv") && !has_extension(path_, ".svg"))
+  if (!io::has_extension(path_, ".csv") && !io::has_extension(path_, ".svg"))
     fail("cannot write {:?}: a response goes to .csv or .svg", path_.string());
   check_inputs_survive(inputs, {path_, output});
   io::check_writable(std::filesystem::path(path_).replace_extension(".csv"), {1, 1});
@@ -111,7 +111,7 @@ void ResponseOption::write(std::int64_t filters, bool has_negatives, std::option
       table.numbers.push_back(std::arg(value) * 180 / std::numbers::pi);
     }
   }
-  if (has_extension(path_, ".svg"))
+  if (io::has_extension(path_, ".svg"))
     return io::write_atomically(
         path_, [&](std::ostream& out) { draw_response(out, table, rate ? "Hz" : "cycles a sample"); });
   io::WriteOptions options{.column_names = {"frequency"}};

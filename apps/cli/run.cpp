@@ -79,11 +79,11 @@ class Run : public Command {
   /// A picture holds the output's own integers, or else has the depth of the first input.
   [[nodiscard]] io::WriteOptions write_options(const std::filesystem::path& file, const Array& result,
                                                const io::Image& input, DType stored) const {
-    const DType depth = is_float(result.dtype()) ? stored : result.dtype();
     io::WriteOptions options{
         .normalize = normalize_,
         .has_alpha = input.has_alpha && result.shape().channels == input.pixels.shape().channels};
-    if (io::is_picture(file)) options.dtype = size_of(depth) == 2 ? DType::uint16 : DType::uint8;
+    if (io::is_picture(file))
+      options.dtype = picture_type(is_float(result.dtype()) ? stored : result.dtype());
     return options;
   }
 

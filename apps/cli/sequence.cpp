@@ -41,12 +41,16 @@ std::pair<std::int64_t, bool> place_of(std::int64_t page, const std::vector<io::
 }
 
 /// --channel counts within a page unless the pages are channels.
-Grey grey_of(io::Image image, const std::string& name, const SequenceOptions& options,
-             const std::vector<io::PageAxis>& axes) {
-  if (!options.channel || io::extent_along(axes, 'c') > 1) return {std::move(image), name};
+std::optional<std::int64_t> channel_in_page(const SequenceOptions& options,
+                                            const std::vector<io::PageAxis>& axes) {
+  return io::extent_along(axes, 'c') > 1 ? std::nullopt : options.channel;
+}
+
+Grey grey_of(io::Image image, const std::string& name, std::optional<std::int64_t> choice) {
+  if (!choice) return {std::move(image), name};
   image = with_gaps(std::move(image));
-  check_choice('c', *options.channel, image.pixels.shape().channels, name);
-  const ConstView channel = channel_of(image.pixels.view(), *options.channel);
+  check_choice('c', *choice, image.pixels.shape().channels, name);
+  const ConstView channel = channel_of(image.pixels.view(), *choice);
   Array plane(channel.shape, channel.dtype);
   copy(channel, plane.view(), {Device::cpu, 1});
   return {io::Image{std::move(plane)}, name};
@@ -75,7 +79,7 @@ Grey SequenceOptions::image(const std::filesystem::path& path, const io::ReadLim
   }
   io::Image image = with_remarks(pages.read(page), path);
   if (image.pixels.shape().channels - (image.has_alpha ? 1 : 0) == 1) return {std::move(image), path};
-  return grey_of(std::move(image), path, *this, own);
+  return grey_of(std::move(image), path, channel_in_page(*this, own));
 }
 
 Sequence::Sequence(const std::vector<std::filesystem::path>& paths, const io::ReadLimits& limits,
@@ -112,25 +116,25 @@ void Sequence::add_frames_of(const io::FrameFile& file) {
   for (std::int64_t page = 0; page < file.pages; ++page) {
     const auto [place, is_chosen] = place_of(page, axes, options_);
     frame_of_page_.push_back(first + place);
-    if (is_chosen) chosen_.push_back(file.first + page);
+    if (is_chosen) chosen_.push_back({file.first + page, channel_in_page(options_, axes)});
   }
 }
 
 Grey Sequence::read(std::int64_t index) const {
-  const std::int64_t page = chosen_[index];
-  const io::FrameFile& file = std::ranges::upper_bound(pages_.files(), page, {}, &io::FrameFile::first)[-1];
-  return grey_of(pages_.read(page), name(index), options_, options_.axes.axes_of(file));
+  return grey_of(pages_.read(chosen_[index].page), name(index), chosen_[index].channel);
 }
 
-Grey Sequence::read_first() const {
+Sequence::FirstFrame Sequence::read_first() const {
   const io::FrameFile& file = pages_.files().front();
-  io::Image frame = with_remarks(pages_.read(chosen_.front()), file.path);
+  io::Image frame = with_remarks(pages_.read(chosen_.front().page), file.path);
   // In a sequence of files, the batch need not be an axis of each.
   if (options_.axes.letters.empty() || frame.layout.axes.empty() || pages_.size() == 1)
     options_.axes.check(frame, file.path);
   if (frame.pixels.shape().channels == 2 && !frame.has_alpha && !options_.channel)
     warn(fmt::format("{:?} has 2 channels, and the first is used; --channel chooses", file.path));
-  return grey_of(std::move(frame), name(0), options_, options_.axes.axes_of(file));
+  const std::int64_t channels = frame.pixels.shape().channels;
+  const DType dtype = frame.pixels.dtype();
+  return {grey_of(std::move(frame), name(0), chosen_.front().channel), channels, dtype};
 }
 
 std::vector<io::PageAxis> Sequence::page_axes() const {
@@ -153,7 +157,7 @@ std::vector<io::PageAxis> Sequence::page_axes() const {
 
 void Sequence::interleave_halves() {
   if (size() % 2 != 0) fail("{} frames do not make two halves", size());
-  const std::vector<std::int64_t> halves = chosen_;
+  const std::vector<Frame> halves = chosen_;
   for (std::size_t index = 0; index < halves.size(); ++index)
     chosen_[index] = halves[index / 2 + index % 2 * (halves.size() / 2)];
 }

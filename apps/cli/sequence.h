@@ -24,11 +24,17 @@ class Sequence {
            SequenceOptions options);
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(chosen_); }
-  [[nodiscard]] std::string name(std::int64_t index) const { return pages_.name(chosen_[index]); }
-  [[nodiscard]] std::string stem(std::int64_t index) const { return pages_.stem(chosen_[index]); }
+  [[nodiscard]] std::string name(std::int64_t index) const { return pages_.name(chosen_[index].page); }
+  [[nodiscard]] std::string stem(std::int64_t index) const { return pages_.stem(chosen_[index].page); }
   [[nodiscard]] Grey read(std::int64_t index) const;
-  /// The same for frame 0, with warnings of what is doubtful about it.
-  [[nodiscard]] Grey read_first() const;
+
+  struct FirstFrame {
+    Grey grey;
+    std::int64_t channels;  ///< Of its page, as is the type.
+    DType dtype;
+  };
+  /// Warns of what is doubtful about it.
+  [[nodiscard]] FirstFrame read_first() const;
 
   /// All pages of the files, those of other channels and slices too.
   [[nodiscard]] const io::Frames& pages() const { return pages_; }
@@ -40,11 +46,17 @@ class Sequence {
   void interleave_halves();
 
  private:
+  struct Frame {
+    std::int64_t page;
+    std::optional<std::int64_t> channel;  ///< Within that page.
+  };
+
   void add_frames_of(const io::FrameFile& file);
 
   SequenceOptions options_;
   io::Frames pages_;
-  std::vector<std::int64_t> chosen_, frame_of_page_;
+  std::vector<Frame> chosen_;
+  std::vector<std::int64_t> frame_of_page_;
 };
 
 }  // namespace halokit::app

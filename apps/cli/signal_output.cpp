@@ -1,7 +1,5 @@
 #include "signal_output.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -12,6 +10,7 @@
 #include "exec/staging.h"
 #include "io/codecs/npy.h"
 #include "io/convert.h"
+#include "io/formats.h"
 #include "io/metadata/riff.h"
 
 namespace halokit::app {
@@ -43,9 +42,9 @@ class TableSink final : public SignalSink {
       : path_(path),
         options_(std::move(options)),
         ratio_(ratio),
-        is_text_(has_extension(path, ".csv") || has_extension(path, ".txt")) {
+        is_text_(io::has_extension(path, ".csv") || io::has_extension(path, ".txt")) {
     const std::string& axes = input.axes();
-    if (!is_text_ && !has_extension(path, ".npy")) {
+    if (!is_text_ && !io::has_extension(path, ".npy")) {
       fail("cannot write '{}': signals go to .wav, .npy, .csv or .txt", path.string());
     }
     in_columns_ = axes == "tc" || (is_text_ && axes != "ct");
@@ -85,7 +84,7 @@ class TableSink final : public SignalSink {
                                                      options_.normalize ? 1 : 0);
     if (is_text_) {
       io::write_atomically(path_, [&](std::ostream& out) {
-        source_->write_text(out, has_extension(path_, ".csv") ? ',' : ' ', stored.view(),
+        source_->write_text(out, io::has_extension(path_, ".csv") ? ',' : ' ', stored.view(),
                             options_.column_names, ratio_);
       });
     } else {
@@ -128,10 +127,6 @@ std::vector<std::string> names_for(const std::vector<std::string>& names, std::i
 
 }  // namespace
 
-bool has_extension(const std::filesystem::path& path, const char* extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
-}
-
 View BlockSink::next(std::int64_t samples) {
   if (block_.shape().rows < samples) block_ = Array({samples, block_.shape().columns}, block_.dtype());
   return transposed(crop_rows(block_.view(), 0, samples));
@@ -145,7 +140,7 @@ void PeakSink::store(const ConstView& block) {
   });
 }
 
-bool SignalOutput::is_wav() const { return has_extension(path, ".wav"); }
+bool SignalOutput::is_wav() const { return io::has_extension(path, ".wav"); }
 
 DType SignalOutput::natural_dtype(const SignalInput& input) const {
   return sum_type(input.dtype(), dtype.value_or(DType::float32));
@@ -154,7 +149,8 @@ DType SignalOutput::natural_dtype(const SignalInput& input) const {
 std::unique_ptr<SignalSink> SignalOutput::open(const SignalInput& input, Shape shape,
                                                std::optional<double> rate, Ratio ratio, double peak) const {
   if (shape.channels == 2) {
-    if (!has_extension(path, ".npy")) fail("cannot write '{}': complex signals go to .npy", path.string());
+    if (!io::has_extension(path, ".npy"))
+      fail("cannot write '{}': complex signals go to .npy", path.string());
     if (normalize || !is_float(dtype.value_or(DType::float32)))
       fail("complex signals cannot be normalized, and --dtype is that of a part: float32 or float64");
   }

@@ -56,9 +56,6 @@ class PeakSink final : public BlockSink {
   double peak_ = 0;
 };
 
-/// In any case of letters.
-bool has_extension(const std::filesystem::path& path, const char* extension);
-
 /// The output file of a subcommand that makes signals, with its `--dtype` and `--normalize`.
 struct SignalOutput {
   std::filesystem::path path;

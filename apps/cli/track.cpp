@@ -55,7 +55,7 @@ class Track : public Command {
     io::RowWriter rows(out_);
     const Sequence frames(paths_, limits(), sequence_);
     if (const auto mixed = two_series_in(frames)) warn(*mixed + ", but are tracked as one");
-    Grey frame = frames.read_first();
+    Grey frame = frames.read_first().grey;
     Tracker tracker = list_.empty() ? tracker_from_box(frame.view()) : tracker_from_list();
     std::vector<std::filesystem::path> outputs{out_};
     for (std::int64_t index = 0; index < frames.size() && !preview_.empty(); ++index)

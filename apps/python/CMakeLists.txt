@@ -3,7 +3,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+# Of halokit_io it takes only the writers of vector fields, which need no codec's library.
+set(io ${PROJECT_SOURCE_DIR}/runtime/io)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp ${io}/field_*.cpp ${io}/output_file.cpp)
 nanobind_add_module(halokit_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN halokit ${sources})
 target_link_libraries(halokit_python PRIVATE halokit halokit_internal)
 halokit_compile_by_folder(halokit_python)

@@ -47,17 +47,6 @@ double as_stored(double value, DType dtype) {
   return dtype == DType::float32 ? static_cast<float>(value) : value;
 }
 
-/// The next value; for an integer, on the side where `exact` lies.
-template <class Sample>
-Sample step_aside(Sample sample, double exact, Range range) {
-  if constexpr (std::is_integral_v<Sample>) {
-    return static_cast<Sample>(sample +
-                               (sample == range.high || (exact < sample && sample > range.low) ? -1 : 1));
-  } else {
-    return std::nextafter(sample, sample > 0 ? Sample{0} : Sample{1});
-  }
-}
-
 }  // namespace
 
 Range nominal_range(DType dtype) {

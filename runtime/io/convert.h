@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include "halokit/io.h"
 
@@ -13,6 +15,18 @@ struct Range {
 
 /// All values of an integer type, or 0..1 for a float.
 Range nominal_range(DType dtype);
+
+/// The next value, for a sample that is no gap but equals the no-data value. An integer goes to the side
+/// where `exact` lies, within `range`.
+template <class Sample>
+Sample step_aside(Sample sample, double exact = 0, Range range = {}) {
+  if constexpr (std::is_integral_v<Sample>) {
+    return static_cast<Sample>(sample +
+                               (sample == range.high || (exact < sample && sample > range.low) ? -1 : 1));
+  } else {
+    return std::nextafter(sample, sample > 0 ? Sample{0} : Sample{1});
+  }
+}
 
 /// How missing samples are stored.
 struct GapValue {

@@ -51,6 +51,10 @@ const InputFormat* find_input_format(std::string_view head) {
   return nullptr;
 }
 
+bool has_extension(const std::filesystem::path& path, std::string_view extension) {
+  return strcasecmp(path.extension().c_str(), std::string(extension).c_str()) == 0;
+}
+
 bool has_image_extension(const std::filesystem::path& path) {
   const std::string wanted = path.extension().string() + ' ';
   return path.has_extension() &&
@@ -61,7 +65,7 @@ bool has_image_extension(const std::filesystem::path& path) {
 
 const OutputFormat* find_output_format(const std::filesystem::path& path) {
   for (const OutputFormat& format : output_formats) {
-    if (strcasecmp(path.extension().c_str(), format.extension.data()) == 0) return &format;
+    if (has_extension(path, format.extension)) return &format;
   }
   return nullptr;
 }

@@ -36,6 +36,9 @@ constexpr std::size_t head_size = 256;
 /// Null when no signature matches, which leaves text.
 const InputFormat* find_input_format(std::string_view head);
 
+/// `extension` has its point. Case does not matter.
+bool has_extension(const std::filesystem::path& path, std::string_view extension);
+
 /// Whether the extension, in any case, is usual for an image format that can be read.
 bool has_image_extension(const std::filesystem::path& path);
 

@@ -184,6 +184,8 @@ def test_a_field_is_saved_by_extension(tmp_path):
         field.save(tmp_path / f"field.{extension}")
     with pytest.raises(ValueError, match="a field goes to"):
         field.save(tmp_path / "field.mat")
+    with pytest.raises(OSError, match="does not exist"):
+        field.save(tmp_path / "absent" / "field.npz")
     assert len(list(tmp_path.iterdir())) == 4
     rows = np.genfromtxt(tmp_path / "field.csv", delimiter=",", names=True, dtype=None, encoding="utf-8")
     for name, array in np.load(tmp_path / "field.npz").items():

@@ -18,12 +18,6 @@ auto visit_reals(Array& array, const Visitor& visitor) {
                                          : visitor(std::span(static_cast<float*>(array.data()), count));
 }
 
-double sample_at(const Array& array, std::int64_t index) {
-  return visit_dtype(array.dtype(), [&]<class Sample>(Sample) -> double {
-    return static_cast<const Sample*>(array.data())[index];
-  });
-}
-
 }  // namespace
 
 io::Image with_gaps(io::Image image, double value) {
@@ -45,7 +39,9 @@ void Gaps::put_back(Array& result, const Overlay& overlay, std::uint8_t* mask) c
   const std::int64_t in_rows = in.rows / overlay.input_depth, out_rows = out.rows / overlay.result_depth;
   const auto* const was_present = static_cast<const std::uint8_t*>(image_->mask.data());
   const std::int64_t left = overlay.first[0], top = overlay.first[1], front = overlay.first[2];
-  visit_reals(result, [&]<class Real>(std::span<Real> samples) {
+  const auto restore = [&]<class Real, class Stored>(std::span<Real> samples, const Stored* stored) {
+    using Read = std::conditional_t<sum_type(dtype_of<Stored>()) == DType::float64, double, float>;
+    const auto* const read = static_cast<const Read*>(image_->pixels.data());
     for (std::int64_t row = 0; row < out.rows; ++row) {
       const std::int64_t z = front + row / out_rows, y = top + row % out_rows;
       if (z < 0 || z >= overlay.input_depth || y < 0 || y >= in_rows) continue;
@@ -55,12 +51,15 @@ void Gaps::put_back(Array& result, const Overlay& overlay, std::uint8_t* mask) c
         const bool is_masked = was_present != nullptr && was_present[from] == 0;
         if (is_masked) mask[to] = 0;
         for (std::int64_t c = 0; c < out.channels; ++c) {
-          if (std::isnan(sample_at(image_->pixels, from * in.channels + c)))
+          if (std::isnan(read[from * in.channels + c]))
             samples[to * out.channels + c] =
-                static_cast<Real>(is_masked ? sample_at(stored_, from * in.channels + c) : NAN);
+                is_masked ? static_cast<Real>(stored[from * in.channels + c]) : NAN;
         }
       }
     }
+  };
+  visit_dtype(stored_.dtype(), [&]<class Stored>(Stored) {
+    visit_reals(result, [&](auto samples) { restore(samples, static_cast<const Stored*>(stored_.data())); });
   });
 }
 
@@ -76,11 +75,9 @@ Array Gaps::mark(Array& result, const std::optional<Overlay>& overlay, DType wri
         visitor(pixel, samples.subspan(pixel * shape.channels, shape.channels));
     });
   };
-  // A result that happens to be the no-data value is no gap.
   for_each_pixel([&]<class Real>(std::int64_t, std::span<Real> samples) {
     for (Real& sample : samples.first(colours)) {
-      if (sample == static_cast<Real>(no_data))
-        sample = std::nextafter(sample, sample > 0 ? Real{0} : Real{1});
+      if (sample == static_cast<Real>(no_data)) sample = io::step_aside(sample);
     }
   });
   if (!are_nan()) return {};

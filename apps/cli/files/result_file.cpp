@@ -31,6 +31,8 @@ io::ArrayLayout array_layout(const std::vector<io::PageAxis>& axes, std::optiona
 
 }  // namespace
 
+DType picture_type(DType samples) { return size_of(samples) == 2 ? DType::uint16 : DType::uint8; }
+
 ResultFile::ResultFile(const std::filesystem::path& path, std::vector<io::PageAxis> axes,
                        std::optional<std::size_t> depth_axis, const io::ArrayLayout& array,
                        std::int64_t channels)

@@ -5,6 +5,9 @@
 
 namespace halokit::app {
 
+/// The type of a picture that keeps the depth of such samples.
+DType picture_type(DType samples);
+
 /// A file of images or volumes, which keeps what still holds of their sources' metadata.
 class ResultFile {
  public:

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "piv/field_table.h"
+#include "io/field_table.h"
 
 namespace halokit::app {
 
@@ -21,7 +21,7 @@ namespace halokit::app {
 FieldFormat field_format_of(const std::filesystem::path& path);
 
 /// All of it or nothing.
-void write_field(const std::filesystem::path& path, const FieldTable& table, FieldFormat format);
+void write_field(const std::filesystem::path& path, const io::FieldTable& table, FieldFormat format);
 
 /// Reads the first six columns of a CSV file. Throws unless it has a vector for each place of `grid`.
 PivField read_field(const std::filesystem::path& path, Shape grid);

@@ -104,7 +104,8 @@ std::optional<PivField> ResultFolder::take_finished(std::size_t pair, const std:
   return field;
 }
 
-void ResultFolder::write(const std::string& name, const FieldTable& table, const std::string& fingerprint) {
+void ResultFolder::write(const std::string& name, const io::FieldTable& table,
+                         const std::string& fingerprint) {
   for (const FieldFormat format : formats()) {
     const std::string file = file_name(name, format);
     // If the run is cut off here, no earlier line may vouch for the new file.
@@ -118,22 +119,22 @@ void ResultFolder::add(std::size_t pair, const std::string& fingerprint, PivFiel
   if (writing_.valid()) writing_.get();
   statistics_.add(field);
   writing_ = std::async(std::launch::async, [this, pair, fingerprint, kept = std::move(field)] {
-    write(names_[pair], FieldTable(kept, settings_.extras), fingerprint);
+    write(names_[pair], io::FieldTable(kept, settings_.extras), fingerprint);
   });
 }
 
 void ResultFolder::finish() {
   if (writing_.valid()) writing_.get();
-  std::vector<FieldExtra> derivatives = settings_.extras;
-  std::erase_if(derivatives, [](FieldExtra extra) { return extra < FieldExtra::vorticity; });
+  std::vector<io::FieldExtra> derivatives = settings_.extras;
+  std::erase_if(derivatives, [](io::FieldExtra extra) { return extra < io::FieldExtra::vorticity; });
   const std::vector<std::int64_t>& counts = statistics_.counts();
-  const auto write_counted = [&](const std::string& name, FieldTable table) {
-    table.columns.insert(table.columns.begin() + FieldTable::leading,
+  const auto write_counted = [&](const std::string& name, io::FieldTable table) {
+    table.columns.insert(table.columns.begin() + io::FieldTable::leading,
                          {"count", {counts.begin(), counts.end()}});
     write(name, table, void_result);
   };
-  write_counted("mean", FieldTable(statistics_.mean(), derivatives));
-  write_counted("rms", FieldTable(statistics_.rms()));
+  write_counted("mean", io::FieldTable(statistics_.mean(), derivatives));
+  write_counted("rms", io::FieldTable(statistics_.rms()));
 
   if (resume_) fmt::print(stderr, "halokit: {} of {} pairs were already done\n", kept_, names_.size());
   if (changed_ > 0) warn(fmt::format("{} pairs had other frames than before, and were done again", changed_));

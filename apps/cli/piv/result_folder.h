@@ -37,7 +37,7 @@ class ResultFolder {
   [[nodiscard]] std::vector<FieldFormat> formats() const;
   void refuse_leftovers() const;
   void adopt_version_1();
-  void write(const std::string& name, const FieldTable& table, const std::string& fingerprint);
+  void write(const std::string& name, const io::FieldTable& table, const std::string& fingerprint);
 
   std::filesystem::path folder_;
   std::vector<std::string> names_;

@@ -24,7 +24,7 @@ std::string later_settings(const RunSettings& run) {
   const PivOptions& options = run.options;
   const auto text = [](const auto& given) { return given ? fmt::format("{}", *given) : "-"; };
   std::string columns;
-  for (const FieldExtra extra : run.extras) columns += fmt::format(" {}", halokit::name_of(extra));
+  for (const io::FieldExtra extra : run.extras) columns += fmt::format(" {}", halokit::name_of(extra));
   return fmt::format(
       "axes {:?}; channel {}; slice {}; taper {}; highpass {}; cap {}; quality {}; correlation {}; "
       "residual {}; limits {}; second peak {}; from first {}; dense {}; columns{}",

@@ -14,7 +14,7 @@ struct RunSettings {
   Pairing pairing = Pairing::disjoint;
   SequenceOptions sequence;
   std::filesystem::path mask, background;
-  std::vector<FieldExtra> extras;
+  std::vector<io::FieldExtra> extras;
   FieldFormat format = FieldFormat::csv;
 
   // These follow from the frames.

@@ -71,7 +71,7 @@ def piv(
     extras = call.optional(mask, "mask"), call.optional(background, "background")
     batch = () if ensemble else call.batch_shape()
     if dense:
-        return _dense_field(call, (second, *extras), batch, y_up, scale)
+        return _dense_field(call, (second, *extras), batch)
     vectors = _native.piv(call.request, call.input, second, *extras, None)
     vectors = vectors.reshape(-1, *batch, *vectors.shape[2:])
     numbers = call.from_host(vectors[:5])
@@ -79,7 +79,7 @@ def piv(
     return PivField._of(*(numbers[index] for index in range(5)), status, pending=vectors[6:])
 
 
-def _dense_field(call: Call, others: tuple[Any, Any, Any], batch: Shape, y_up: bool, scale: float) -> PivField:
+def _dense_field(call: Call, others: tuple[Any, Any, Any], batch: Shape) -> PivField:
     if len(call.axes) != 2 or call.array.ndim < 2:
         raise ValueError(f"piv: frames must have rows and columns, but the array is {call.input.shape}")
     rows, columns = (call.input.shape[axis] for axis in call.axes)
@@ -87,7 +87,6 @@ def _dense_field(call: Call, others: tuple[Any, Any, Any], batch: Shape, y_up: b
     planes, out = call.output(None, (DENSE_CHANNELS, *shape), None, "float32")
     _native.piv(call.request, call.input, *others, out)
     u, v, uncertainty, quality, status = call.deliver(planes)
-    places = call.from_host(scale * np.arange(max(rows, columns), dtype=np.float64))
-    down = (rows - 1) * scale - places[:rows] if y_up else places[:rows]
-    x, y = (call.library.broadcast(line, shape) for line in (places[:columns], down[:, None]))
+    places = call.from_host(_native.piv_places(call.request, rows, columns))
+    x, y = (call.library.broadcast(line, shape) for line in (places[:columns, 0], places[:rows, 1:]))
     return DenseField._of(x, y, u, v, quality, status, uncertainty)

@@ -101,24 +101,9 @@ class PivField(_Vectors):
     def _beside_u(self, values: Array) -> Array:
         return library_of(self.u.__class__).from_host(values, self.u)
 
-    def _gradients(self) -> tuple[Array, Array, Array, Array]:
-        own = np.array([to_host(part) for part in (self.x, self.y, self.u, self.v)], np.float64)
-        is_known = np.isfinite(own[2] + own[3])
-
-        def neighbour(axis: int, step: int) -> Array:
-            places = np.clip(np.arange(own.shape[axis]) + step, 0, own.shape[axis] - 1)
-            return np.where(is_known.take(places, axis), own.take(places, axis), own)
-
-        # Beside a mask the vectors are off their grid, so both differences have a part along each axis.
-        (x1, y1, u1, v1), (x2, y2, u2, v2) = (neighbour(axis, 1) - neighbour(axis, -1) for axis in (-1, -2))
-        area = x1 * y2 - y1 * x2
-        area[~is_known | (area == 0)] = np.nan
-        return (
-            (u1 * y2 - u2 * y1) / area,
-            (u2 * x1 - u1 * x2) / area,
-            (v1 * y2 - v2 * y1) / area,
-            (v2 * x1 - v1 * x2) / area,
-        )
+    def _gradients(self) -> Array:
+        planes = np.array([to_host(part) for part in (self.x, self.y, self.u, self.v)], np.float64)
+        return _native.piv_gradients(planes.reshape(4, -1, *planes.shape[-2:])).T.reshape(planes.shape)
 
 
 class DenseField(PivField):

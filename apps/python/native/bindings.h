@@ -13,6 +13,7 @@ void bind_peaks(nb::module_& module);
 void bind_signals(nb::module_& module);
 void bind_matching(nb::module_& module);
 void bind_piv(nb::module_& module);
+void bind_piv_fields(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_catalog(nb::module_& module);
 

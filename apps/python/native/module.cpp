@@ -85,8 +85,9 @@ void bind_all(nb::module_& module) {
       .def_prop_ro("shape", [](const Operand& array) { return array.python_shape(array.view().shape); })
       .def("allocate_beside", &Operand::allocate_beside);
 
-  for (const auto bind : {bind_convolution, bind_warps, bind_stencils, bind_deconvolution, bind_peaks,
-                          bind_signals, bind_matching, bind_piv, bind_pipeline, bind_catalog, bind_repeat})
+  for (const auto bind :
+       {bind_convolution, bind_warps, bind_stencils, bind_deconvolution, bind_peaks, bind_signals,
+        bind_matching, bind_piv, bind_piv_fields, bind_pipeline, bind_catalog, bind_repeat})
     bind(module);
 }
 

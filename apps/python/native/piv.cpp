@@ -48,11 +48,23 @@ nb::ndarray<nb::numpy, double> run_piv(const Request& request, const Operand& a,
   return to_numpy(std::move(values), {abi::vector_fields, ensemble ? 1 : pairs, grid.rows, grid.columns});
 }
 
+/// Gives (pixels, 2): the x of each column of a dense field and the y of each row, as far as the longer side.
+nb::ndarray<nb::numpy, double> pixel_places(const Request& request, std::int64_t rows, std::int64_t columns) {
+  const PivSettings settings({rows, columns}, request.options<PivOptions>(), {});
+  std::vector<double> places;
+  for (std::int64_t pixel = 0; pixel < std::max(rows, columns); ++pixel) {
+    const Point place = settings.place_of(static_cast<double>(pixel), static_cast<double>(pixel));
+    places.insert(places.end(), {place.x, place.y});
+  }
+  return to_numpy(std::move(places), {std::max(rows, columns), 2});
+}
+
 }  // namespace
 
 void bind_piv(nb::module_& module) {
   module.def("piv", run_piv, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg().none());
+  module.def("piv_places", pixel_places);
   nb::list statuses;
   for (int status = 0; status <= static_cast<int>(PivStatus::masked); ++status)
     statuses.append(name_of(static_cast<PivStatus>(status)));

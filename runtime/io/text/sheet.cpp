@@ -1,7 +1,6 @@
 #include "io/text/sheet.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <utility>
 
@@ -13,8 +12,7 @@ namespace halokit::io::text {
 namespace {
 
 bool has_word_among(std::string_view name, std::initializer_list<std::string_view> words) {
-  std::string lower(name);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string lower = lower_case(name);
   return std::ranges::any_of(tokens_of(lower, " _-./:#()[]0123456789"),
                              [&](std::string_view word) { return std::ranges::count(words, word) > 0; });
 }

@@ -78,6 +78,12 @@ std::string_view trim(std::string_view text, std::string_view unwanted) {
   return text.substr(0, text.find_last_not_of(unwanted) + 1);
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
 Cells tokens_of(std::string_view text, std::string_view separators) {
   Cells tokens;
   for (std::size_t start = text.find_first_not_of(separators); start != npos;) {

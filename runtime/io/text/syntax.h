@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,8 @@ using Cells = std::vector<std::string_view>;
 inline bool contains(std::string_view text, char wanted) { return text.find(wanted) != npos; }
 
 std::string_view trim(std::string_view text, std::string_view unwanted = blanks);
+
+std::string lower_case(std::string_view text);
 
 /// The non-empty parts between runs of `separators`.
 Cells tokens_of(std::string_view text, std::string_view separators);

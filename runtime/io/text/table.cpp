@@ -1,7 +1,6 @@
 #include "io/text/table.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "io/codec.h"
 #include "io/messages.h"
@@ -50,11 +49,8 @@ std::optional<double> declared_no_data(Lines lines) {
     if (starts_with_number(line.text)) break;
     const Cells tokens = tokens_of(line.text, " \t,;:=\"");
     if (tokens.size() < 2) continue;
-    std::string key;
-    for (const char letter : line.text.substr(0, tokens.back().data() - line.text.data())) {
-      if (std::isalpha(static_cast<unsigned char>(letter)) != 0)
-        key += static_cast<char>(std::tolower(letter));
-    }
+    std::string key = lower_case(line.text.substr(0, tokens.back().data() - line.text.data()));
+    std::erase_if(key, [](char letter) { return letter < 'a' || letter > 'z'; });
     const bool declares =
         key == "nodata" || key == "nodatavalue" || key == "missingvalue" || key == "fillvalue";
     if (declares && parse_number(tokens.back())) return parse_number(tokens.back());

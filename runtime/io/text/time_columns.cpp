@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <functional>
 
@@ -40,11 +39,10 @@ std::optional<double> unit_of_time(const Sheet::Column& column) {
                                                            {"h", 3600},
                                                            {"hours", 3600},
                                                            {"days", 86400}};
-  std::string text = column.unit.empty() ? column.name : column.unit;
+  const std::string text = lower_case(column.unit.empty() ? column.name : column.unit);
   // A speed in m/s is no time, though "t/s" is one.
   if (const std::size_t slash = text.find('/'); slash != npos && !names_times(text.substr(0, slash)))
     return std::nullopt;
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const Cells words = tokens_of(text, " _/.()[]");
   for (const auto& [name, seconds] : units) {
     if (!words.empty() && words.back() == name) return seconds;

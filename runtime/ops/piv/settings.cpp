@@ -43,18 +43,16 @@ std::vector<WindowGrid> grids_of(Shape frame, const PivOptions& options) {
   return grids;
 }
 
-std::vector<double> offsets_of(Shape frame, const PivOptions& options, const Execution& execution) {
+std::vector<double> offsets_of(const PivOptions& options, const Execution& execution) {
   std::vector<double> offsets;
-  const auto apply = [&](const std::optional<ConstView>& image, std::string_view what, auto offset_for) {
+  const auto apply = [&](const std::optional<ConstView>& image, auto offset_for) {
     if (!image) return;
-    const Samples samples = fetch_plane(*image, what, execution);
-    if (samples.shape != frame)
-      fail("the {} is {}, but the frames are {}", what, describe(samples.shape), describe(frame));
-    offsets.resize(samples.values.size());
-    for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] += offset_for(samples.values[i]);
+    const std::vector<double> samples = fetch_samples(*image, execution);
+    offsets.resize(samples.size());
+    for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] += offset_for(samples[i]);
   };
-  apply(options.background, "background", [](double level) { return -level; });
-  apply(options.mask, "mask", [](double use) { return use != 0 ? 0 : NAN; });
+  apply(options.background, [](double level) { return -level; });
+  apply(options.mask, [](double use) { return use != 0 ? 0 : NAN; });
   return offsets;
 }
 
@@ -88,11 +86,22 @@ double usual_taper(Shape window) {
 
 }  // namespace
 
+std::vector<WindowGrid> checked_grids(Shape frame, const PivOptions& options) {
+  std::vector<WindowGrid> grids = grids_of(frame, options);
+  check_numbers(options);
+  for (const auto& [image, what] : {std::pair(options.background, "background"), {options.mask, "mask"}}) {
+    if (!image) continue;
+    check_plane(*image, what);
+    if (image->shape != frame)
+      fail("the {} is {}, but the frames are {}", what, describe(image->shape), describe(frame));
+  }
+  return grids;
+}
+
 PivSettings::PivSettings(Shape frame_shape, const PivOptions& given, const Execution& execution)
     : frame(frame_shape), options(given) {
-  const std::vector<WindowGrid> grids = grids_of(frame, options);
-  check_numbers(options);
-  offsets = offsets_of(frame, options, execution);
+  const std::vector<WindowGrid> grids = checked_grids(frame, options);
+  offsets = offsets_of(options, execution);
   options.mask = options.background = std::nullopt;
   key = fmt::format("piv {} {}", describe(frame), options.from_first);
 

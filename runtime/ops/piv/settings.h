@@ -16,6 +16,9 @@ struct PassSettings {
   bool tries_second_peak = false;
 };
 
+/// The grid of each pass. Throws for whatever `PivSettings` would refuse, and reads no pixel.
+std::vector<WindowGrid> checked_grids(Shape frame, const PivOptions& options);
+
 /// Checked options for frames of one shape. They refer to no array of the caller's.
 struct PivSettings {
   PivSettings(Shape frame_shape, const PivOptions& given, const Execution& execution);

@@ -6,18 +6,18 @@
 #include "core/names.h"
 #include "halokit/piv.h"
 
-namespace halokit::app {
+namespace halokit::io {
 
 /// What a file may hold besides x, y, u, v, quality and status.
 enum class FieldExtra { uncertainty, correlation, raw, vorticity, divergence, strain };
 
-}  // namespace halokit::app
+}  // namespace halokit::io
 
 template <>
-inline constexpr auto halokit::names_of<halokit::app::FieldExtra> =
+inline constexpr auto halokit::names_of<halokit::io::FieldExtra> =
     halokit::name_list("uncertainty", "correlation", "raw", "vorticity", "divergence", "strain");
 
-namespace halokit::app {
+namespace halokit::io {
 
 /// A field as named columns, with a value for each vector.
 struct FieldTable {
@@ -36,4 +36,4 @@ struct FieldTable {
   std::vector<PivStatus> statuses;
 };
 
-}  // namespace halokit::app
+}  // namespace halokit::io

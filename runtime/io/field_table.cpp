@@ -1,8 +1,8 @@
-#include "piv/field_table.h"
+#include "io/field_table.h"
 
 #include <algorithm>
 
-namespace halokit::app {
+namespace halokit::io {
 
 FieldTable::FieldTable(const PivField& field, const std::vector<FieldExtra>& extras)
     : grid{field.rows, field.columns}, statuses(field.vectors.size()) {
@@ -40,4 +40,4 @@ FieldTable::FieldTable(const PivField& field, const std::vector<FieldExtra>& ext
   }
 }
 
-}  // namespace halokit::app
+}  // namespace halokit::io
