@@ -6,6 +6,8 @@ LINT_PACKAGES := clang-format-14 clang-tidy-14 git
 FUZZ_PACKAGES := clang-14 libclang-rt-14-dev
 FUZZ_SECONDS ?= 600
 PARSERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.cpp)))
+DEVICE ?= cpu
+ROWS ?=
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 PYTHON ?= $(CURDIR)/.venv/bin/python
@@ -76,8 +78,8 @@ wheel: packages .venv/wheel.stamp
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) pip --python $(PYTHON) wheel --no-deps --wheel-dir build/unrepaired .
 	auditwheel repair --exclude libHalide.so --wheel-dir build/wheels build/unrepaired/*.whl
 
-bench: .venv/dev.stamp build
-	python apps/bench/compare.py
+bench: .venv/dev.stamp .venv/bench.stamp $(if $(filter cuda,$(DEVICE)),.venv/bench-cuda.stamp) build
+	python apps/bench/compare.py --device $(DEVICE) --json build/bench-$(DEVICE).json $(ROWS)
 
 lint: lint-packages .venv/dev.stamp build
 	JOBS=$(JOBS) .ci/lint

@@ -14,7 +14,8 @@ import statistics
 import sys
 from pathlib import Path
 
-from peers.rows import Machine, measure
+from peers.race import measure
+from peers.rows import Machine
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 ROW_MODULES = [
@@ -47,7 +48,7 @@ def find_package(build: Path) -> Path:
 
 
 def versions(device: str) -> dict[str, str]:
-    names = ["numpy", "scipy", "cv2"] if device == "cpu" else ["cupy", "torch", "cvcuda"]
+    names = ["numpy", "scipy", "cv2", "devito", "jax"] if device == "cpu" else ["cupy", "torch", "cvcuda", "jax"]
     return {name: importlib.import_module(name).__version__ for name in names if importlib.util.find_spec(name)}
 
 
@@ -78,6 +79,10 @@ def main() -> int:
     if ratios := [result["ratio"] for result in results if result["peers"]]:
         mean = statistics.geometric_mean(ratios)
         print(f"{len(ratios)} ratios: the least is {min(ratios):.2f}, and their geometric mean {mean:.2f}")
+    if aimed := [result["goal_met"] for result in results if "goal" in result]:
+        print(f"{sum(aimed)} of {len(aimed)} goals are met")
+    if behind := [result["case"] for result in results if result["peers"] and result["ratio"] < 1 - result["spread"]]:
+        print(f"slower than a peer by more than the spread: {', '.join(behind)}")
     if arguments.json:
         document = {"version": 1, "machine": machine.name(), "cores": cores, "peers": versions(machine.device)}
         arguments.json.write_text(json.dumps({**document, **limits, "results": results}, indent=1))

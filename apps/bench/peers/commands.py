@@ -84,7 +84,7 @@ def rotation(machine: Machine) -> Comparison:
     import cv2
 
     source = file_named("waves.png")
-    cv2.imwrite(str(source), rotate.waves(machine, 2560, "uint8"))
+    cv2.imwrite(str(source), rotate.waves(machine, (2560, 2560), "uint8"))
     return prepare(machine, "2560² PNG", source, "rotate --angle 100", ("OpenCV", ROTATE), 0.01)
 
 

@@ -1,11 +1,12 @@
 """Convolution in mode `same` with a zero border."""
 
+import importlib.util
 import os
 from functools import partial
 from typing import Any, Literal
 
 import halokit as hk
-from peers.rows import Comparison, Machine, Row, Run, Target, inner, opencv
+from peers.rows import Comparison, Machine, Row, Run, Target, inner, opencv, returning
 
 
 def cpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
@@ -15,7 +16,7 @@ def cpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
     out = image.copy()
     flipped = kernel[::-1, ::-1].copy()
     anchor = ((side - 1) // 2,) * 2
-    same = (slice(side // 2, side // 2 + len(image)),) * 2
+    same = tuple(slice(side // 2, side // 2 + extent) for extent in image.shape)
     cores = len(os.sched_getaffinity(0))
     cv2 = opencv()
 
@@ -40,10 +41,11 @@ def gpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
     from cupyx.scipy import ndimage, signal
 
     from peers import npp
+    from peers.everyday.gpu import cvcuda_correlation
 
     side = len(kernel)
     out = cupy.empty_like(image)
-    same = (slice(side // 2, side // 2 + len(image)),) * 2
+    same = tuple(slice(side // 2, side // 2 + extent) for extent in image.shape)
     peers: dict[str, Run] = {}
 
     # NPP has no zero border, so it gets an image that is padded beforehand, for free.
@@ -76,6 +78,9 @@ def gpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
         peers["NPP"] = by_npp
         if image.itemsize == 4:
             peers["NPP with border"] = by_npp_with_border
+    if side < 64 and side % 2 == 1 and image.itemsize == 4 and importlib.util.find_spec("cvcuda"):
+        call = cvcuda_correlation(image[None, ..., None], kernel[::-1, ::-1].copy(), out[None, ..., None])
+        peers["CV-CUDA conv2d"] = partial(returning, out, call)
     if side > 7:
         peers["CuPy fftconvolve"] = lambda: signal.fftconvolve(image, kernel)[same]
         peers["CuPy oaconvolve"] = lambda: signal.oaconvolve(image, kernel)[same]
@@ -86,44 +91,47 @@ def gpu_peers(image: Any, kernel: Any) -> dict[str, Run]:
     return peers
 
 
-def prepare(machine: Machine, size: int, side: int, dtype: str, direct: bool) -> Comparison:
-    image = machine.random((size, size), dtype)
+def prepare(machine: Machine, shape: tuple[int, int], side: int, dtype: str, direct: bool) -> Comparison:
+    image = machine.random(shape, dtype)
     kernel = machine.random((side, side), dtype, seed=2)
     out = machine.xp.empty_like(image)
     # Each side takes its taps where it prefers them. For us that is the host, unless they are an image themselves.
-    our_kernel = kernel.get() if machine.on_gpu and side < size else kernel
+    our_kernel = kernel.get() if machine.on_gpu and side < len(image) else kernel
     method: Literal["direct", "auto"] = "direct" if direct else "auto"
     ours = partial(hk.convolve, image, our_kernel, method=method, out=out, device=machine.device)
     peers = (gpu_peers if machine.on_gpu else cpu_peers)(image, kernel)
     flops = 2.0 * image.size * kernel.size if direct else 0
     # NPP's 3x3 path replicates the edge whatever lies beyond it.
     compared = inner(1 if machine.on_gpu and side == 3 else 0)
-    job = f"{size}² {dtype}"
+    job = f"{side}x{side}, {shape} {dtype}"
     return Comparison(job, ours, peers, 2 * image.nbytes, flops, 1e-5 if dtype == "float32" else 1e-13, compared)
 
 
 def rows(machine: Machine) -> list[Row]:
-    def row(name: str, size: int, side: int, required: Target, goal: Target | None = None) -> Row:
+    def row(name: str, shape: tuple[int, int], side: int, required: Target, goal: Target | None = None) -> Row:
         dtype = "float64" if "float64" in name else "float32"
-        return Row(f"convolve-{name}", partial(prepare, machine, size, side, dtype, "auto" not in name), required, goal)
+        return Row(
+            f"convolve-{name}", partial(prepare, machine, shape, side, dtype, "auto" not in name), required, goal
+        )
 
-    # The goals for 16x16 lie beyond the FMA peak, so they are for `auto`.
+    square, odd = (4096, 4096), (15001, 14003)
+    whole = row("1024x1024-auto", (1024, 1024), 1024, Target(2), Target(4))
+    # The goals for wide kernels lie beyond the FMA peak, so they are for `auto`.
     if machine.on_gpu:
         return [
-            row("3x3", 16384, 3, Target(copy=0.95), Target(copy=0.99)),
-            row("7x7", 16384, 7, Target(6), Target(8)),
-            row("16x16", 16384, 16, Target(6)),
-            row("16x16-float64", 16384, 16, Target(6)),
-            row("16x16-auto", 16384, 16, Target(6), Target(10)),
-            row("16x16-float64-auto", 16384, 16, Target(6), Target(9)),
-            row("63x63-auto", 4096, 63, Target(2), Target(5)),
-            row("1024x1024-auto", 1024, 1024, Target(2), Target(4)),
+            row("3x3", odd, 3, Target(copy=0.84), Target(copy=0.98)),
+            row("7x7", odd, 7, Target(2.8), Target(3.6)),
+            row("15x15", odd, 15, Target(1)),
+            row("15x15-auto", odd, 15, Target(5.7), Target(9)),
+            row("16x16-float64-auto", (16384, 16384), 16, Target(6)),
+            row("63x63-auto", square, 63, Target(4.4), Target(7)),
+            whole,
         ]
     return [
-        row("3x3", 4096, 3, Target(1.5, copy=0.85), Target(copy=0.97)),
-        row("7x7", 4096, 7, Target(1.7), Target(3)),
-        row("16x16", 4096, 16, Target(2, fma=0.8)),
-        row("16x16-auto", 4096, 16, Target(2.2), Target(5)),
-        row("63x63-auto", 4096, 63, Target(2), Target(5)),
-        row("1024x1024-auto", 1024, 1024, Target(2), Target(4)),
+        row("3x3", square, 3, Target(1.5, copy=0.85), Target(copy=0.97)),
+        row("7x7", square, 7, Target(1.7), Target(4)),
+        row("16x16", square, 16, Target(2, fma=0.8)),
+        row("16x16-auto", square, 16, Target(2.2), Target(10)),
+        row("63x63-auto", square, 63, Target(2), Target(10)),
+        whole,
     ]

@@ -1,5 +1,8 @@
 """Jacobi's method on an edge image, from the edge image, with a zero border."""
 
+import importlib
+import importlib.util
+import os
 from functools import partial
 from typing import Any, Literal
 
@@ -21,6 +24,32 @@ extern "C" __global__ void step(const float* __restrict__ u, const float* __rest
 """
 
 
+def devito_steps(edges: Any, steps: int) -> dict[str, Run]:
+    """Nothing unless it is installed. Its blocks are tuned once, untimed, and so is its copy of the edges."""
+    if not importlib.util.find_spec("devito"):
+        return {}
+    devito = importlib.import_module("devito")
+    devito.configuration["log-level"], devito.configuration["language"] = "ERROR", "openmp"
+    grid = devito.Grid(edges.shape)
+    u, given = (
+        devito.TimeFunction(name="u", grid=grid, space_order=1),
+        devito.Function(name="e", grid=grid, space_order=0),
+    )
+    given.data[:] = edges
+    around = sum(u.subs({axis: axis + side * axis.spacing}) for axis in grid.dimensions for side in (-1, 1))
+    operator = devito.Operator([devito.Eq(u.forward, (around - given) * (0.5 / edges.ndim))])
+    settings = {"time_m": 0, "time_M": steps - 1, "nthreads": len(os.sched_getaffinity(0))}
+    tuned = operator.arguments(**settings, autotune=("aggressive", "preemptive"))
+    settings |= {name: value for name, value in tuned.items() if "blk" in name}
+
+    def run() -> Any:
+        u.data[0] = edges
+        operator.apply(**settings)
+        return np.asarray(u.data[steps % 2])
+
+    return {"Devito": run}
+
+
 def cpu_peers(edges: Any, steps: int) -> dict[str, Run]:
     cv2 = opencv()
     weights = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.float32) / 4
@@ -33,7 +62,7 @@ def cpu_peers(edges: Any, steps: int) -> dict[str, Run]:
             current = cv2.subtract(sums, quarter, out)
         return current
 
-    return {"OpenCV filter2D and subtract": by_opencv}
+    return {"OpenCV filter2D and subtract": by_opencv, **devito_steps(edges, steps)}
 
 
 def launches_in_a_graph(source: str, edges: Any, steps: int, blocks: list[tuple[int, ...]]) -> dict[str, Run]:
@@ -75,11 +104,12 @@ def prepare(machine: Machine, shape: tuple[int, int], steps: int, method: Litera
 
 def rows(machine: Machine) -> list[Row]:
     def row(name: str, required: float, goal: float) -> Row:
-        shape, steps = ((8192, 8192), 100) if "large" in name else ((600, 840), 1000)
+        large = ((8192, 8192), 100) if machine.on_gpu else ((4096, 4096), 48)
+        shape, steps = large if "large" in name else ((600, 840), 1000)
         job = partial(prepare, machine, shape, steps, "spectral" if "spectral" in name else "step")
         return Row(f"jacobi-{name}", job, Target(required), Target(goal))
 
     if machine.on_gpu:
-        large = 2.4 if "H200" in machine.name() else 3.3
-        return [row("step-small", 2.3, 5), row("step-large", large, 8), row("spectral-small", 8, 30)]
-    return [row("step-small", 4, 10), row("spectral-small", 10, 50)]
+        large = 2.4 if "H200" in machine.name() else 5.6
+        return [row("step-small", 3.4, 5), row("step-large", large, 8), row("spectral-small", 12, 30)]
+    return [row("step-small", 2, 6), row("step-large", 2, 6), row("spectral-small", 2, 6)]

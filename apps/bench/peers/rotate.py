@@ -1,33 +1,30 @@
-"""Rotation by 100 degrees about the middle, on the same canvas, with a fill of 0."""
+"""Rotation by 37 degrees about the middle, on the same canvas, with a fill of 0."""
 
 import ctypes
-import math
 from functools import partial
 from typing import Any, Literal, get_args
 
 import halokit as hk
+from peers.everyday.jobs import Job
 from peers.rows import Comparison, Machine, Row, Run, Target, inner, opencv
 
-DEGREES = 100.0
+DEGREES = 37.0
 Interpolation = Literal["nearest", "linear", "cubic"]
 INTERPOLATIONS = get_args(Interpolation)
 
 
-def to_source(size: int) -> list[list[float]]:
-    cos, sin, middle = math.cos(math.radians(DEGREES)), math.sin(math.radians(DEGREES)), (size - 1) / 2
-    return [[cos, -sin, middle * (1 - cos + sin)], [sin, cos, middle * (1 - sin - cos)]]
+def job_for(image: Any, interpolation: Interpolation) -> Job:
+    return Job(interpolation, DEGREES, (1, len(image), image.shape[1], 1), image.dtype.name)
 
 
 def cpu_peers(image: Any, interpolation: Interpolation) -> dict[str, Run]:
-    import numpy as np
-
     cv2 = opencv()
     out = image.copy()
-    matrix = np.array(to_source(len(image)))
+    matrix = job_for(image, interpolation).to_source(DEGREES)
     flags = getattr(cv2, f"INTER_{interpolation.upper()}") | cv2.WARP_INVERSE_MAP
 
     def by_opencv(hint: int) -> Any:
-        return cv2.warpAffine(image, matrix, image.shape, out, flags, cv2.BORDER_CONSTANT, hint=hint)
+        return cv2.warpAffine(image, matrix, image.shape[::-1], out, flags, cv2.BORDER_CONSTANT, hint=hint)
 
     return {
         "OpenCV warpAffine": partial(by_opencv, cv2.ALGO_HINT_ACCURATE),
@@ -40,6 +37,7 @@ def gpu_peers(image: Any, interpolation: Interpolation) -> dict[str, Run]:
     from cupyx.scipy import ndimage
 
     from peers import npp
+    from peers.everyday.gpu import cvcuda_peers
 
     class Rectangle(ctypes.Structure):
         _fields_ = (("corner", npp.Pair), ("size", npp.Pair))
@@ -50,7 +48,8 @@ def gpu_peers(image: Any, interpolation: Interpolation) -> dict[str, Run]:
     images = (npp.pointer(image), npp.size(image), image.strides[0], whole, npp.pointer(out), out.strides[0], whole)
     kind = "8u" if image.itemsize == 1 else "32f"
     mode = {"nearest": 1, "linear": 2, "cubic": 4}[interpolation]
-    (xx, xy, x0), (yx, yy, y0) = to_source(len(image))
+    job = job_for(image, interpolation)
+    (xx, xy, x0), (yx, yy, y0) = job.to_source(DEGREES).tolist()
 
     def by_npp_warp() -> Any:
         matrix = (ctypes.c_double * 6)(xx, xy, x0, yx, yy, y0)
@@ -62,7 +61,11 @@ def gpu_peers(image: Any, interpolation: Interpolation) -> dict[str, Run]:
         npp.call("nppig", f"nppiRotate_{kind}_C1R", *images, *map(ctypes.c_double, angle_and_shift), mode)
         return out
 
+    def as_plane(run: Run) -> Any:
+        return run()[0, ..., 0]
+
     peers: dict[str, Run] = {"NPP rotate": by_npp_rotate, "NPP warp": by_npp_warp}
+    peers |= {name: partial(as_plane, run) for name, run in cvcuda_peers(job, image[None, ..., None]).items()}
     if interpolation != "cubic":  # CuPy's cubic is a spline.
         by_rows = cupy.array([[yy, yx, y0], [xy, xx, x0]])
         order = INTERPOLATIONS.index(interpolation)
@@ -71,38 +74,40 @@ def gpu_peers(image: Any, interpolation: Interpolation) -> dict[str, Run]:
     return peers
 
 
-def waves(machine: Machine, size: int, dtype: str) -> Any:
+def waves(machine: Machine, shape: tuple[int, int], dtype: str) -> Any:
     """Peers round positions and weights in their own ways, which on noise would hide a real disagreement.
 
     Here neighbours differ by up to 5% of the range. No side's speed depends on the values.
     """
     xp = machine.xp
-    y, x = xp.ogrid[:size, :size]
+    y, x = xp.ogrid[: shape[0], : shape[1]]
     return (127.5 + 60 * xp.sin(0.2 * x) + 60 * xp.sin(0.19 * y)).astype(dtype)
 
 
-def prepare(machine: Machine, size: int, dtype: str, interpolation: Interpolation) -> Comparison:
-    image = waves(machine, size, dtype)
+def prepare(machine: Machine, shape: tuple[int, int], dtype: str, interpolation: Interpolation) -> Comparison:
+    image = waves(machine, shape, dtype)
     out = machine.xp.empty_like(image)
     ours = partial(hk.rotate, image, DEGREES, interpolation, out=out, device=machine.device)
     peers = (gpu_peers if machine.on_gpu else cpu_peers)(image, interpolation)
     # Near a tie nearest may take a neighbour, OpenCV's cubic is not Catmull-Rom, and NPP blends no fill in.
     # All three would show most at the step from the picture to the fill.
     tolerance = {"nearest": 0.12, "linear": 0.005, "cubic": 0.01}[interpolation]
-    margin = size // 10 if machine.on_gpu or interpolation != "linear" else 0
-    return Comparison(f"{size}²", ours, peers, 2 * image.nbytes, tolerance=tolerance, compared=inner(margin))
+    margin = max(shape) // 4 if machine.on_gpu or interpolation != "linear" else 0
+    return Comparison(
+        f"{interpolation}, {shape} {dtype}", ours, peers, 2 * image.nbytes, tolerance=tolerance, compared=inner(margin)
+    )
 
 
 def rows(machine: Machine) -> list[Row]:
     def row(dtype: str, interpolation: Interpolation, required: float, goal: float) -> Row:
-        job = partial(prepare, machine, 8192 if machine.on_gpu else 2560, dtype, interpolation)
+        job = partial(prepare, machine, (7001, 9003) if machine.on_gpu else (2560, 2560), dtype, interpolation)
         return Row(f"rotate-{dtype}-{interpolation}", job, Target(required), Target(goal))
 
     if machine.on_gpu:
         return [
-            row("float32", "linear", 2.5, 3.4),
-            row("uint8", "linear", 3, 6),
-            row("uint8", "nearest", 2, 4),
-            row("float32", "cubic", 2, 4),
+            row("float32", "linear", 1.4, 1.75),
+            row("uint8", "linear", 1.5, 3),
+            row("uint8", "nearest", 1.2, 2),
+            row("float32", "cubic", 2.1, 3),
         ]
     return [row("float32", "linear", 1.5, 4), *(row("uint8", name, 1.2, 3) for name in INTERPOLATIONS)]

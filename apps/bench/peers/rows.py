@@ -1,10 +1,9 @@
-"""What a row of the comparison is, and how it is measured."""
+"""What a row of the comparison is, and the machine that it runs on."""
 
 import importlib
 import json
 import os
 import re
-import statistics
 import subprocess
 import tempfile
 import time
@@ -108,6 +107,11 @@ def as_tensor(array: Any) -> Any:
     return importlib.import_module("cvcuda").as_tensor(array.reshape(1, *array.shape[:2], -1), "NHWC")
 
 
+def returning(result: Any, run: Run) -> Any:
+    run()
+    return result
+
+
 def inner(margin: int) -> Callable[[Any], Any]:
     """Crops an image by `margin` on every side."""
     return lambda image: image[margin : image.shape[0] - margin, margin : image.shape[1] - margin]
@@ -135,58 +139,3 @@ def named_rows(machine: Machine, family: str, named: list[NamedRow]) -> list[Row
         )
         for name, job, given, ratios in named
     ]
-
-
-def median_seconds(machine: Machine, run: Run, to_beat: float = float("inf")) -> float:
-    """The median of warm runs. Short ones go in batches of 5 ms; a hopeless or slow one gets one warm run."""
-    machine.seconds(run, 1)
-    estimate = machine.seconds(run, 1)
-    if estimate > min(3 * to_beat, 10):
-        return estimate
-    runs = max(1, int(5e-3 / estimate))
-    batches = min(41, max(5, int(0.5 / (estimate * runs))))
-    return statistics.median(machine.seconds(run, runs) for _ in range(batches))
-
-
-def measure(row: Row, machine: Machine) -> dict[str, Any]:
-    comparison = row.prepare()
-
-    def result_of(run: Run) -> Any:
-        result = run()
-        machine.synchronize()
-        return comparison.compared(result)
-
-    ours = median_seconds(machine, comparison.ours)
-    result = result_of(comparison.ours)
-    scale = float(abs(result).max())
-    times: dict[str, float] = {}
-    differences: dict[str, float] = {}
-    for name, run in comparison.peers.items():
-        if isinstance(run, Measured):
-            differences[name], times[name] = 0, run.seconds
-            continue
-        differences[name] = float(abs(result_of(run).astype("float64") - result).max()) / scale
-        times[name] = median_seconds(machine, run, min(times.values(), default=float("inf")))
-
-    peak = machine.limits["float64_flops" if result.dtype.name == "float64" else "float32_flops"]
-    reached = {
-        "ratio": min(times.values(), default=0) / ours,
-        "copy": comparison.moved_bytes / ours / machine.limits["copy_bytes_per_second"],
-        "fma": comparison.flops / ours / peak,
-        "rate": 1 / ours,
-    }
-    agree = {name: difference <= comparison.tolerance for name, difference in differences.items()}
-    record = {"case": row.name, "job": comparison.job, "seconds": ours, "peers": times, "agree": all(agree.values())}
-    line = f"{row.name} ({comparison.job}): {ours * 1e3:.4g} ms"
-    if times:
-        line += f", {reached['ratio']:.2f}x {min(times, key=times.__getitem__)}"
-    line += f", {reached['copy']:.1%} of copy, {reached['fma']:.0%} of fma"
-    for name, target in [("required", row.required), ("goal", row.goal)]:
-        if target is not None:
-            record |= {name: str(target), f"{name}_met": target.is_met(reached)}
-            line += f"; {name} {target}: {'met' if target.is_met(reached) else 'MISSED'}"
-    print(line, flush=True)
-    for name, seconds in times.items():
-        verdict = "agrees" if agree[name] else "DISAGREES"
-        print(f"    {name}: {seconds * 1e3:.4g} ms, {verdict} ({differences[name]:.1e})", flush=True)
-    return record | reached

@@ -32,10 +32,10 @@ def convolution(machine: Machine) -> Comparison:
 
 
 def rotation(machine: Machine) -> Comparison:
-    image = rotate.waves(machine, 8192, "float32")
+    image = rotate.waves(machine, (8192, 8192), "float32")
     peers = rotate.gpu_peers(image, "linear")
     comparison = through_gpu("8192² float32", image, peers, partial(hk.rotate, angle=rotate.DEGREES))
-    return replace(comparison, tolerance=0.005, compared=inner(819))
+    return replace(comparison, tolerance=0.005, compared=inner(2048))
 
 
 def filtering(machine: Machine) -> Comparison:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import halokit as hk
-from peers.jacobi import launches_in_a_graph
+from peers.jacobi import devito_steps, launches_in_a_graph
 from peers.rows import Comparison, Machine, Row, Run, Target
 
 ITERATIONS = 20
@@ -80,35 +80,11 @@ def lucy(machine: Machine, shape: tuple[int, ...], side: int) -> Comparison:
     )
 
 
-def devito_steps(edges: Any) -> dict[str, Run]:
-    """Its blocks are tuned once, untimed, and so is its copy of the edges."""
-    devito = importlib.import_module("devito")
-    devito.configuration["log-level"], devito.configuration["language"] = "ERROR", "openmp"
-    grid = devito.Grid(edges.shape)
-    u, given = (
-        devito.TimeFunction(name="u", grid=grid, space_order=1),
-        devito.Function(name="e", grid=grid, space_order=0),
-    )
-    given.data[:] = edges
-    around = sum(u.subs({axis: axis + side * axis.spacing}) for axis in grid.dimensions for side in (-1, 1))
-    operator = devito.Operator([devito.Eq(u.forward, (around - given) * (1 / 6))])
-    settings = {"time_m": 0, "time_M": STEPS - 1, "nthreads": len(os.sched_getaffinity(0))}
-    tuned = operator.arguments(**settings, autotune=("aggressive", "preemptive"))
-    settings |= {name: value for name, value in tuned.items() if "blk" in name}
-
-    def run() -> Any:
-        u.data[0] = edges
-        operator.apply(**settings)
-        return np.asarray(u.data[STEPS % 2])
-
-    return {"Devito": run}
-
-
 def jacobi(machine: Machine, shape: tuple[int, ...]) -> Comparison:
     edges = machine.random(shape, "float32") - 0.5
     out = machine.xp.empty_like(edges)
     ours = partial(hk.reconstruct, edges, STEPS, method="step", axes=(0, 1, 2), out=out, device=machine.device)
-    peers = devito_steps(edges) if not machine.on_gpu and importlib.util.find_spec("devito") else {}
+    peers = {} if machine.on_gpu else devito_steps(edges, STEPS)
     if machine.on_gpu:
         peers = launches_in_a_graph(ONE_STEP, edges, STEPS, [(32, 8, 1), (128, 2, 1), (32, 4, 4), (64, 2, 2)])
     return Comparison(f"{shape}, {STEPS} steps", ours, peers, 2 * edges.nbytes)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import halokit as hk
-from peers.rows import Comparison, Machine, NamedRow, Row, Run, as_tensor, inner, named_rows, opencv
+from peers.rows import Comparison, Machine, NamedRow, Row, Run, as_tensor, inner, named_rows, opencv, returning
 from peers.volumes import scipy_of, with_all_cores
 
 UHD, HD = (2160, 3840), (1080, 1920)
@@ -21,11 +21,6 @@ def smooth(machine: Machine, shape: tuple[int, ...], dtype: str, sigma: float = 
     noise = hk.gaussian(machine.random(shape, "float32"), sigma, axes=(0, 1))
     spread = (noise - noise.min()) / (noise.max() - noise.min())
     return spread.astype(dtype) if dtype.startswith("float") else (255 * spread).astype(dtype)
-
-
-def returning(result: Any, run: Run) -> Any:
-    run()
-    return result
 
 
 def undistort(machine: Machine, shape: tuple[int, ...], dtype: str, interpolation: Any = "linear") -> Comparison:

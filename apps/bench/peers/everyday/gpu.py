@@ -10,26 +10,29 @@ import torch
 from cupyx.scipy import ndimage
 
 from peers.everyday.jobs import Job
-from peers.rows import Run
+from peers.rows import Run, returning
 
 MOST_CVCUDA_TAPS = 4000
 """Its blurs take time in proportion to the area of the kernel, and past this many taps cannot win."""
 
 
+def cvcuda_correlation(images: Any, kernel: Any, out: Any) -> Run:
+    cvcuda = importlib.import_module("cvcuda")
+    lists = [cvcuda.as_images(list(arrays)) for arrays in (out, images, [kernel[..., None]] * len(images))]
+    anchors = cvcuda.as_tensor(cupy.full((len(images), 2), -1, "int32"), "NC")
+    return partial(cvcuda.conv2d_into, *lists, anchors)
+
+
 def cvcuda_calls(job: Job, images: Any, out: Any) -> dict[str, Run]:
     cvcuda = importlib.import_module("cvcuda")
-    count, size, reflect = len(images), (job.side, job.side), cvcuda.Border.REFLECT
+    size, reflect = (job.side, job.side), cvcuda.Border.REFLECT
     to, source = cvcuda.as_tensor(out, "NHWC"), cvcuda.as_tensor(images, "NHWC")
     if job.operation == "gaussian" and job.side**2 <= MOST_CVCUDA_TAPS:
         return {"gaussian": partial(cvcuda.gaussian_into, to, source, size, (job.value, job.value), reflect)}
     if job.operation == "box" and job.side**2 <= MOST_CVCUDA_TAPS:
         return {"averageblur": partial(cvcuda.averageblur_into, to, source, size, border=reflect)}
     if job.operation == "filter":
-        lists = [
-            cvcuda.as_images(list(arrays)) for arrays in (out, images, [cupy.asarray(job.kernel())[..., None]] * count)
-        ]
-        anchors = cvcuda.as_tensor(cupy.full((count, 2), -1, "int32"), "NC")
-        return {"conv2d": partial(cvcuda.conv2d_into, *lists, anchors)}
+        return {"conv2d": cvcuda_correlation(images, cupy.asarray(job.kernel()), out)}
     if not job.rotates:
         return {}
 
@@ -48,12 +51,9 @@ def cvcuda_calls(job: Job, images: Any, out: Any) -> dict[str, Run]:
 
 
 def cvcuda_peers(job: Job, images: Any) -> dict[str, Run]:
+    if not importlib.util.find_spec("cvcuda"):
+        return {}
     out = cupy.empty_like(images)
-
-    def giving_out(call: Run) -> Any:
-        call()
-        return out
-
     found: dict[str, Run] = {}
     for name, call in cvcuda_calls(job, images, out).items():
         try:
@@ -61,7 +61,7 @@ def cvcuda_peers(job: Job, images: Any) -> dict[str, Run]:
         except RuntimeError as refusal:
             print(f"    CV-CUDA {name} refuses the next job: {str(refusal).splitlines()[0]}")
         else:
-            found[f"CV-CUDA {name}"] = partial(giving_out, call)
+            found[f"CV-CUDA {name}"] = partial(returning, out, call)
     return found
 
 
@@ -91,7 +91,7 @@ def as_images(result: Any) -> Any:
 
 
 def peers(job: Job, images: Any) -> dict[str, Run]:
-    found = cvcuda_peers(job, images) if importlib.util.find_spec("cvcuda") else {}
+    found = cvcuda_peers(job, images)
     if not job.angle_each:
         found["CuPy ndimage"] = cupy_call(job, images)
     if job.operation == "gaussian" and importlib.util.find_spec("cucim"):
