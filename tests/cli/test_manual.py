@@ -14,7 +14,8 @@ from scipy.io import wavfile
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The command of extending.md is only in the build that tests/extending makes from that page.
-USERS_PAGES = [page for page in PAGES if page.name != "extending.md"]
+# Those of the tutorial need its other blocks, so tests/install runs it whole.
+USERS_PAGES = [page for page in PAGES if page.name not in ("extending.md", "tutorial.md")]
 
 
 def commands(page):

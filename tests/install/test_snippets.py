@@ -1,15 +1,21 @@
-"""Every piece of C, C++ and CMake in the manual builds against an installation, and runs."""
+"""Every piece of C, C++ and CMake in the manual builds against an installation, and runs. So does the tutorial."""
 
+import json
 import os
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
-from conftest import ROOT, run
+from conftest import BUILD, ROOT, run
+from PIL import Image
+from scipy import ndimage
 
 HERE = Path(__file__).parent
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 # tests/extending builds that page's code, which goes into halokit itself.
 PAGES = [page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))] if page.name != "extending.md"]
 
@@ -19,7 +25,7 @@ def snippets(page, language):
 
 
 def pages_with(language):
-    pages = [page for page in PAGES if snippets(page, language)]
+    pages = [page for page in PAGES if page != TUTORIAL and snippets(page, language)]
     assert pages
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
@@ -77,3 +83,29 @@ def test_the_cmake_of_a_page_builds_a_program_that_runs(page, prefix):
         run("cmake", "-S", ".", "-B", "built", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
         run("cmake", "--build", "built")
         run("sh", "-c", 'built/program "$@" </dev/zero', "sh", *arguments)
+
+
+def test_the_tutorial_runs_from_top_to_bottom(monkeypatch):
+    if not (BUILD / "python").is_dir():
+        pytest.skip("this build has no Python package")
+    # A checkout of links, so that nothing is written into the real one.
+    Path("build").mkdir()
+    links = {"apps": ROOT / "apps", ".venv": sys.prefix, "build/bin": BUILD / "bin", "build/python": BUILD / "python"}
+    for name, target in links.items():
+        Path(name).symlink_to(target)
+    monkeypatch.setenv("HALOKIT_CACHE", str(Path("cache").resolve()))
+    blocks = re.findall(r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", TUTORIAL.read_text(), re.DOTALL)
+    steps = [f"cat >{name} <<'END'\n{code}END\n" if name else code for name, kind, code in blocks if kind != "text"]
+    printed = run("sh", "-ec", "".join(steps))
+
+    assert printed.count("compiling a pipeline") == 1
+    assert "Verdict: " in printed
+    assert float(printed.split()[-1]) == pytest.approx(1, abs=1e-6)
+    monkeypatch.chdir("build/tutorial")
+    records = map(json.loads, Path("sketch.jsonl").read_text().splitlines())
+    assert {record["status"] for record in records if record.get("kind") == "knobs"} == {"ok"}
+    photo = np.asarray(Image.open("photo.png"), float)
+    assert np.abs(np.asarray(Image.open("blurred.png")) - ndimage.gaussian_filter(photo, 4)).max() <= 1
+    slope = ndimage.gaussian_gradient_magnitude(photo, 1.5)
+    for name, gain in [("sketch.png", 12), ("dark.png", 30), ("from-c.pgm", 12)]:
+        assert np.abs(np.asarray(Image.open(name)) - np.clip(255 - gain * slope, 0, 255)).max() < 0.51, name
