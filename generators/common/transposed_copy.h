@@ -40,13 +40,20 @@ inline TransposedCopy transposed_copy(const Halide::Func& source, int along, int
   const auto latest = [&](const Expr& column, const Expr& row, const Expr& square_x, const Expr& square_y) {
     return result.steps.back()(with(in_square, {column + row % ways * side, row / ways, square_x, square_y}));
   };
-  for (int left = side; left > 1; left /= ways) {
-    const int next = side <= 8 ? side : 2;
-    const Expr moved = latest(i / next, j + i % next * (side / next), here[0], here[1]);
-    Halide::Func step(name + "_zip" + std::to_string(left));
-    step(in_square) = left == next ? moved : strict_float(moved + 0);
+  const auto add_step = [&](const Expr& column, const Expr& row, int next_ways, bool is_last) {
+    const Expr moved = latest(column, row, here[0], here[1]);
+    Halide::Func step(name + "_zip" + std::to_string(result.steps.size()));
+    step(in_square) = is_last ? moved : strict_float(moved + 0);
     result.steps.push_back(step);
-    result.ways.push_back(ways = next);
+    result.ways.push_back(ways = next_ways);
+  };
+  if (side == 8 && source.type() == Halide::Float(32)) {
+    // AVX2 interleaves only within the halves of a vector, so those change places first.
+    add_step(i % 4 + j / 4 * 4, j % 4 + i / 4 * 4, 1, false);
+    add_step(j % 4 + i / 4 * 4, i % 4 + j / 4 * 4, 1, true);
+  } else {
+    for (int left = side, next = side <= 8 ? side : 2; left > 1; left /= next)
+      add_step(i / next, j + i % next * (side / next), next, left == next);
   }
   result.copy(here) = latest(here[1 - along] % side, here[along] % side, here[0] / side, here[1] / side);
   return result;

@@ -38,8 +38,8 @@ inline std::pair<Halide::Expr, Halide::Expr> split_position(const Halide::Expr& 
   using Halide::Expr;
   if (position.type() == real) {
     const Expr limit = cast(real, farthest_position);
-    const Expr moved = clamp(position + cast(real, half), -limit, limit);
-    return {cast<int>(floor(moved)), strict_float(moved - floor(moved))};
+    const Expr moved = strict_float(clamp(position + cast(real, half), -limit, limit)), below = floor(moved);
+    return {cast<int>(below), strict_float(moved - below)};
   }
   // Converting or comparing doubles is slow. But after this sum, the low bits of one are a fixed-point
   // number.

@@ -34,13 +34,15 @@ class Resize : public SourceGenerator<Resize, 3> {
     const algorithms::ResizedAxis across = along(0);
     const int lanes = on_gpu() ? 1 : natural_vector_size(algorithms::blend_type(type));
     auto stages = algorithms::resize(samples, max(channels, 1), tuning.across ? &across : nullptr, along(1),
-                                     type, lanes, tuning.patch);
+                                     type, lanes, tuning.down_first, tuning.patch);
     out = stages.output;
     start_at_origin(out);
     if (tuning.patch > 0) {
       schedules::schedule_resize_by_patches(stages, samples, tuning, max(tile_side, 1));
     } else if (on_gpu()) {
       schedules::schedule_resize_by_samples(stages, samples, tuning);
+    } else if (tuning.down_first) {
+      schedules::schedule_shrink_cpu(stages, samples, tuning, lanes);
     } else {
       schedules::schedule_resize_cpu(stages, samples, tuning, max(tile_side, 1), lanes);
     }

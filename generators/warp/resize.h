@@ -38,11 +38,12 @@ struct ResizeStages {
 };
 
 /// Without `across`, rows stay as they are. With `lanes` over 1, the sums along rows have so many rows in a
-/// vector, where they need no gathers for any scale and any number of channels, and they come first.
-/// With a `patch` they come last, and a tile reads so many samples of a row, all inside it. Otherwise each
-/// output sums its whole window.
+/// vector, where they need no gathers for any scale and any number of channels. They come first unless
+/// `down_first`. With a `patch` they come last, and a tile reads so many samples of a row, all inside it.
+/// Otherwise each output sums its whole window.
 inline ResizeStages resize(const Source& source, const Halide::Expr& channels, const ResizedAxis* across,
-                           const ResizedAxis& down, Halide::Type type, int lanes, int patch) {
+                           const ResizedAxis& down, Halide::Type type, int lanes, bool down_first,
+                           int patch) {
   using Halide::Expr;
   ResizeStages stages;
   const Halide::Var &u = stages.u, &y = stages.y, &item = stages.item;
@@ -64,8 +65,9 @@ inline ResizeStages resize(const Source& source, const Halide::Expr& channels, c
   };
   const auto sum_down = [&](const Halide::Func& samples) {
     const Halide::RDom tap(0, down.taps, "tap_y");
+    const Expr row = down_first ? inside(y, down.outputs) : y;
     stages.down(u, y, item) = Halide::cast(real, 0);
-    stages.down(u, y, item) += down.weights(tap, y) * samples(u, down.index(tap, y), item);
+    stages.down(u, y, item) += down.weights(tap, row) * samples(u, down.index(tap, row), item);
     return stages.down;
   };
 
@@ -81,11 +83,13 @@ inline ResizeStages resize(const Source& source, const Halide::Expr& channels, c
     sums(u, y, item) += down.weights(tap.y, y) * across->weights(tap.x, u) *
                         stages.loaded(across->index(tap.x * channels, u), down.index(tap.y, y), item);
   } else {
-    stages.by_columns = transposed_copy(stages.loaded, 0, lanes, "by_columns");
+    stages.by_columns =
+        transposed_copy(down_first ? sum_down(stages.loaded) : stages.loaded, 0, lanes, "by_columns");
     stages.by_rows = transposed_copy(sum_across(stages.by_columns.copy), 1, lanes, "by_rows");
-    sums = sum_down(stages.by_rows.copy);
+    sums = down_first ? stages.by_rows.copy : sum_down(stages.by_rows.copy);
   }
-  stages.output(u, y, item) = sample_of_blend(type, sums(u, y, item), true);
+  stages.output(u, y, item) =
+      lanes > 1 ? sample_in_lanes(type, sums(u, y, item)) : sample_of_blend(type, sums(u, y, item), true);
   return stages;
 }
 

@@ -43,7 +43,7 @@ class Sample : public KernelGenerator<Sample> {
                                      border,
                                      fills,
                                      on_gpu() ? 1 : tuning.channels,
-                                     tuning.word_taps};
+                                     tuning.word_samples};
     const Halide::ImageParam map = maps32[0];
     algorithms::Positions positions{kind, matrices, {}, {}, map.width(), map.height(), half, lead};
     for (int axis = 0; axis < 3; ++axis) {
@@ -69,7 +69,8 @@ class Sample : public KernelGenerator<Sample> {
     if (on_gpu()) {
       schedules::schedule_sample_cuda(sampler.stages, tuning, polynomials);
     } else {
-      schedules::schedule_sample_cpu(sampler.stages, tuning, natural_vector_size<float>());
+      const Halide::Expr has_maps = kind == abi::positions_float32 || kind == abi::positions_float64;
+      schedules::schedule_sample_cpu(sampler.stages, tuning, has_maps, natural_vector_size<float>());
     }
   }
 };

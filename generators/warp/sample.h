@@ -27,11 +27,10 @@ struct SampledSource {
   Halide::Expr slice_stride;
   Halide::Expr border;  ///< An `abi::BorderCode`.
   Halide::Func fills;   ///< For each channel.
-  /// Over 1, a pixel has that many adjacent bytes and is read as one word. Rows then have adjacent samples,
-  /// and at least two pixels.
+  /// Over 1, a pixel has that many adjacent samples. So have rows, which have at least two pixels.
   int packed;
-  int word_taps;  ///< Over 1, the stride along x is 1, and so many taps of a whole window are read as one
-                  ///< word.
+  /// Over 1, a row of a whole window is adjacent samples, and so many of them are read as one word.
+  int word_samples;
 };
 
 struct Weights {
@@ -44,7 +43,7 @@ struct Weights {
 /// One way to sum the windows of a run. Its stages are indexed (x, run, y, slice), and then by what is noted.
 struct WindowSum {
   Halide::Func weights;  ///< (tap): along each axis. It is defined for more than two taps.
-  Halide::Func window;   ///< (tap, row, plane, channel)
+  Halide::Func window;   ///< (tap or word, row, plane, channel)
   Halide::RDom lines;    ///< The rows and planes of a window.
   Halide::Func sum;      ///< (channel). It is defined for more than one tap.
   Halide::Func value;    ///< (channel)
@@ -59,7 +58,8 @@ struct SampleStages {
   Halide::Func offsets{"offsets"};  ///< (tap): along each axis, in samples.
   WindowSum folded{};
   WindowSum whole{};
-  // The next two are defined only for runs of several outputs.
+  // The next three are defined only for runs of several outputs.
+  Halide::Func strays{"strays"};  ///< (run, y, slice): 1 if the border repeats, and some window needs it.
   Halide::Func start{"start"};  ///< A window's `Coverage`, and if it is whole its address and its fractions.
   Halide::Func coverage{"coverage"};  ///< (run, y, slice): the highest.
   Halide::Func chosen{"chosen"};      ///< (channel)
@@ -90,7 +90,7 @@ class Sampler {
     sum_folded_windows();
     const std::vector<Expr> here = stages.here({stages.channel});
     if (run_length == 1) {
-      const Start start = start_of_window(Halide::cast<bool>(0));
+      const Start start = start_of_window(false);
       sum_whole_windows(start, Halide::cast<bool>(0));
       stages.chosen(here) = select(start.is_whole, stages.whole.value(here), stages.folded.value(here));
     } else {
@@ -100,10 +100,10 @@ class Sampler {
           select(coverage == covers_whole, whole, coverage == covers_part, stages.folded.value(here),
                  Halide::cast(whole.type(), source_.fills(stages.channel)));
     }
-    stages.output(stages.x, stages.y, stages.channel, stages.slice) = sample_of_blend(
-        type_,
-        stages.chosen(stages.x % run_length, stages.x / run_length, stages.y, stages.slice, stages.channel),
-        true);
+    const Expr chosen =
+        stages.chosen(stages.x % run_length, stages.x / run_length, stages.y, stages.slice, stages.channel);
+    stages.output(stages.x, stages.y, stages.channel, stages.slice) =
+        run_length > 1 ? sample_in_lanes(type_, chosen) : sample_of_blend(type_, chosen, true);
   }
 
   SampleStages stages;
@@ -128,7 +128,7 @@ class Sampler {
     std::function<Expr(const std::array<Expr, 3>& tap)> is_filled;
     std::function<Expr(int tap)> dropped_bits;  ///< Of a packed word, before the pixel.
     Expr is_nothing;
-    int word_taps = 1;
+    int word_samples = 1;
   };
 
   static Expr as_unsigned(const Expr& value) { return Halide::cast<std::uint32_t>(value); }
@@ -143,7 +143,16 @@ class Sampler {
     return Halide::cast<int>(as_unsigned(index) * as_unsigned(stride(axis)));
   }
   [[nodiscard]] Expr stride(int axis) const {
-    return axis == 0 && source_.packed * source_.word_taps > 1 ? source_.packed : source_.axes[axis].stride;
+    return axis == 0 && source_.packed * source_.word_samples > 1 ? source_.packed
+                                                                  : source_.axes[axis].stride;
+  }
+  /// Whether a pixel that is read on its own is one word; and whether that has a byte to spare.
+  [[nodiscard]] bool has_pixel_words() const { return source_.packed > 1 && type_.bits() == 8; }
+  [[nodiscard]] bool pads_pixels() const { return has_pixel_words() && source_.packed == 3; }
+  /// Those that the last word of a whole window's row reaches into.
+  [[nodiscard]] int pixels_past_window() const {
+    const int word = source_.word_samples, spare = (word - weights_.taps * source_.packed % word) % word;
+    return word == 1 && pads_pixels() ? 1 : (spare + source_.packed - 1) / source_.packed;
   }
   [[nodiscard]] Expr extent(int axis) const { return source_.axes[axis].extent; }
   [[nodiscard]] Expr field(int index) const {
@@ -193,7 +202,7 @@ class Sampler {
       const Expr index =
           clamp(select(stages.is_periodic, repeated, field(axis) + stages.tap), 0, extent(axis) - 1);
       offsets[axis] = offset_of(index, axis);
-      if (axis == 0 && source_.packed == 3)
+      if (axis == 0 && pads_pixels())
         offsets[0] =
             Halide::cast<int>(as_unsigned(offsets[0]) - select(index == extent(0) - 1, Expr(1U), Expr(0U)));
     }
@@ -215,22 +224,22 @@ class Sampler {
     };
     const auto dropped_bits = [&](int tap) {
       // A test of `offsets` would keep Halide from skipping this way.
-      return source_.packed == 3 ? as_unsigned(8 * max(offset(0, tap) - (last_word - 1), 0)) : Expr(0U);
+      return pads_pixels() ? as_unsigned(8 * max(offset(0, tap) - (last_word - 1), 0)) : Expr(0U);
     };
     stages.folded = sum_windows("folded", {[&](int axis) { return field(rank_ + axis); }, address, is_filled,
                                            dropped_bits, is_nothing()});
   }
 
   /// With `in_copies`, a window may also be whole in a copy that a periodic border makes.
-  [[nodiscard]] Start start_of_window(const Expr& in_copies) const {
+  [[nodiscard]] Start start_of_window(bool in_copies) const {
     Start start{Halide::cast<bool>(1), 0, {}};
     for (int axis = 0; axis < rank_; ++axis) {
       // In a mirrored copy the taps run backwards, and the weights are symmetric.
       const Expr own = Halide::cast<int>(phase(axis));
-      const Expr is_mirrored = in_copies && own >= extent(axis);
+      const Expr is_mirrored = in_copies ? own >= extent(axis) : Halide::cast<bool>(0);
       const Expr first =
-          select(is_mirrored, turn(axis) - own - (weights_.used_taps - 1), in_copies, own, field(axis));
-      const Expr last = extent(axis) - weights_.taps - (axis == 0 && source_.packed == 3 ? 1 : 0);
+          in_copies ? select(is_mirrored, turn(axis) - own - (weights_.used_taps - 1), own) : field(axis);
+      const Expr last = extent(axis) - weights_.taps - (axis == 0 ? pixels_past_window() : 0);
       start.is_whole = start.is_whole && first >= 0 && first <= last;
       start.address += offset_of(first, axis);
       if (weights_.taps > 1)
@@ -244,25 +253,44 @@ class Sampler {
       return start.address +
              (tap[0] * stride(0) + tap[1] * stride(1) + (rank_ == 3 ? tap[2] * stride(2) : 0));
     };
-    stages.whole = sum_windows("whole", {[&](int axis) { return start.fractions[axis]; }, at,
-                                         [](const auto& /*tap*/) { return Halide::cast<bool>(0); },
-                                         [](int /*tap*/) { return Expr(0U); }, is_fill, source_.word_taps});
+    stages.whole =
+        sum_windows("whole", {[&](int axis) { return start.fractions[axis]; }, at,
+                              [](const auto& /*tap*/) { return Halide::cast<bool>(0); },
+                              [](int /*tap*/) { return Expr(0U); }, is_fill, source_.word_samples});
   }
 
   /// Sums the windows of a run as if all were whole, and returns its `Coverage`.
   Expr sum_whole_runs(int run_length) {
-    const Start found = start_of_window(stages.is_periodic);
-    std::vector<Expr> fields{select(is_nothing(), covers_nothing, found.is_whole, covers_whole, covers_part),
-                             select(found.is_whole, found.address, 0)};
-    fields.insert(fields.end(), found.fractions.begin(), found.fractions.end());
-    stages.start(stages.here()) = Halide::Tuple(fields);
+    const auto fields_of = [&](const Start& found) {
+      std::vector<Expr> fields{
+          select(is_nothing(), covers_nothing, found.is_whole, covers_whole, covers_part),
+          select(found.is_whole, found.address, 0)};
+      fields.insert(fields.end(), found.fractions.begin(), found.fractions.end());
+      return fields;
+    };
+    const Start inside = start_of_window(false);
+    stages.start(stages.here()) = Halide::Tuple(fields_of(inside));
+
+    // Looking for a copy costs as much as the sum, so only a run that leaves the image does.
+    Halide::Func is_outside("is_outside"), in_copies("in_copies");
+    is_outside(stages.here()) = select(inside.is_whole, 0, 1);
+    in_copies(stages.here()) = Halide::Tuple(fields_of(start_of_window(true)));
+    const auto at = [&](const Expr& x) { return std::vector<Expr>{x, stages.run, stages.y, stages.slice}; };
+    Halide::RDom tested(0, run_length, "tested"), strayed(0, run_length, "strayed");
+    tested.where(stages.is_periodic);
+    Halide::FuncRef strays = stages.strays(stages.run, stages.y, stages.slice);
+    strays = 0;
+    strays = max(strays, is_outside(at(tested)));
+    strayed.where(strays > 0);
+    stages.start(at(strayed)) = Halide::Tuple(in_copies(at(strayed)));
+
     const std::vector<Expr> kept = Halide::Tuple(stages.start(stages.here())).as_vector();
     sum_whole_windows({{}, kept[1], {kept.begin() + 2, kept.end()}}, kept[0] == covers_nothing);
 
     const Halide::RDom each(0, run_length, "each");
     Halide::FuncRef coverage = stages.coverage(stages.run, stages.y, stages.slice);
     coverage = int{covers_nothing};
-    coverage = max(coverage, stages.start(each, stages.run, stages.y, stages.slice)[0]);
+    coverage = max(coverage, stages.start(at(each))[0]);
     return coverage;
   }
 
@@ -272,24 +300,29 @@ class Sampler {
                   {},
                   Halide::Func(name + "_sum"),
                   Halide::Func(name)};
-    const bool packed = source_.packed > 1;
-    const int word_samples = packed ? 4 : taps.word_taps;
-    const Expr place =
-        unsafe_promise_clamped(taps.address({stages.tap * taps.word_taps, stages.row, stages.plane}) +
-                                   (source_.origin + stages.slice * source_.slice_stride +
-                                    (packed ? 0 : stages.channel * source_.channel_stride)),
-                               0, source_.count - word_samples);
+    const bool has_channels_in_words = taps.word_samples > 1 ? source_.packed > 1 : has_pixel_words();
+    const int word_samples = taps.word_samples == 1 && has_pixel_words() ? 4 : taps.word_samples;
+    const Expr in_slice = taps.word_samples > 1
+                              ? taps.address({0, stages.row, stages.plane}) + stages.tap * word_samples
+                              : taps.address({stages.tap, stages.row, stages.plane});
+    const Expr place = unsafe_promise_clamped(
+        in_slice +
+            (source_.origin + stages.slice * source_.slice_stride + stages.channel * source_.channel_stride),
+        0, source_.count - word_samples);
     std::vector<Expr> parts(word_samples);
     for (int step = 0; step < word_samples; ++step) parts[step] = source_.samples(place + step);
     way.window(stages.here({stages.tap, stages.row, stages.plane, stages.channel})) =
         word_samples > 1 ? Halide::concat_bits(parts) : parts.front();
     const auto sample = [&](int tap, const Expr& row, const Expr& plane) {
-      const Expr word =
-          way.window(stages.here({tap / taps.word_taps, row, plane, packed ? 0 : Expr(stages.channel)}));
-      if (taps.word_taps > 1) return tap_of_word(word, type_, tap % taps.word_taps);
-      return packed
-                 ? Halide::cast<int>(word >> taps.dropped_bits(tap) >> as_unsigned(8 * stages.channel) & 0xff)
-                 : word;
+      const auto word = [&](const Expr& index) -> Expr {
+        return way.window(stages.here({index, row, plane, has_channels_in_words ? 0 : Expr(stages.channel)}));
+      };
+      if (taps.word_samples > 1) {
+        const Expr in_row = tap * source_.packed + (has_channels_in_words ? Expr(stages.channel) : 0);
+        return tap_of_word(word(in_row / word_samples), type_, in_row % word_samples);
+      }
+      if (!has_channels_in_words) return word(tap);
+      return Halide::cast<int>(word(tap) >> taps.dropped_bits(tap) >> as_unsigned(8 * stages.channel) & 0xff);
     };
 
     const Expr fill = source_.fills(stages.channel);

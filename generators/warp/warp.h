@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <functional>
 #include <vector>
 
@@ -99,13 +100,27 @@ inline Halide::Expr sample_of_blend(Halide::Type type, const Halide::Expr& blend
   return saturates ? saturating_cast(type, whole) : Halide::cast(type, whole);
 }
 
+/// The same for a CPU's vectors, whose `round` is slow. Adding 1.5 * 2^23 leaves the rounded number in the
+/// low bits. A GPU's compiler might add it too early, whatever is strict.
+inline Halide::Expr sample_in_lanes(Halide::Type type, const Halide::Expr& blended) {
+  using Halide::Internal::Call;
+  if (type.is_float() || !blended.type().is_float()) return Halide::cast(type, blended);
+  constexpr float rounder = 0x1.8p23F;
+  // `strict_float` would reach into the blend too.
+  const Halide::Expr sum =
+      Call::make(blended.type(), Call::strict_add, {blended, rounder}, Call::PureIntrinsic);
+  return saturating_cast(type, Halide::reinterpret<int>(sum) - std::bit_cast<int>(rounder));
+}
+
 /// One of the samples that were read as a word.
-inline Halide::Expr tap_of_word(const Halide::Expr& word, Halide::Type type, int index) {
+inline Halide::Expr tap_of_word(const Halide::Expr& word, Halide::Type type, const Halide::Expr& index) {
   const Halide::Expr bits = reinterpret(Halide::UInt(word.type().bits()), word);
-  const int shift = index * type.bits();
-  if (type.is_float()) return reinterpret(type, Halide::cast<std::uint32_t>(bits >> shift));
+  const Halide::Expr shift = Halide::cast<std::uint32_t>(index * type.bits());
   // Staying 32 bits wide saves narrowing each tap only to widen it again.
-  const Halide::Expr at_top = Halide::cast<std::uint32_t>(bits) << (32 - type.bits() - shift);
+  const Halide::Expr half =
+      Halide::cast<std::uint32_t>(word.type().bits() > 32 ? bits >> (shift / 32 * 32) : bits);
+  if (type.is_float()) return reinterpret(type, half);
+  const Halide::Expr at_top = half << (32 - type.bits() - shift % 32);
   return Halide::cast<int>(Halide::cast(type.with_bits(32), at_top) >> (32 - type.bits()));
 }
 

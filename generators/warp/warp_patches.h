@@ -116,7 +116,7 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
     blended =
         blend_along(0, pixel, [&](int i) -> Expr { return stages.window(i, 0, x, y, stages.channel, item); });
   }
-  define_value(stages, warp, patches, pixel_lanes, sample_of_blend(type, blended, true));
+  define_value(stages, warp, patches, pixel_lanes, sample_in_lanes(type, blended));
   // k * 43 / 128 is k / 3, but Halide would make that three overlapping loads, which stall, and not one
   // shuffle.
   const Expr k = x % 24;

@@ -33,7 +33,8 @@ struct ReorientKnobs : KnobSet {
 };
 
 struct ResizeKnobs : KnobSet {
-  bool across = flag("across");  ///< Off: rows stay as they are.
+  bool across = flag("across");          ///< Off: rows stay as they are.
+  bool down_first = flag("down_first");  ///< CPU: fewer rows are transposed so, if the image gets shorter.
   /// Output samples across a CPU task or a CUDA block, and down the latter.
   int tile_width = knob("tile_width", 256, 32, 4096);
   int tile_height = knob("tile_height", 4, 1, 32);
@@ -48,9 +49,11 @@ struct ResizeKnobs : KnobSet {
     std::int64_t reach;  ///< No fewer than those that the bounds of one output span.
     std::int64_t rows;   ///< Of the output.
     bool enlarges;       ///< Along the rows.
+    bool drops_rows;
   };
   [[nodiscard]] bool can_take(const Facts& facts) const {
-    return (across || !facts.across) &&
+    // A pass that only goes down the rows has no use for transposing them.
+    return (down_first ? facts.across : across || !facts.across) &&
            (patch == 0 || (2 * facts.reach <= patch && patch <= facts.width && tile_height <= facts.rows));
   }
 };
@@ -58,14 +61,16 @@ struct ResizeKnobs : KnobSet {
 struct SampleKnobs : KnobSet {
   int taps = knob("taps", 2, 1, 6);  ///< Along each axis.
   int rank = knob("rank", 2, 2, 3);  ///< The axes of the source.
-  /// Over 1, pixels of so many adjacent channels are taken whole: on a CPU, 3 or 4 bytes as one word.
+  /// Over 1, pixels of so many adjacent channels are taken whole.
   int channels = knob("channels", 1, 1, 4);
-  /// CPU: over 1, so many neighbouring taps are read as one word, of up to 64 bits.
-  int word_taps = knob("word_taps", 1, 1, 4);
+  /// CPU: over 1, so many adjacent samples of a window are read as one word, of up to 64 bits.
+  int word_samples = knob("word_samples", 1, 1, 8);
   int run = knob("run", 32, 8, 128);  ///< CPU: the outputs side by side that are summed in one way.
+  int runs = knob("runs", 4, 2, 32);  ///< CPU: those whose windows are found together.
   /// Outputs of a CPU task or a CUDA block.
   int tile_width = knob("tile_width", 256, 8, 4096);
   int tile_height = knob("tile_height", 16, 1, 256);
+  int map_tile_width = knob("map_tile_width", 2048, 8, 4096);  ///< CPU: where positions come from maps.
   bool grey = flag("grey");            ///< CUDA: there is one channel, whose taps along x are adjacent.
   int strip = knob("strip", 2, 2, 8);  ///< CUDA: the rows of a thread.
   int registers = registers_knob();
@@ -80,9 +85,9 @@ struct SampleKnobs : KnobSet {
   };
   [[nodiscard]] bool can_take(const Facts& facts) const {
     return taps == facts.taps && rank == facts.rank && (channels == 1 || channels == facts.channels) &&
-           (!needs_adjacent_taps() || facts.has_adjacent_taps) && (word_taps == 1 || facts.width >= taps);
+           (!needs_adjacent_taps() || facts.has_adjacent_taps) && (word_samples == 1 || facts.width >= taps);
   }
-  [[nodiscard]] bool needs_adjacent_taps() const { return word_taps > 1 || grey; }
+  [[nodiscard]] bool needs_adjacent_taps() const { return (word_samples > 1 && channels == 1) || grey; }
 };
 
 struct ScatterKnobs : KnobSet {

@@ -14,6 +14,26 @@ inline void unroll_pairs(Halide::Stage update, const Halide::Func& sums) {
   update.specialize(taps == 2).unroll(sums.rvars()[0]);
 }
 
+/// From `by_columns` to `across`, for the rows of a `band`.
+inline void schedule_sums_across(algorithms::ResizeStages& stages, const Halide::LoopLevel& band,
+                                 const Halide::LoopLevel& task, int band_rows, int lanes) {
+  const Halide::Var &u = stages.u, &y = stages.y;
+  Halide::Func& columns = stages.by_columns.copy;
+  Halide::Func summed = stages.across.in();
+  for (Halide::Func* transposed : {&summed, &columns}) {
+    transposed->compute_at(band)
+        .hoist_storage(task)
+        .reorder_storage(y, u)
+        .bound_extent(y, band_rows)
+        .align_bounds(u, lanes);
+  }
+  summed.reorder(y, u).vectorize(y).never_partition_all();
+  stages.across.compute_at(summed, u).store_in(Halide::MemoryType::Register).bound_storage(u, 1).vectorize(y);
+  unroll_pairs(stages.across.update().reorder(y, stages.across.rvars()[0]).vectorize(y), stages.across);
+  schedule_transpose(stages.by_columns, y, u, lanes);
+  columns.never_partition_all();
+}
+
 // A task resizes the rows that its tile needs, a band at a time, and then sums down them.
 inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorithms::Source& source,
                                 const ResizeKnobs& knobs, const Halide::Expr& tile_height, int lanes) {
@@ -38,7 +58,7 @@ inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorith
 
   Halide::LoopLevel loading(output, task);
   if (knobs.across) {
-    Halide::Func &rows = stages.by_rows.copy, &columns = stages.by_columns.copy;
+    Halide::Func& rows = stages.by_rows.copy;
     rows.compute_at(output, task)
         .align_bounds(u, run)
         .align_bounds(y, band_rows)
@@ -46,22 +66,7 @@ inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorith
     schedule_transpose(stages.by_rows, u, y, lanes);
     rows.split(y, band, y, knobs.vectors, TailStrategy::RoundUp).never_partition_all();
     loading = Halide::LoopLevel(rows, band);
-    Halide::Func summed = stages.across.in();
-    for (Halide::Func* transposed : {&summed, &columns}) {
-      transposed->compute_at(loading)
-          .hoist_storage(output, task)
-          .reorder_storage(y, u)
-          .bound_extent(y, band_rows)
-          .align_bounds(u, lanes);
-    }
-    summed.reorder(y, u).vectorize(y).never_partition_all();
-    stages.across.compute_at(summed, u)
-        .store_in(Halide::MemoryType::Register)
-        .bound_storage(u, 1)
-        .vectorize(y);
-    unroll_pairs(stages.across.update().reorder(y, stages.across.rvars()[0]).vectorize(y), stages.across);
-    schedule_transpose(stages.by_columns, y, u, lanes);
-    columns.never_partition_all();
+    schedule_sums_across(stages, loading, {output, task}, band_rows, lanes);
   }
   stages.loaded.compute_at(loading)
       .align_bounds(u, run)
@@ -74,6 +79,40 @@ inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorith
         source.alternatives[i].samples.value().as<Halide::Internal::Call>()->param;
     Halide::Stage(copies[i]).prefetch(image, y, y, band_rows, Halide::PrefetchBoundStrategy::NonFaulting);
   }
+}
+
+// A task sums down the source to a band of rows, and then resizes those.
+inline void schedule_shrink_cpu(algorithms::ResizeStages& stages, const algorithms::Source& source,
+                                const ResizeKnobs& knobs, int lanes) {
+  using Halide::TailStrategy;
+  const Halide::Var &u = stages.u, &y = stages.y;
+  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), task("task"), lane("lane");
+  const int run = 4 * lanes, band_rows = knobs.vectors * lanes;
+  Halide::Func& output = stages.output;
+  output.tile(u, y, tile_x, tile_y, u, y, knobs.tile_width, band_rows, TailStrategy::GuardWithIf)
+      .vectorize(u, run, TailStrategy::GuardWithIf)
+      .fuse(tile_x, tile_y, task)
+      .fuse(task, stages.item, task)
+      .parallel(task)
+      .never_partition_all();
+  const Halide::LoopLevel tile(output, task);
+  stages.by_rows.copy.compute_at(tile)
+      .align_bounds(u, run)
+      .align_bounds(y, band_rows)
+      .bound_storage(u, knobs.tile_width);
+  schedule_transpose(stages.by_rows, u, y, lanes);
+  stages.by_rows.copy.never_partition_all();
+  schedule_sums_across(stages, tile, tile, band_rows, lanes);
+
+  Halide::Func band = stages.down.in();
+  band.compute_at(tile)
+      .align_bounds(u, run)
+      .split(u, u, lane, run, TailStrategy::RoundUp)
+      .vectorize(lane)
+      .never_partition(y);
+  stages.down.compute_at(band, u).store_in(Halide::MemoryType::Register).vectorize(u);
+  stages.down.update().reorder(u, stages.down.rvars()[0]).vectorize(u);
+  specialize_types(band, source);
 }
 
 // A thread sums the window of one sample. Its neighbours' windows overlap it, so the cache serves most loads.

@@ -7,18 +7,22 @@ namespace halokit::schedules {
 
 // Taking an address out of a vector is slow. So those of a run go to memory first, and scalar loads put each
 // sample straight into its lane. Halide skips the stages of a way that a run does not take.
-inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKnobs& knobs, int lanes) {
+// A turned image wants narrow tiles, and maps want long rows, which the processor prefetches.
+inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKnobs& knobs,
+                                const Halide::Expr& has_maps, int lanes) {
   using Halide::MemoryType;
   using Halide::TailStrategy;
   const Halide::Var &x = stages.x, &run = stages.run, &y = stages.y, &channel = stages.channel;
-  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), task("task"), lane("lane");
+  const Halide::Var tile_x("tile_x"), tile_y("tile_y"), task("task"), group("group"), lane("lane");
   const bool packed = knobs.channels > 1;
 
   Halide::Func& output = stages.output;
   output.split(x, run, x, knobs.run, TailStrategy::GuardWithIf)
-      .tile(run, y, tile_x, tile_y, run, y, knobs.tile_width / knobs.run, knobs.tile_height,
-            TailStrategy::GuardWithIf)
-      .reorder(x, channel, run, y, tile_x, tile_y)
+      .tile(run, y, tile_x, tile_y, run, y,
+            select(has_maps, knobs.map_tile_width / knobs.run, knobs.tile_width / knobs.run),
+            knobs.tile_height, TailStrategy::GuardWithIf)
+      .split(run, group, run, knobs.runs, TailStrategy::GuardWithIf)
+      .reorder(x, channel, run, group, y, tile_x, tile_y)
       .fuse(tile_x, tile_y, task)
       .fuse(task, stages.slice, task)
       .parallel(task)
@@ -35,17 +39,17 @@ inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKn
         .store_in(MemoryType::Stack)
         .bound_extent(y, 1)
         .bound_extent(stages.slice, 1);
-    return level.same_as(y) ? stage.bound_storage(run, knobs.tile_width / knobs.run)
-                            : stage.bound_extent(run, 1);
+    return level.same_as(group) ? stage.bound_storage(run, knobs.runs) : stage.bound_extent(run, 1);
   };
   const auto for_each_run = [&](Halide::Func& stage, const Halide::Var& level) -> Halide::Func& {
     return on_stack(stage, level).bound(x, 0, knobs.run).split(x, x, lane, lanes).vectorize(lane);
   };
   // A test can skip stages only if it is computed in a loop outside theirs.
-  for_each_run(stages.place, y);
+  for_each_run(stages.place, group);
   for (const Halide::Expr& test : stages.kinds) stages.place.specialize(test).unroll(x);
-  for_each_run(stages.start, y).specialize(stages.is_periodic);
-  on_stack(stages.coverage, y).update().atomic().vectorize(stages.coverage.rvars()[0]);
+  for_each_run(stages.start, group).update().vectorize(stages.start.rvars()[0], lanes);
+  for (Halide::Func* test : {&stages.strays, &stages.coverage})
+    on_stack(*test, group).update().atomic().vectorize(test->rvars()[0]);
   for_each_run(stages.offsets, run)
       .reorder(lane, stages.tap, x)
       .unroll(stages.tap)
@@ -68,7 +72,11 @@ inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKn
       if (knobs.taps == 2) sum.unroll(way->lines.x).unroll(way->lines.y);
       each_line = Halide::LoopLevel(way->sum, way->lines.x);
     }
-    way->window.compute_at(each_line).store_in(MemoryType::Register).unroll(x).unroll(stages.tap);
+    way->window.compute_at(each_line)
+        .store_in(MemoryType::Register)
+        .unroll(x)
+        .unroll(stages.tap)
+        .unroll(channel);
   }
 }
 

@@ -65,8 +65,9 @@ class ResizePass final : public Kernel {
     // At the ends of a row, windows are moved inward.
     const std::int64_t pixels = std::llround(4 * how.reach(scale) + 2 * scale) + 6,
                        channels = like.in.shape.channels;
-    const schedules::ResizeKnobs::Facts facts{scale != 1, like.in.shape.columns * channels, pixels * channels,
-                                              like.out.shape.rows, scale < 1};
+    const schedules::ResizeKnobs::Facts facts{scale != 1,        like.in.shape.columns * channels,
+                                              pixels * channels, like.out.shape.rows,
+                                              scale < 1,         like.out.shape.rows < like.in.shape.rows};
     // Such a variant tests for no NaN, and reads only bytes or its own type.
     const bool stores_integers =
         !is_float(like.out.dtype) && (like.in.dtype == like.out.dtype || like.in.dtype == DType::uint8);
