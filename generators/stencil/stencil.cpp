@@ -22,7 +22,7 @@ class Stencil : public StencilGenerator<Stencil> {
     if (on_gpu()) {
       schedules::schedule_stencil_cuda(stages, tuning);
     } else {
-      schedules::schedule_stencil_cpu(stages, tuning, max(tile_rows, 1), get_target());
+      schedules::schedule_stencil_cpu(stages, tuning, tile_rows, get_target());
     }
   }
 };

@@ -30,6 +30,7 @@ struct StencilKnobs : KnobSet {
   int rows = knob("rows", 8, 1, 64,
                   "CUDA: rows that a thread computes at a time. With a group, fewer than tile_height slide "
                   "down the tile");
+  int strip = knob("strip", 1, 1, 8, "CPU: rows that are computed together; at most the depth");
   bool holds = flag("holds", "1: some cells may be fixed");
 
   struct Facts {

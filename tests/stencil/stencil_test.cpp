@@ -113,7 +113,7 @@ TEST_CASE("every stencil variant is right for every border, across tiles and at 
       const int width = std::max(variant.knobs.tile_width, 32 * variant.knobs.group);
       const Shape smallest{depth + 1, depth + 1};
       const Shape wide{depth + 2, 2 * width + 3};
-      const Shape tall{2 * variant.knobs.tile_height + depth + 1, 23};
+      const Shape tall{2 * variant.knobs.tile_height + depth + 1, std::max(depth + 1, 23)};
       for (const Border border : borders) {
         for (const Shape shape : {smallest, wide, tall}) {
           const StencilCase drawn{shape,  variant.knobs.taps, std::int64_t{2} * depth,

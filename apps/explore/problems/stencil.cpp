@@ -33,7 +33,8 @@ class Steps final : public Problem {
 
   [[nodiscard]] Space space(Target target) const override {
     if (target != Target::cuda) {
-      return {{"depth", {2, 3, 4, 6, 8, 10, 12}},
+      return {{"depth", {2, 3, 4, 6, 8, 12, 16, 24}},
+              {"strip", {1, 2, 4, 8}},
               {"tile_width", {256, 512, 1024, 2048}},
               {"tile_height", {64, 128, 256, 512}}};
     }
@@ -47,7 +48,8 @@ class Steps final : public Problem {
   bool complete(Knobs& knobs, Target target) const override {
     knobs["taps"] = taps_;
     if (knobs.contains("holds") && knobs["holds"] != 0) return false;
-    if (target != Target::cuda) return knobs["depth"] <= iterations_;
+    if (target != Target::cuda)
+      return knobs["depth"] <= iterations_ && (!knobs.contains("strip") || knobs["strip"] <= knobs["depth"]);
     if (knobs["group"] > 0) knobs["tile_width"] = 64;
     if (knobs["tile_height"] % knobs["rows"] != 0)
       knobs["tile_height"] += knobs["rows"] - knobs["tile_height"] % knobs["rows"];
