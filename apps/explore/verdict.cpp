@@ -15,7 +15,10 @@ Gain gain_of(const Json& finalist, const Log& log) {
   return Gain::of(shipped.at("races"), finalist.at("races"));
 }
 
-void print_verdict(const Verdict& verdict) {
+void print_verdict(const Log& log) {
+  const Verdict verdict(log);
+  if (std::ranges::none_of(log.trials(), has_knobs))
+    return fmt::print("Verdict: no candidate was tried. A larger --budget would leave time for one.\n");
   if (!verdict.best) return fmt::print("Verdict: no candidate worked.\n");
   const Gain& gain = verdict.gain;
   fmt::print("Verdict: {}. The best knobs run at {} the shipped speed.\n",
@@ -77,7 +80,7 @@ void print_results(const Log& log, const std::string& title) {
   for (const auto& [status, count] : counts)
     parts += fmt::format("{}{} {}", parts.empty() ? "" : ", ", count, status);
   fmt::print("{} trials: {}\n", log.trials().size(), parts);
-  print_verdict(Verdict(log));
+  print_verdict(log);
 }
 
 void print_next_step(const Log& log, const std::string& problem_words,

@@ -25,8 +25,9 @@ class Selection : public BrickGenerator<KernelGenerator<Selection>> {
     const algorithms::KeysUnderFootprint window{keys,        keys.width(), row_stride,         plane_stride,
                                                 item_stride, offsets,      offsets.width() - 1};
     const algorithms::Selection selection =
-        tuning.median ? algorithms::select_median(bricks, window, type.value().is_float(), skips_nan)
-                      : algorithms::select_highest(bricks, window);
+        tuning.median
+            ? algorithms::select_median(bricks, window, type.value().is_float(), skips_nan, tuning.together)
+            : algorithms::select_highest(bricks, window);
     Func samples("samples");
     samples(bricks.here()) =
         reinterpret(type, select(as_keys, selection.key, algorithms::bits_of(type, selection.key, flip)));

@@ -47,8 +47,9 @@ inline Selection select_highest(const Bricks& bricks, const KeysUnderFootprint& 
 /// one candidate: the next bit of the median, or if the keys are fewer than their bits, the next key.
 ///
 /// With `has_nan`, the highest key of the type stands for NaN. It is the result unless the median `skips` it.
+/// So many keys are counted `together` in their own narrow type, and only that sum is widened.
 inline Selection select_median(const Bricks& bricks, const KeysUnderFootprint& window, bool has_nan,
-                               const Halide::Expr& skips) {
+                               const Halide::Expr& skips, int together) {
   using Halide::cast;
   using Halide::Expr;
   const std::vector<Halide::Var> here = bricks.here();
@@ -66,21 +67,30 @@ inline Selection select_median(const Bricks& bricks, const KeysUnderFootprint& w
     numbers = found(here);
   }
 
-  // A round has one more step than there are keys, which takes stock.
+  // A round has one more step than there are whole groups of keys, which counts the rest and takes stock.
+  const Expr groups = window.count / together;
   const Expr by_keys = window.count < type.bits();
-  const Halide::RDom r(0, window.count + 1, 0, min(window.count, type.bits()), "counted");
+  const Halide::RDom r(0, groups + 1, 0, min(window.count, type.bits()), "counted");
   Halide::Func search("search");
   search(here) = {type.min(), select(by_keys, window.at(bricks, 0), cast(type, 0)), cast(counts, 0)};
   const Expr best = search(here)[0], candidate = search(here)[1], below = search(here)[2];
-  const Expr better = select(below <= numbers / 2, max(best, candidate), best);
+  const auto is_below = [&](const Expr& index) { return window.at(bricks, index) < candidate; };
+  Expr in_group = cast(type, 0), in_rest = cast(type, 0);
+  for (int member = 0; member < together; ++member) {
+    const Expr index = r.x * together + member, rest = groups * together + member;
+    in_group += cast(type, is_below(together == 1 ? unsafe_promise_clamped(index, 0, window.count)
+                                                  : clamp(Halide::likely(index), 0, window.count)));
+    if (member + 1 < together)
+      in_rest += cast(type, rest < window.count && is_below(clamp(rest, 0, window.count)));
+  }
+  const Expr better = select(counted(below, in_rest) <= numbers / 2, max(best, candidate), best);
   const Halide::Type bits = Halide::UInt(type.bits());
   const Expr next_bit = reinterpret(type, cast(bits, 1) << cast(bits, max(type.bits() - 2 - r.y, 0)));
   const Expr next = select(by_keys, window.at(bricks, min(r.y + 1, window.count - 1)), better ^ next_bit);
-  const Expr key = window.at(bricks, unsafe_promise_clamped(r.x, 0, window.count));
-  const Expr is_counting = r.x < window.count;
+  const Expr is_counting = r.x < groups;
   search(here) = {select(is_counting, Halide::likely(best), better),
                   select(is_counting, Halide::likely(candidate), next),
-                  select(is_counting, Halide::likely(counted(below, key < candidate)), cast(counts, 0))};
+                  select(is_counting, Halide::likely(counted(below, in_group)), cast(counts, 0))};
   selection.stages.push_back({search, {r.x, r.y}});
   selection.key = select(skips || numbers == cast(counts, window.count), best, type.max());
   return selection;

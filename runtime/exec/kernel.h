@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <limits>
 #include <optional>
 #include <string>
@@ -61,8 +62,11 @@ class Kernel {
     /// About what an output sample takes one core. A small job gets fewer threads.
     double sample_seconds = 1;
     bool waits = false;  ///< For the GPU, so that no graph can capture it.
-    /// It refers to nothing of the call that made it, so later calls on any thread or stream may run it.
+    /// It refers to nothing of the call that made it but `operands`, so later calls on any thread or stream
+    /// may run it.
     bool reusable = false;
+    /// The caller's arrays besides the job's, which each run reads where they lie.
+    std::array<const void*, 3> operands = {};
   };
 
   explicit Kernel(const Traits& traits) : traits_(traits) {}

@@ -15,8 +15,9 @@ class Replay {
   Replay(const Call& call, std::shared_ptr<const Kernel> kernel, const Job& job);
 
   /// Whether it is of a call on these very arrays.
-  [[nodiscard]] bool was_on(const void* in, const void* out) const {
-    return kernel_ && job_.in.data == in && job_.out.data == out;
+  [[nodiscard]] bool was_on(const void* in, const void* out,
+                            const std::array<const void*, 3>& operands) const {
+    return kernel_ && job_.in.data == in && job_.out.data == out && kernel_->traits().operands == operands;
   }
 
   /// Returns false, having done nothing, if a new call might take another device. Of `execution`, only the

@@ -27,6 +27,8 @@ struct SmallRankKnobs : RankKnobs {
 };
 
 struct SelectionKnobs : RankKnobs {
+  int together = knob("together", 1, 1, 16);  ///< Keys that a median counts in one step.
+
   struct Facts {
     bool median;
   };

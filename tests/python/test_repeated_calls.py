@@ -117,3 +117,23 @@ def test_threads_share_a_bounded_memory():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(scale, range(1500))) == [value % 300 for value in range(1500)]
     assert 0 < hk._native.remembered_calls() <= 256
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i2", "i8"])
+def test_maps_are_read_anew_each_time(place, rng, dtype):
+    image = place.put(rng.random((40, 70), "f4"))
+    x, y = (place.put((30 * rng.random((40, 70))).astype(dtype)) for _ in range(2))
+    expected = [place.get(first(hk.remap, image, *maps)) for maps in [(x, y), (y, x), (x + 1, y)]]
+    hk.release_memory()
+    found = [hk.remap(image, x, y), hk.remap(image, y, x)]
+    x += 1
+    found.append(hk.remap(image, x, y))
+    assert_array_equal([place.get(one) for one in found], expected)
+    # Other types are read from a copy.
+    assert hk._native.remembered_calls() == (2 if dtype[0] == "f" else 0)
+
+
+def test_a_remembered_map_may_become_the_output(place, rng):
+    image, x, y, out = (place.put(30 * rng.random((40, 70), "f4")) for _ in range(4))
+    expected = place.get(hk.remap(image, x, y, out=out))
+    assert_array_equal(place.get(hk.remap(image, x, y, out=x)), expected)

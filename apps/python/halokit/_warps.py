@@ -188,10 +188,7 @@ def remap(
     >>> remap([[2.0, 4.0]], [[0.25, float("nan")]], [[0, 0]], fill=-1)
     array([[ 2.5, -1. ]])
     """
-    arguments = locals()
-    if isinstance(image, Placeholder):
-        return image.stage("remap", arguments)
-    return _warp_in_any_type("remap", arguments)
+    return _run("remap", locals())
 
 
 def resize(

@@ -47,6 +47,7 @@ struct CallMemory {
   // Making and hashing a string each time would show.
   nb::object image = name("image"), out = name("out"), dtype = name("dtype"), locate = name("locate"),
              stream = name("stream"), will_write = name("will_write"), allocate = name("allocate");
+  std::array<nb::object, 3> maps{name("x"), name("y"), name("z")};
 
   static nb::object name(const char* text) { return nb::steal(PyUnicode_InternFromString(text)); }
 };
@@ -60,7 +61,7 @@ class Key {
  public:
   bool add_value(nb::handle value) {
     PyObject* const object = value.ptr();
-    if (value.is_none() || PyBool_Check(object)) return add('k', std::bit_cast<std::uintptr_t>(object));
+    if (value.is_none() || PyBool_Check(object)) return add_address(object);
     if (PyLong_CheckExact(object)) {
       int overflow = 0;
       return add('i', PyLong_AsLongLongAndOverflow(object, &overflow)) && overflow == 0;
@@ -81,8 +82,10 @@ class Key {
   /// For an object that never changes.
   bool add_identity(nb::handle object) {
     named.push_back(nb::borrow(object));
-    return add('k', std::bit_cast<std::uintptr_t>(object.ptr()));
+    return add_address(object.ptr());
   }
+
+  bool add_address(const void* address) { return add('k', std::bit_cast<std::uintptr_t>(address)); }
 
   bool add_layout(const Py_buffer& view) {
     const auto axes = [&](const Py_ssize_t* values) {
@@ -178,8 +181,17 @@ nb::object repeat(nb::handle anew, nb::handle operation, const nb::dict& argumen
   const void* const in = has_key ? arrays.locate(image, &key) : nullptr;
   void* const target = in != nullptr && !out.is_none() ? arrays.locate(out, &key) : nullptr;
   has_key = in != nullptr && (out.is_none() || target != nullptr) && key.add_value(nb::bool_(out.is_none()));
+  std::array<const void*, 3> maps{};
   for (const auto [name, value] : arguments) {
     if (!has_key || name.is(known.image) || name.is(known.out)) continue;
+    const auto* const map = std::ranges::find(known.maps, name.ptr(), &nb::object::ptr);
+    if (map != known.maps.end() && !value.is_none()) {
+      // A map counts by where it lies. So does the output then, which might overlap it.
+      const void* const place = maps[map - known.maps.begin()] =
+          value.type().is(image.type()) ? arrays.locate(value, &key) : nullptr;
+      has_key = place != nullptr && key.add_address(place) && key.add_address(target);
+      continue;
+    }
     has_key = name.is(known.dtype) && !value.is_none() && !PyUnicode_Check(value.ptr())
                   ? key.add_identity(value)
                   : key.add_value(value);
@@ -197,7 +209,7 @@ nb::object repeat(nb::handle anew, nb::handle operation, const nb::dict& argumen
   recorded["recorder"] = holder;
   nb::object result = anew(operation, recorded);
   // It was not, if the image had to be converted first.
-  if (!recorder.replay.was_on(in, arrays.locate(result, nullptr))) return result;
+  if (!recorder.replay.was_on(in, arrays.locate(result, nullptr), maps)) return result;
 
   const auto call = std::make_shared<const Remembered>(
       Remembered{std::string(key.bytes()),

@@ -28,6 +28,7 @@ class Premultiplied final : public Kernel {
     opacity_ = make_opacity({channel_of(staged.in, 0), channel_of(staged.out, 0)});
     traits_.sample_seconds = opacity_->traits().sample_seconds;
     traits_.reusable = colours_->traits().reusable && opacity_->traits().reusable;
+    traits_.operands = colours_->traits().operands;
   }
 
   void run(const Call& call, const Job& job) const override {

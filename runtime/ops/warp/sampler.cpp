@@ -113,8 +113,9 @@ class Sampler final : public Kernel {
     }
     traits_.out = needs(like.out);
     traits_.sample_seconds = 0.5 * nanosecond * std::pow(interpolant_.taps(), transforms_.rank);
-    traits_.reusable = transforms_.maps.empty();
     stage_maps(call, like.out);
+    traits_.reusable = std::ranges::none_of(maps_, &StagedInput::is_copy);
+    std::ranges::transform(transforms_.maps, traits_.operands.begin(), &ConstBatch::data);
   }
 
   void run(const Call& call, const Job& job) const override {
