@@ -5,6 +5,7 @@ Example: python apps/bench/cluster.py /scratch --gigabytes 8 --workers 1 2 4 --k
 
 import argparse
 import os
+import shutil
 import signal
 import tempfile
 import threading
@@ -57,12 +58,14 @@ def measure(folder: Path, workers: int, options: argparse.Namespace) -> None:
             killer.start()
         start, scheduling = time.perf_counter(), time.process_time()
         result = halokit.dask.convolve(image, kernel, border="wrap", device="cpu")
-        result.to_zarr(folder / "out.zarr", mode="w", compressors=None)
+        # With mode="w", Dask would write one chunk at a time, under a lock.
+        result.to_zarr(folder / "out.zarr", compressors=None)
         seconds, scheduling = time.perf_counter() - start, time.process_time() - scheduling
         killer.cancel()
         peak, lost = max(client.run(peak_bytes).values()), len(first - set(client.run(os.getpid).values()))
         expected = wave(len(image), options.chunk, gain_of(kernel, len(image)))
         error = abs(da.from_zarr(folder / "out.zarr") - expected).max().compute()
+    shutil.rmtree(folder / "out.zarr")
     print(
         f"{workers} workers: {image.nbytes * 1e-9:.2f} GB in {seconds:.1f} s; client and scheduler "
         f"{scheduling / image.npartitions * 1e3:.1f} ms a chunk; peak {peak * 1e-6:.0f} MB a worker; "
