@@ -14,7 +14,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from peers.race import measure
+from peers.race import is_behind, measure
 from peers.rows import Machine
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
@@ -81,11 +81,13 @@ def main() -> int:
         print(f"{len(ratios)} ratios: the least is {min(ratios):.2f}, and their geometric mean {mean:.2f}")
     if aimed := [result["goal_met"] for result in results if "goal" in result]:
         print(f"{sum(aimed)} of {len(aimed)} goals are met")
-    if behind := [result["case"] for result in results if result["peers"] and result["ratio"] < 1 - result["spread"]]:
+    if behind := [result["case"] for result in results if is_behind(result)]:
         print(f"slower than a peer by more than the spread: {', '.join(behind)}")
     if arguments.json:
-        document = {"version": 1, "machine": machine.name(), "cores": cores, "peers": versions(machine.device)}
-        arguments.json.write_text(json.dumps({**document, **limits, "results": results}, indent=1))
+        document = {"version": 1, "machine": machine.name(), "device": machine.device, "cores": cores, **limits}
+        arguments.json.write_text(
+            json.dumps({**document, "peers": versions(machine.device), "results": results}, indent=1)
+        )
     return 0 if all(result["agree"] for result in results) else 1
 
 

@@ -57,6 +57,11 @@ def test_each_algorithm_packs_and_runs_with_its_baselines(halokit, problem, knob
     assert "5 trials: 5 ok" in done.stdout
 
 
+def test_a_budget_that_leaves_no_time_is_not_blamed_on_the_candidates():
+    command = [BIN / "halokit", "explore", "rotate", *map(str, SMALL), "--no-baselines", "--budget", "0.001"]
+    assert "no candidate was tried" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
 @pytest.mark.parametrize(
     ("problem", "knob", "variant"),
     [

@@ -48,19 +48,19 @@ def test_a_track_breaks_where_it_is_lost():
 
 def comparison(path, ratios, version=1):
     peers = {"peers": {"slow": 9, "fast": 1}, "agree": True}
-    results = [
-        {"case": case, "ratio": ratio, "required_met": ratio > 1, "goal_met": ratio > 3, **peers}
-        for case, ratio in ratios.items()
-    ]
+    results = [{"case": case, "ratio": ratio, "spread": 0.25, **peers} for case, ratio in ratios.items()]
     path.write_text(json.dumps({"version": version, "machine": path.stem, "cores": 2, "results": results}))
     return path
 
 
 def test_a_benchmark_has_a_panel_for_each_machine(tmp_path):
-    files = comparison(tmp_path / "gpu.json", {"a": 4, "b": 0.5}), comparison(tmp_path / "cpu.json", {"c": 2, "b": 8})
+    files = (
+        comparison(tmp_path / "gpu.json", {"a": 4, "b": 0.5}),
+        comparison(tmp_path / "cpu.json", {"c": 1.25, "b": 8}),
+    )
     left, right = hk.plot.benchmark(*files).axes
     assert [label.get_text() for label in left.get_yticklabels()] == ["a", "b", "c"]
-    assert [(bar.get_center()[1], 1 + bar.get_width()) for bar in right.patches] == [(2, 2), (1, 8)]
+    assert [(bar.get_center()[1], 1 + bar.get_width()) for bar in right.patches] == [(2, 1.25), (1, 8)]
     assert len({bar.get_facecolor() for bar in [*left.patches, *right.patches]}) == 3
     assert [text.get_text() for text in left.texts] == ["4x fast", "0.5x fast"]
 

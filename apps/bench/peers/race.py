@@ -23,6 +23,11 @@ def spread_of(ours: list[float], theirs: list[float]) -> float:
     return (high - low) / middle
 
 
+def is_behind(result: dict[str, Any]) -> bool:
+    """Whether a peer is faster by more than the spread."""
+    return bool(result["peers"]) and result["ratio"] < 1 - result.get("spread", 0)
+
+
 def race(machine: Machine, runs: Mapping[str, Run]) -> tuple[dict[str, float], float]:
     """Each one's median time, and the spread of our ratio to the fastest peer. All have run before."""
     estimates = {name: machine.seconds(run, 1) for name, run in runs.items()}

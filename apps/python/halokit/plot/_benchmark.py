@@ -7,15 +7,13 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from ._files import File, Record, read
 
-COLOURS = {"goal met": "#009e73", "requirement met": "#0072b2", "requirement missed": "#d55e00", "no target": "#777777"}
+COLOURS = {"faster": "#0072b2", "level within the spread": "#777777", "slower": "#d55e00"}
 
 
 def _verdict(result: Record) -> str:
-    if "required_met" not in result:
-        return "no target"
-    if not result["required_met"]:
-        return "requirement missed"
-    return "goal met" if result.get("goal_met") else "requirement met"
+    if abs(result["ratio"] - 1) <= result.get("spread", 0):
+        return "level within the spread"
+    return "faster" if result["ratio"] > 1 else "slower"
 
 
 def _draw(axes: Axes, document: Record, cases: list[str]) -> None:
@@ -28,7 +26,8 @@ def _draw(axes: Axes, document: Record, cases: list[str]) -> None:
         axes.annotate(label, (max(ratio, 1), row), (3, 0), textcoords="offset points", va="center", fontsize=8)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set(xscale="log", xlabel="times as fast as the fastest peer")
-    axes.set_title(f"{document['machine']}, {document['cores']} cores", fontsize=10)
+    cores = "" if document.get("device") == "cuda" else f", {document['cores']} cores"
+    axes.set_title(document["machine"] + cores, fontsize=10)
     axes.xaxis.set(
         major_locator=LogLocator(subs=(1, 3)), major_formatter=FormatStrFormatter("%g"), minor_locator=NullLocator()
     )
