@@ -1,6 +1,6 @@
-"""Prints the results of compare.py as one Markdown table: a row for each case, and two columns for each file.
+"""Prints the results of compare.py as Markdown, a table for each file.
 
-Example: python apps/bench/table.py two-cores.json sixteen-cores.json
+Example: python apps/bench/table.py results.json
 """
 
 import argparse
@@ -8,41 +8,44 @@ import json
 from pathlib import Path
 from typing import Any
 
-from peers.race import WIDE_SPREAD, is_behind
+LEAST_SHARE = 0.05
+"""Under this, neither memory nor multiply-adds are what bounds a job."""
 
 
-def digits(number: float) -> str:
-    return f"{number:.3g}" if number < 999.5 else f"{number:.0f}"
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.3g}" if seconds < 0.9995 else f"{seconds * 1e3:.0f}"
 
 
-def cells(result: dict[str, Any] | None) -> list[str]:
-    """Our time in ms, and our lead. A loss is bold."""
-    if result is None:
-        return ["", ""]
-    lead = f"{result['rate']:.0f} a second"
-    if peers := result["peers"]:
-        ratio = f"**{result['ratio']:.2f}**" if is_behind(result) else digits(result["ratio"])
-        spread = f" ±{result['spread'] / 2:.0%}" if result.get("spread", 0) > WIDE_SPREAD else ""
-        lead = f"{ratio}{spread} {min(peers, key=peers.get).partition(',')[0]}"
-    return [digits(result["seconds"] * 1e3), lead + ("" if result["agree"] else ", which disagrees")]
-
-
-def table(documents: list[dict[str, Any]]) -> str:
-    found = [{result["case"]: result for result in document["results"]} for document in documents]
-    jobs = {case: result["job"] for results in found for case, result in results.items()}
-    heads = ["Case", "Job"]
-    for document in documents:
-        heads += [f"{document['cores']} cores, ms" if len(documents) > 1 else "ms", "Times as fast as"]
-    rows = [
-        [case, job, *(cell for results in found for cell in cells(results.get(case)))] for case, job in jobs.items()
+def cells(result: dict[str, Any]) -> list[str]:
+    peer, seconds = min(result["peers"].items(), key=lambda item: item[1], default=("", 0))
+    share, limit = max((result["copy"], "copy"), (result["fma"], "FMA"))
+    marks = {"required": ("", " **missed**"), "goal": (" **met**", "")}
+    return [
+        result["case"],
+        result["job"],
+        milliseconds(result["seconds"]),
+        f"{milliseconds(seconds)} {peer.partition(',')[0]}" if peer else "",
+        f"{result['ratio']:.3g}{'' if result['agree'] else ', but they disagree'}"
+        if peer
+        else f"{result['rate']:.0f}/s",
+        f"{share:.0%} of {limit}" if share >= LEAST_SHARE else "",
+        *(result[name] + marks[name][not result[f"{name}_met"]] if name in result else "" for name in marks),
     ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, ["---"] * len(heads), *rows])
+
+
+def table(document: dict[str, Any]) -> str:
+    versions = ", ".join(f"{name} {version}" for name, version in document["peers"].items())
+    copy, flops = document["copy_bytes_per_second"] * 1e-9, document["float32_flops"] * 1e-9
+    heads = ["Case", "Job", "ms", "Fastest peer, ms", "Ratio", "Share", "Required", "Goal"]
+    rows = [heads, ["---"] * len(heads), *map(cells, document["results"])]
+    lines = [f"{document['machine']}: copy {copy:.0f} GB/s, FMA {flops:.0f} GFLOP/s; {versions}.", ""]
+    return "\n".join(lines + [f"| {' | '.join(row)} |" for row in rows])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("results", type=Path, nargs="+")
-    print(table([json.loads(path.read_text()) for path in parser.parse_args().results]))
+    print("\n\n".join(table(json.loads(path.read_text())) for path in parser.parse_args().results))
 
 
 if __name__ == "__main__":

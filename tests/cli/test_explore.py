@@ -157,19 +157,22 @@ def test_a_hopeless_candidate_is_dropped_unchecked(halokit):
 
 def test_a_recorded_space_is_replayed(tmp_path):
     """Times that fall steadily toward one corner, which a search finds sooner than chance does."""
-    space = {"depth": [2, 3, 4, 6, 8, 10, 12], "tile_width": [256, 512, 1024, 2048], "tile_height": [64, 128, 256, 512]}
+    space = {"depth": [2, 3, 4, 6, 8, 12, 16, 24], "strip": [1, 2, 4, 8]}
+    space |= {"tile_width": [256, 512, 1024, 2048], "tile_height": [64, 128, 256, 512]}
     problem = {"operation": "reconstruct", "size": [99, 99]}
     log = [{"record": "header", "version": 1, "problem": problem, "target": "baseline"}]
     for point in itertools.product(*map(enumerate, space.values())):
         places, values = zip(*point, strict=True)
         knobs = {"taps": 4, "group": 0, "rows": 8} | dict(zip(space, values, strict=True))
+        if knobs["strip"] > knobs["depth"]:
+            continue
         log.append({"record": "trial", "kind": "knobs", "status": "ok", "knobs": knobs, "seconds": 1.1 ** -sum(places)})
     (tmp_path / "log").write_text("".join(json.dumps(record) + "\n" for record in log))
     report = subprocess.check_output([BIN / "halokit-replay", tmp_path / "log"], text=True)
-    assert report.startswith("112 points, of which 1 ")
+    assert report.startswith("416 points, of which 1 ")
     search, from_anywhere, chance = map(int, re.findall(r"(\d+) trials in the median", report))
     assert max(search, from_anywhere) < chance
-    assert chance == pytest.approx(56, abs=12)
+    assert chance == pytest.approx(208, abs=44)
 
 
 def test_listed_knobs_are_searched_whole_and_a_killed_run_resumes(halokit):

@@ -56,7 +56,9 @@ def test_a_row_is_measured_tabulated_and_drawn(tmp_path):
     assert f"halokit from {Path(hk.__file__).parent}\n" in printed
     (result,) = json.loads(results.read_text())["results"]
     assert result["agree"] and result["peers"]
-    assert "| fir-129 |" in subprocess.check_output([sys.executable, BENCH / "table.py", results], text=True)
+    for script in "table.py", "leads.py":
+        printed = subprocess.check_output([sys.executable, BENCH / script, results], text=True)
+        assert "| fir-129 |" in printed and min(result["peers"], key=result["peers"].get) in printed
     assert len(hk.plot.benchmark(results).axes[0].patches) == 1
     subprocess.run([sys.executable, BENCH / "chart.py", results, tmp_path / "chart.svg"], check=True)
     assert "FIR filter, 129 taps" in (tmp_path / "chart.svg").read_text()
