@@ -34,7 +34,7 @@ def race(machine: Machine, runs: Mapping[str, Run]) -> tuple[dict[str, float], f
     peers = [name for name in runs if name != OURS]
     # One call of a few microseconds is mostly the wait for it.
     hopeless = min(3 * min((estimates[name] for name in peers), default=0) + 1e-3, SLOW_SECONDS)
-    times = {name: [estimates[name]] if estimates[name] > hopeless else [] for name in peers} | {OURS: []}
+    times = {name: [estimates[name]] if name in peers and estimates[name] > hopeless else [] for name in runs}
     counts = {name: max(1, int(TURN_SECONDS / estimates[name])) for name in runs if not times[name]}
     round_seconds = sum(count * estimates[name] for name, count in counts.items())
     for _ in range(MOST_HEATS if round_seconds < SLOW_SECONDS else 1):
