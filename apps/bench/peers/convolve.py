@@ -115,16 +115,16 @@ def rows(machine: Machine) -> list[Row]:
         )
 
     square, odd = (4096, 4096), (15001, 14003)
-    whole = row("1024x1024-auto", (1024, 1024), 1024, Target(2), Target(4))
+    whole = row("1024x1024-auto", (1024, 1024), 1024, Target(2.19 if machine.on_gpu else 2), Target(4))
     # The goals for wide kernels lie beyond the FMA peak, so they are for `auto`.
     if machine.on_gpu:
         return [
             row("3x3", odd, 3, Target(copy=0.84), Target(copy=0.98)),
-            row("7x7", odd, 7, Target(2.8), Target(3.6)),
+            row("7x7", odd, 7, Target(2.81), Target(3.6)),
             row("15x15", odd, 15, Target(1)),
             row("15x15-auto", odd, 15, Target(5.7), Target(9)),
             row("16x16-float64-auto", (16384, 16384), 16, Target(6)),
-            row("63x63-auto", square, 63, Target(4.4), Target(7)),
+            row("63x63-auto", square, 63, Target(4.47), Target(7)),
             whole,
         ]
     return [

@@ -72,5 +72,5 @@ def rows(machine: Machine) -> list[Row]:
         return Row(f"fir-{length}", partial(prepare, machine, length), Target(required), Target(goal))
 
     if machine.on_gpu:
-        return [row(129, 5.8, 8.5), row(4097, 4.5, 9)]
+        return [row(129, 5.99, 8.5), row(4097, 5.04, 9)]
     return [row(length, 1, 2.5) for length in (31, 129, 4097)]

@@ -110,6 +110,6 @@ def rows(machine: Machine) -> list[Row]:
         return Row(f"jacobi-{name}", job, Target(required), Target(goal))
 
     if machine.on_gpu:
-        large = 2.4 if "H200" in machine.name() else 5.6
-        return [row("step-small", 3.4, 5), row("step-large", large, 8), row("spectral-small", 12, 30)]
+        large = 2.4 if "H200" in machine.name() else 5.61
+        return [row("step-small", 3.42, 5), row("step-large", large, 8), row("spectral-small", 12.35, 30)]
     return [row("step-small", 2, 6), row("step-large", 2, 6), row("spectral-small", 2, 6)]

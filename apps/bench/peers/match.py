@@ -105,7 +105,7 @@ def dense_map(machine: Machine, shape: tuple[int, int], side: int) -> Comparison
 
 def rows(machine: Machine) -> list[Row]:
     # On the CPU, the geometric mean of the six ratios must also reach 3.
-    required, goal = (Target(6.5), Target(20)) if machine.on_gpu else (Target(1.5), Target(10))
+    required, goal = (Target(8), Target(20)) if machine.on_gpu else (Target(1.5), Target(10))
     sets = [Row(f"track-{i + 1}", partial(tracking, machine, *sizes), required, goal) for i, sizes in enumerate(SETS)]
     if machine.on_gpu:
         return sets + [

@@ -105,9 +105,9 @@ def rows(machine: Machine) -> list[Row]:
 
     if machine.on_gpu:
         return [
-            row("float32", "linear", 1.4, 1.75),
-            row("uint8", "linear", 1.5, 3),
-            row("uint8", "nearest", 1.2, 2),
+            row("float32", "linear", 1.43, 1.75),
+            row("uint8", "linear", 1.52, 3),
+            row("uint8", "nearest", 1.24, 2),
             row("float32", "cubic", 2.1, 3),
         ]
     return [row("float32", "linear", 1.5, 4), *(row("uint8", name, 1.2, 3) for name in INTERPOLATIONS)]

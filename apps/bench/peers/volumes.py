@@ -84,9 +84,8 @@ def jacobi(machine: Machine, shape: tuple[int, ...]) -> Comparison:
     edges = machine.random(shape, "float32") - 0.5
     out = machine.xp.empty_like(edges)
     ours = partial(hk.reconstruct, edges, STEPS, method="step", axes=(0, 1, 2), out=out, device=machine.device)
-    peers = {} if machine.on_gpu else devito_steps(edges, STEPS)
-    if machine.on_gpu:
-        peers = launches_in_a_graph(ONE_STEP, edges, STEPS, [(32, 8, 1), (128, 2, 1), (32, 4, 4), (64, 2, 2)])
+    blocks: list[tuple[int, ...]] = [(32, 8, 1), (128, 2, 1), (32, 4, 4), (64, 2, 2)]
+    peers = launches_in_a_graph(ONE_STEP, edges, STEPS, blocks) if machine.on_gpu else devito_steps(edges, STEPS)
     return Comparison(f"{shape}, {STEPS} steps", ours, peers, 2 * edges.nbytes)
 
 
