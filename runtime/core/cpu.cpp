@@ -77,10 +77,17 @@ Target cpu_level() {
   return process_wide([] { return std::min(supported_level(), allowed_level()); });
 }
 
+bool has_vnni() {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vbmi2");
+#else
+  return false;
+#endif
+}
+
 std::string_view dot_product_feature() {
 #if defined(__x86_64__)
-  const bool all = __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bf16") &&
-                   __builtin_cpu_supports("avx512vbmi2");
+  const bool all = has_vnni() && __builtin_cpu_supports("avx512bf16");
   // Tuned for Intel, LLVM splits the instruction in two again.
   if (all) return __builtin_cpu_is("amd") ? "avx512_zen4-tune_znver4" : "avx512_sapphirerapids-tune_znver4";
 #endif

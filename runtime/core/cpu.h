@@ -13,7 +13,10 @@ const std::string& processor_name();
 /// The processors in the affinity mask, or fewer if a control group's quota says so.
 int default_threads();
 
-/// Halide's name for the processor's integer dot products, which only specialized kernels use. May be empty.
+/// Whether the processor has AVX-512's integer dot products, and the rest of what came with Ice Lake.
+bool has_vnni();
+
+/// Halide's name for a processor with those, if this one has all that the name implies. Else empty.
 std::string_view dot_product_feature();
 
 }  // namespace halokit

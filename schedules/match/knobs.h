@@ -18,12 +18,17 @@ struct Corr2Knobs : KnobSet {
   bool integers =
       flag("integers",
            "CPU: 1 is the exact form for bytes. A lane then holds two rows, and tile_height counts pairs");
+  /// The build compiles it with AVX-512's integer dot products, which are twice as fast.
+  bool vnni = flag("vnni");
 
   struct Facts {
     std::int64_t spare_rows_percent;  ///< Added when the rows of positions are rounded up to `accumulators`.
     bool bytes;  ///< The templates and the image are, and that is up to `abi::integer_reach` wide.
+    bool vnni;   ///< The processor has them.
   };
-  [[nodiscard]] bool can_take(const Facts& facts) const { return !integers || facts.bytes; }
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return (!integers || facts.bytes) && (!vnni || facts.vnni);
+  }
 };
 
 struct ScoreKnobs : KnobSet {

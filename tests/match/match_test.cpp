@@ -5,6 +5,7 @@
 
 #include "catch.h"
 #include "core/views.h"
+#include "core/cpu.h"
 #include "corr2_variants.h"
 #include "specialized/specialized.h"
 #include "support/places.h"
@@ -80,7 +81,7 @@ TEST_CASE("every corr2 variant is right across tiles, slabs and strips of positi
   for_each_place([](const Place& place) {
     Random random(9);
     for (const auto& variant : variants::corr2) {
-      if (variant.target != place.target) continue;
+      if (variant.target != place.target || (variant.knobs.vnni && !has_vnni())) continue;
       overrides().variant = variant.name;
       const DType dtype = variant.knobs.integers ? DType::uint8 : variant.dtype;
       const auto check = [&](Shape shape, Shape positions, int threads) {

@@ -19,11 +19,10 @@ constexpr std::int64_t max_float32_filter_taps = 512;
 /// Roundings mostly cancel, but those of a sum of like terms do not.
 double roundings_of_sum(std::int64_t terms) { return 4 + static_cast<double>(terms) / 8; }
 
-/// Each thread that is woken costs as much as half a million products, so past this many they only slow a
-/// sum.
+/// Each thread that joins costs as much as 40,000 products, so past this many they only slow a sum.
 Call with_useful_threads(Call call, double products) {
   call.threads =
-      static_cast<int>(std::clamp<double>(std::ceil(1.4e-3 * std::sqrt(products)), 1, call.threads));
+      static_cast<int>(std::clamp<double>(std::ceil(5e-3 * std::sqrt(products)), 1, call.threads));
   return call;
 }
 

@@ -192,12 +192,14 @@ void Scorer::score(const Call& call, Shape positions, void* summaries) const {
   // One core takes a strip at a time, so that its window sums never leave the nearest caches.
   const bool by_strips = call.threads == 1 && !mask_products_;
   const std::int64_t step = by_strips ? strip_rows(positions.rows) : positions.rows;
-  // Waking other threads costs more than a few positions do.
-  const Call light = positions.samples() * group_.size() < 1 << 14 ? call.serial() : call;
+  // Handing out work costs more than a few positions do.
+  const auto threads_from = [&](std::int64_t scores) {
+    return positions.samples() * group_.size() < scores ? call.serial() : call;
+  };
   for (std::int64_t top = 0; top < positions.rows; top += step) {
     const Shape strip{std::min(step, positions.rows - top), positions.columns};
-    sum_windows(light, top, strip);
-    normalise(light, top, strip, static_cast<StripSummary*>(summaries) + top / step);
+    sum_windows(threads_from(1 << 14), top, strip);
+    normalise(threads_from(1 << 9), top, strip, static_cast<StripSummary*>(summaries) + top / step);
   }
 }
 
