@@ -78,8 +78,7 @@ inline Selection select_median(const Bricks& bricks, const KeysUnderFootprint& w
   Expr in_group = cast(type, 0), in_rest = cast(type, 0);
   for (int member = 0; member < together; ++member) {
     const Expr index = r.x * together + member, rest = groups * together + member;
-    in_group += cast(type, is_below(together == 1 ? unsafe_promise_clamped(index, 0, window.count)
-                                                  : clamp(Halide::likely(index), 0, window.count)));
+    in_group += cast(type, is_below(clamp(Halide::likely(index), 0, window.count)));
     if (member + 1 < together)
       in_rest += cast(type, rest < window.count && is_below(clamp(rest, 0, window.count)));
   }

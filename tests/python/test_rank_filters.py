@@ -80,6 +80,22 @@ def test_the_medians_of_long_lines(place, rng, dtype, nan):
         assert_array_equal(place.get(found), by_sorting("median", part, kept, "reflect", 0, nan))
 
 
+@pytest.mark.parametrize("size", [(16, 16), (31, 9), (2, 130), (45, 45)])
+def test_the_medians_of_large_boxes_of_bytes(place, rng, size):
+    rough = noise(rng, (2, 30, 40, 3), "uint8")
+    ramp = np.clip(np.arange(600) // 2 - 20 + rng.integers(-9, 9, (1, 12, 600)), 0, 255).astype("uint8")[..., None]
+    for image, border in (rough, "reflect"), (ramp, "nearest"), (rough // 128 * 255, "constant"):
+        found = hk.median(place.put(image), size, border, 255, axes=(1, 2))
+        kept = along(np.ones(size, bool), (1, 2), 4)
+        assert_array_equal(place.get(found), by_sorting("median", image, kept, border, 255, "propagate"))
+
+
+def test_the_largest_window_overflows_no_count(place, rng):
+    image = noise(rng, (5, 6), "uint8") // 16
+    exact = by_sorting("median", image, np.ones((255, 257), bool), "wrap", 0, "propagate")
+    assert_array_equal(place.get(hk.median(place.put(image), (255, 257), "wrap")), exact)
+
+
 def test_a_window_far_larger_than_the_image(place, rng):
     image = noise(rng, (9, 11), "float32")
     for border in BORDERS[1:]:

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "exec/constants.h"
+#include "ops/rank/histogram_median.h"
 #include "ops/rank/running_median.h"
 
 namespace halokit {
@@ -12,6 +13,8 @@ constexpr Voxels one_voxel{1, 1, 1}, head_box{5, 5, 1};
 
 /// A step of a running median takes about as long as vectors do to compare so many bytes.
 constexpr double heap_bytes = 2000;
+/// Likewise, a step with histograms.
+constexpr double histogram_bytes = 1900;
 
 /// Of one pass. Those of a GPU go through its memory, so they are worth more.
 std::int64_t most_samples(const Call& call) { return call.on_gpu() ? 16 : 12; }
@@ -56,12 +59,13 @@ Selection::Selection(const Call& call, abi::Rank rank, const RankWindow& window,
       variant_(call.choose(variants::selection, coding_.kernel_type, {rank == abi::rank_median})) {
   const auto bytes = static_cast<double>(size_of(variant_.dtype));
   const double counting = window.count() * std::min(window.count(), 8 * bytes) * bytes;
+  const bool may_run = rank == abi::rank_median && !call.on_gpu() && window.kept.empty();
   for (const int axis : {0, 1, 2}) {
-    if (rank == abi::rank_median && !call.on_gpu() && window.kept.empty() &&
-        window.size[axis] == window.size.samples() && counting > heap_bytes)
-      running_axis_ = axis;
+    if (may_run && window.size[axis] == window.size.samples() && counting > heap_bytes) running_axis_ = axis;
   }
-  if (running_axis_) {
+  by_histograms_ =
+      may_run && !running_axis_ && bytes == 1 && window.size.z == 1 && counting > histogram_bytes;
+  if (running_axis_ || by_histograms_) {
     stages_ = {{window.size, {{{Voxels{}}, {}}}}};
   } else if (rank == abi::rank_median || !window.kept.empty() ||
              window.count() <= static_cast<double>(most_samples(call))) {
@@ -97,6 +101,7 @@ void Selection::plan_box(const Call& call, Voxels box, const VolumeJob& like) {
 
 double Selection::comparisons() const {
   if (running_axis_) return heap_bytes / static_cast<double>(size_of(variant_.dtype));
+  if (by_histograms_) return histogram_bytes;
   double count = 0;
   for (const Stage& stage : stages_) {
     for (const Pass& pass : stage.passes) count += static_cast<double>(pass.offsets.size());
@@ -188,11 +193,12 @@ void Selection::run_tile(const Call& call, const Stage& stage, const VolumeJob& 
   } else {
     pad(call, first, &coding_);
   }
+  const Batch outputs = crop_volumes(keys(0), {}, voxels_of(job.out.shape));
   if (running_axis_) {
-    running_medians(crop_volumes(keys(0), {}, voxels_of(job.out.shape)), *running_axis_,
-                    stage.window.samples(), job.channels,
+    running_medians(outputs, *running_axis_, stage.window.samples(), job.channels,
                     skips_nan_ ? NanPolicy::skip : NanPolicy::propagate);
   }
+  if (by_histograms_) histogram_medians(outputs, stage.window, job.channels);
   for (std::size_t turn = 0; turn < stage.passes.size(); ++turn) {
     const Pass& pass = stage.passes[turn];
     const bool is_last = turn + 1 == stage.passes.size();

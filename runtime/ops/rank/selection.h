@@ -52,6 +52,7 @@ class Selection {
   std::vector<Stage> stages_;
   /// Of a long line, whose running medians replace the keys before the one pass.
   std::optional<int> running_axis_;
+  bool by_histograms_ = false;     ///< Likewise, for a large box of bytes.
   const Network* head_ = nullptr;  ///< Makes the keys of the one stage, each the highest of a small box.
 };
 
