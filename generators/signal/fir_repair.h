@@ -5,14 +5,14 @@
 
 namespace halokit::algorithms {
 
-/// Signals that were filtered by FFT, `span` outputs at a time. Each such stretch has a probe, which is
-/// non-finite if it must be done again. `shares` workers divide a stretch among them.
+/// Signals that were filtered by FFT, `span` outputs at a time. All those of a stretch are non-finite if it
+/// must be done again. `shares` workers divide a stretch among them.
 struct FirRepairJob {
   Source signals;
   Halide::Func taps;
-  Halide::Expr length;       ///< Of the taps.
-  Halide::Expr first;        ///< The sample under the first tap of the first output.
-  Halide::Parameter probes;  ///< (stretch, channel)
+  Halide::Expr length;        ///< Of the taps.
+  Halide::Expr first;         ///< The sample under the first tap of the first output.
+  Halide::Parameter earlier;  ///< The same memory as the output.
   Halide::Expr span, shares;
   Halide::Expr outputs, channels;
 };
@@ -24,7 +24,7 @@ struct RepairStages {
   Halide::RDom cells{};  ///< Member of a group, round, lane, share, stretch and channel.
 };
 
-/// Writes the sums of taps(q) * signals(first + m + q) where the probe is non-finite, and nothing else.
+/// Writes the sums of taps(q) * signals(first + m + q) where the output is non-finite, and nothing else.
 /// Each of a share's `lanes` takes a `group` of outputs at a time.
 inline RepairStages repair_fir(const FirRepairJob& job, int lanes, int group) {
   using Halide::Expr;
@@ -51,13 +51,16 @@ inline RepairStages repair_fir(const FirRepairJob& job, int lanes, int group) {
                     {0, job.channels}},
                    "cell");
   const Expr start = r[4] * job.span;
-  const Expr place = (r[3] * rounds + r[1]) * lanes * group + r[2];
-  // The probe is read from its buffer, which Halide tests before the sums. It would test a Func after them.
-  r.where(!has_finite_bits(Halide::Internal::Call::make(job.probes, {r[4], r[5]})));
-  r.where(as_unsigned(place + r[0] * lanes) < as_unsigned(min(job.span, job.outputs - start)));
+  // A lane's probe is its own first output, which it therefore writes last.
+  const Expr own = r[3] * rounds * lanes * group + r[2];
+  const Expr place = own + (rounds - 1 - r[1]) * lanes * group, member = group - 1 - r[0];
+  const Expr probe = clamp(start + min(own, job.span - 1), 0, job.outputs - 1);
+  // Read from its buffer, it is tested before the sums. Halide would test a Func after them.
+  r.where(!has_finite_bits(Halide::Internal::Call::make(job.earlier, {probe, r[5]})));
+  r.where(as_unsigned(place + member * lanes) < as_unsigned(min(job.span, job.outputs - start)));
   stages.output(m, c) = Halide::undef(type);
-  stages.output(unsafe_promise_clamped(start + place + r[0] * lanes, 0, job.outputs - 1), r[5]) =
-      stages.sum(r[0], start + place, r[5]);
+  stages.output(unsafe_promise_clamped(start + place + member * lanes, 0, job.outputs - 1), r[5]) =
+      stages.sum(member, start + place, r[5]);
   return stages;
 }
 

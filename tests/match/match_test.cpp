@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "catch.h"
-#include "core/views.h"
 #include "core/cpu.h"
+#include "core/views.h"
 #include "corr2_variants.h"
 #include "specialized/specialized.h"
 #include "support/places.h"
@@ -212,13 +212,16 @@ TEST_CASE("a huge sample costs other windows nothing", "[devices][match]") {
   Random random(7);
   Grid image = random.grid({300, 300}, DType::float32);
   const Grid pattern = cut(image, 5, 5, {25, 25});
-  image.at(150, 150) = 0x1p100;
-  const Grid expected = reference::match(image, pattern, Grid(pattern.shape, 1));
-  for_each_place([&](const Place& place) {
-    require_close(map_of(place, image, DType::float32, pattern), expected, bound);
-    REQUIRE_THROWS_WITH(map_of(place, image, DType::float32, pattern, {MatchMethod::fft}),
-                        has_text("too wide"));
-  });
+  // The second overflows a transform.
+  for (const double huge : {0x1p100, 0x1.fp127}) {
+    image.at(150, 150) = image.at(150, 151) = huge;
+    const Grid expected = reference::match(image, pattern, Grid(pattern.shape, 1));
+    for_each_place([&](const Place& place) {
+      require_close(map_of(place, image, DType::float32, pattern), expected, bound);
+      REQUIRE_THROWS_WITH(map_of(place, image, DType::float32, pattern, {MatchMethod::fft}),
+                          has_text("too wide"));
+    });
+  }
 }
 
 TEST_CASE("corr2 matches the reference", "[devices][match]") {

@@ -112,6 +112,16 @@ TEST_CASE("a sample that is not finite reaches only the outputs whose window cov
   });
 }
 
+TEST_CASE("every output of a long transform with a NaN is redone", "[devices][fir]") {
+  Random random(12);
+  for (const std::int64_t taps : {129, 2500}) {
+    FirCase drawn{
+        random.grid({2, 26000}, DType::float32), random.grid({1, taps}, DType::float32), {FirMethod::fft}};
+    drawn.signals.at(0, 3000) = drawn.signals.at(1, 25999) = not_a_number;
+    for_each_place([&](const Place& place) { drawn.check(place); });
+  }
+}
+
 TEST_CASE("F3: the output is not limited to [-1, 1]", "[devices][fir]") {
   for_each_place([](const Place& place) {
     for (const FirMethod method : {FirMethod::direct, FirMethod::fft}) {

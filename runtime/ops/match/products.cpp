@@ -21,8 +21,7 @@ double roundings_of_sum(std::int64_t terms) { return 4 + static_cast<double>(ter
 
 /// Each thread that joins costs as much as 40,000 products, so past this many they only slow a sum.
 Call with_useful_threads(Call call, double products) {
-  call.threads =
-      static_cast<int>(std::clamp<double>(std::ceil(5e-3 * std::sqrt(products)), 1, call.threads));
+  call.threads = static_cast<int>(std::clamp<double>(std::ceil(5e-3 * std::sqrt(products)), 1, call.threads));
   return call;
 }
 
@@ -88,10 +87,14 @@ class FilteredProducts final : public Products {
   FilteredProducts(const Call& call, const ProductsProblem& problem, const Choice& choice)
       : covered_(problem.group.covered()) {
     const bool by_fft = choice.method == ConvolveMethod::fft;
+    // A scorer refuses a sample that could overflow by its windows' energy, if every sample is in one.
+    const bool all_count =
+        problem.group.mask.empty() && !problem.whole_sums && covered_ == problem.group.shape;
+    const RangeCare care = all_count ? RangeCare::none : RangeCare::avoid_overflow;
     for (const Pattern& member : problem.group.members) {
       const Taps& taps = taps_.emplace_back(call, view(member.weights.data(), problem.group.shape), false,
                                             problem.dtype, false);
-      filters_.push_back({by_fft ? choice.transform_filter(call, taps, RangeCare::avoid_overflow)
+      filters_.push_back({by_fft ? choice.transform_filter(call, taps, care)
                                  : direct_filter(call, taps.view(), problem.positions),
                           member.first});
     }

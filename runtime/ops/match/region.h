@@ -22,6 +22,8 @@ class RegionFeed {
   /// after the device is done with it.
   [[nodiscard]] ConstView take(const Call& call, const ConstView& region) const;
 
+  /// Whether results always lie in the same memory.
+  [[nodiscard]] bool has_own_memory() const { return pinned_ || blur_; }
   [[nodiscard]] DType dtype() const { return smoothed_ ? smoothed_->view().dtype : frame_dtype_; }
 
  private:

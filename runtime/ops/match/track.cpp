@@ -234,16 +234,19 @@ class Tracker::State {
     if (call.report != nullptr) call.report->startup_seconds += setup.lap();
   }
 
-  /// Leaves the summaries of the scorer's patterns in the run's memory.
-  void score(const Call& call, const Scorer& scorer) {
+  /// Leaves the summaries of the scorer's patterns in the run's memory. `first` is their first window in the
+  /// region, which is `steady` if both are the same for every such frame.
+  void score(const Call& call, Scorer& scorer, const ConstView& region, Offset first, bool steady) {
+    if (!steady) scorer.load(call, region, first.x, first.y, positions());
     const auto launches = [&](cuda::Queue queue) {
+      if (steady) scorer.load(call.on(queue), region, first.x, first.y, positions());
       scorer.score(call.on(queue), positions(), run_->summary_memory());
     };
     if (call.report != nullptr) scorer.describe_work(positions(), *call.report);
     // Transforms wait for the stream, which a graph cannot.
     if (call.on_gpu() && scorer.traits().method == MatchMethod::direct) {
       run_->graph_key.clear();
-      fmt::format_to(std::back_inserter(run_->graph_key), "track {} {}", run_->number,
+      fmt::format_to(std::back_inserter(run_->graph_key), "track {} {} {}", run_->number, steady,
                      static_cast<const void*>(&scorer));
       cuda::run_as_graph(call.queue, run_->graph_key, std::cref(launches));
     } else {
@@ -258,9 +261,10 @@ class Tracker::State {
     const Offset first{std::max<std::int64_t>(wanted.x, 0), std::max<std::int64_t>(wanted.y, 0)};
     const ConstView rows =
         crop_rows(frame, first.y, std::min(wanted.y + region_.rows, frame.shape.rows) - first.y);
-    const ConstView region = run_->feed.take(
-        call,
-        crop_columns(rows, first.x, std::min(wanted.x + region_.columns, frame.shape.columns) - first.x));
+    const ConstView seen =
+        crop_columns(rows, first.x, std::min(wanted.x + region_.columns, frame.shape.columns) - first.x);
+    const ConstView region = run_->feed.take(call, seen);
+    const bool steady = seen.shape == region_ && run_->feed.has_own_memory();
     Call lasting = call;
     lasting.lasting = true;
     for (std::size_t g = 0; g < groups_.size(); ++g) {
@@ -268,9 +272,9 @@ class Tracker::State {
                                 groups_[g].members.size());
       std::optional<Rescaled> rescaled;
       for (Scorer* scorer = &run_->scorers[g];;) {
-        scorer->load(call, rescaled ? rescaled->view() : region, center_.x + origins_[g].x - first.x,
-                     center_.y + origins_[g].y - first.y, positions());
-        score(call, *scorer);
+        score(call, *scorer, rescaled ? rescaled->view() : region,
+              {center_.x + origins_[g].x - first.x, center_.y + origins_[g].y - first.y},
+              steady && !rescaled);
         if (!rescaled && scorer->needs_rescaling(summaries)) {
           rescaled.emplace(call, region);
         } else if (scorer->is_precise(summaries)) {

@@ -13,19 +13,15 @@
 namespace halokit {
 namespace {
 
-/// Queues direct sums for the transforms whose probe turns out not to be finite.
-void repair_on_gpu(const Call& call, const Job& chunk, const ConstView& taps, const ConstView& probes,
-                   const FusedTiles& tiles) {
-  // The repair overwrites the probes.
-  const StagedInput kept(call, probes, {.layout = Layout::adjacent, .own_copy = true});
+/// Queues direct sums for the transforms whose outputs turn out not to be finite.
+void repair_on_gpu(const Call& call, const Job& chunk, const ConstView& taps, const FusedTiles& tiles) {
   // More blocks finish a long sum sooner, but each takes a moment even if it has nothing to do.
   const std::int64_t shares = ceil_div(taps.shape.columns, 1024);
   launch_on_source(call, call.choose(variants::fir_repair, taps.dtype),
                    crop_rows(chunk.in, chunk.top, chunk.out.shape.rows),
                    Buffer(taps.data, taps.dtype, taps.memory, {{taps.shape.columns, -1}}),
-                   static_cast<int>(chunk.left), Buffer(kept.view()),
-                   static_cast<int>(tiles.outputs().columns), static_cast<int>(shares),
-                   static_cast<int>(chunk.out.shape.columns), Buffer(chunk.out));
+                   static_cast<int>(chunk.left), Buffer(chunk.out), static_cast<int>(tiles.outputs().columns),
+                   static_cast<int>(shares), static_cast<int>(chunk.out.shape.columns), Buffer(chunk.out));
 }
 
 }  // namespace
@@ -34,7 +30,7 @@ void FusedFir::run(const Call& call, const FirJob& job) const {
   const Job rows{.in = job.signals, .out = job.out, .left = job.first};
   const auto repair = [&](const Job& chunk, const ConstBatch& probes) {
     if (call.on_gpu()) {
-      repair_on_gpu(call, chunk, job.taps, probes, tiles_);
+      repair_on_gpu(call, chunk, job.taps, tiles_);
     } else {
       const FirJob part{crop_rows(chunk.in, chunk.top, chunk.out.shape.rows), job.taps, chunk.out,
                         chunk.left};
