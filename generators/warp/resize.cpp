@@ -1,6 +1,7 @@
 #include "schedules/warp/resize.h"
 
 #include "generators/common/source_generator.h"
+#include "schedules/common/prefetch.h"
 
 namespace halokit::generators {
 
@@ -45,6 +46,7 @@ class Resize : public SourceGenerator<Resize, 3> {
       schedules::schedule_shrink_cpu(stages, samples, tuning, lanes);
     } else {
       schedules::schedule_resize_cpu(stages, samples, tuning, max(tile_side, 1), lanes);
+      schedules::prefetch_ahead(get_pipeline(), samples, 3);
     }
   }
 };

@@ -37,6 +37,13 @@ struct ResizeStages {
   Halide::Func output{"resized"};
 };
 
+/// As `sample_of_blend`, on a GPU. Its conversion to an unsigned integer stops at 0 by itself.
+inline Halide::Expr sample_in_thread(Halide::Type type, const Halide::Expr& sum) {
+  using Halide::Internal::Call;
+  if (!type.is_uint()) return sample_of_blend(type, sum, true);
+  return saturating_cast(type, Call::make(Halide::UInt(32), "__nv_float2uint_rn", {sum}, Call::PureExtern));
+}
+
 /// Without `across`, rows stay as they are. With `lanes` over 1, the sums along rows have so many rows in a
 /// vector, where they need no gathers for any scale and any number of channels. They come first unless
 /// `down_first`. With a `patch` they come last, and a tile reads so many samples of a row, all inside it.
@@ -89,7 +96,7 @@ inline ResizeStages resize(const Source& source, const Halide::Expr& channels, c
     sums = down_first ? stages.by_rows.copy : sum_down(stages.by_rows.copy);
   }
   stages.output(u, y, item) =
-      lanes > 1 ? sample_in_lanes(type, sums(u, y, item)) : sample_of_blend(type, sums(u, y, item), true);
+      lanes > 1 ? sample_in_lanes(type, sums(u, y, item), true) : sample_in_thread(type, sums(u, y, item));
   return stages;
 }
 

@@ -103,7 +103,8 @@ class Sampler {
     const Expr chosen =
         stages.chosen(stages.x % run_length, stages.x / run_length, stages.y, stages.slice, stages.channel);
     stages.output(stages.x, stages.y, stages.channel, stages.slice) =
-        run_length > 1 ? sample_in_lanes(type_, chosen) : sample_of_blend(type_, chosen, true);
+        run_length > 1 ? sample_in_lanes(type_, chosen, weights_.taps > 2)
+                       : sample_of_blend(type_, chosen, true);
   }
 
   SampleStages stages;

@@ -71,8 +71,9 @@ struct WarpStages {
   /// Where lanes share them: the fractions of that position if linear, and else the weights. Those of x come
   /// first.
   Halide::Func weights{"weights"};
-  Halide::Func columns{"columns"};  ///< Likewise: (sample of a row of the window, x, y, item), blended down.
-  Halide::Func window{"window"};    ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
+  Halide::Func columns{"columns"};   ///< Likewise: (sample of a row of the window, x, y, item), blended down.
+  Halide::Func rows{"window_rows"};  ///< What those are blended from: (sample, x, tap_y, y, item).
+  Halide::Func window{"window"};     ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
   Halide::Func value{"value"};
   Halide::RDom unless_skipped{0, 1, "once"};  ///< With patches: the domain of its update.
   Halide::Func output{"warped"};
@@ -102,14 +103,15 @@ inline Halide::Expr sample_of_blend(Halide::Type type, const Halide::Expr& blend
 
 /// The same for a CPU's vectors, whose `round` is slow. Adding 1.5 * 2^23 leaves the rounded number in the
 /// low bits. A GPU's compiler might add it too early, whatever is strict.
-inline Halide::Expr sample_in_lanes(Halide::Type type, const Halide::Expr& blended) {
+inline Halide::Expr sample_in_lanes(Halide::Type type, const Halide::Expr& blended, bool saturates) {
   using Halide::Internal::Call;
   if (type.is_float() || !blended.type().is_float()) return Halide::cast(type, blended);
   constexpr float rounder = 0x1.8p23F;
   // `strict_float` would reach into the blend too.
   const Halide::Expr sum =
       Call::make(blended.type(), Call::strict_add, {blended, rounder}, Call::PureIntrinsic);
-  return saturating_cast(type, Halide::reinterpret<int>(sum) - std::bit_cast<int>(rounder));
+  const Halide::Expr bits = Halide::reinterpret<int>(sum);
+  return saturates ? saturating_cast(type, bits - std::bit_cast<int>(rounder)) : Halide::cast(type, bits);
 }
 
 /// One of the samples that were read as a word.

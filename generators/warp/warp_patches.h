@@ -108,15 +108,15 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
       return sum;
     };
     // A row of a window is one load, so the rows are blended first.
-    stages.columns(stages.word, x, y, item) = blend_along(1, x, [&](int j) {
-      return Halide::cast(
-          real, from_patch(stages, patches, channels, x, stages.word + j * patches.pitch * channels, 0));
-    });
+    stages.rows(stages.word, x, stages.tap_y, y, item) =
+        from_patch(stages, patches, channels, x, stages.word + stages.tap_y * patches.pitch * channels, 0);
+    stages.columns(stages.word, x, y, item) =
+        blend_along(1, x, [&](int j) { return Halide::cast(real, stages.rows(stages.word, x, j, y, item)); });
     window = stages.columns(stages.word * channels + lane, pixel, y, item);
     blended =
         blend_along(0, pixel, [&](int i) -> Expr { return stages.window(i, 0, x, y, stages.channel, item); });
   }
-  define_value(stages, warp, patches, pixel_lanes, sample_in_lanes(type, blended));
+  define_value(stages, warp, patches, pixel_lanes, sample_in_lanes(type, blended, warp.taps > 2));
   // k * 43 / 128 is k / 3, but Halide would make that three overlapping loads, which stall, and not one
   // shuffle.
   const Expr k = x % 24;

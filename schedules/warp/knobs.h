@@ -32,6 +32,20 @@ struct ReorientKnobs : KnobSet {
   }
 };
 
+struct HalveKnobs : KnobSet {
+  int channels = knob("channels", 1, 1, 4);
+  int block = knob("block", 64, 64, 256);  ///< Samples that are summed down the columns together.
+  int pixels = knob("pixels", 16, 2, 32);  ///< That are stored together.
+  int tile_height = knob("tile_height", 16, 1, 256);
+
+  struct Facts {
+    std::int64_t channels, columns, rows;  ///< Of the output.
+  };
+  [[nodiscard]] bool can_take(const Facts& facts) const {
+    return facts.channels == channels && 2 * facts.columns >= block && facts.rows >= 2;
+  }
+};
+
 struct ResizeKnobs : KnobSet {
   bool across = flag("across");          ///< Off: rows stay as they are.
   bool down_first = flag("down_first");  ///< CPU: fewer rows are transposed so, if the image gets shorter.

@@ -14,18 +14,25 @@ inline void unroll_pairs(Halide::Stage update, const Halide::Func& sums) {
   update.specialize(taps == 2).unroll(sums.rvars()[0]);
 }
 
+/// An odd number of cache lines, so that the rows of a transposed square fall into different cache sets.
+inline int row_pitch(const ResizeKnobs& knobs) { return knobs.tile_width + 16; }
+
 /// From `by_columns` to `across`, for the rows of a `band`.
 inline void schedule_sums_across(algorithms::ResizeStages& stages, const Halide::LoopLevel& band,
                                  const Halide::LoopLevel& task, int band_rows, int lanes) {
   const Halide::Var &u = stages.u, &y = stages.y;
   Halide::Func& columns = stages.by_columns.copy;
   Halide::Func summed = stages.across.in();
-  for (Halide::Func* transposed : {&summed, &columns}) {
-    transposed->compute_at(band)
-        .hoist_storage(task)
-        .reorder_storage(y, u)
-        .bound_extent(y, band_rows)
-        .align_bounds(u, lanes);
+  for (Halide::Func* transposed : {&summed, &columns})
+    transposed->reorder_storage(y, u).bound_extent(y, band_rows).align_bounds(u, lanes);
+  columns.compute_at(band).hoist_storage(task);
+  if (band_rows == lanes) {
+    // Each square is transposed back while it is in the nearest cache.
+    summed.compute_at(stages.by_rows.copy, stages.item)
+        .store_in(Halide::MemoryType::Stack)
+        .bound_extent(u, lanes);
+  } else {
+    summed.compute_at(band).hoist_storage(task);
   }
   summed.reorder(y, u).vectorize(y).never_partition_all();
   stages.across.compute_at(summed, u).store_in(Halide::MemoryType::Register).bound_storage(u, 1).vectorize(y);
@@ -62,23 +69,18 @@ inline void schedule_resize_cpu(algorithms::ResizeStages& stages, const algorith
     rows.compute_at(output, task)
         .align_bounds(u, run)
         .align_bounds(y, band_rows)
-        .bound_storage(u, knobs.tile_width);
+        .bound_storage(u, row_pitch(knobs));
     schedule_transpose(stages.by_rows, u, y, lanes);
     rows.split(y, band, y, knobs.vectors, TailStrategy::RoundUp).never_partition_all();
     loading = Halide::LoopLevel(rows, band);
     schedule_sums_across(stages, loading, {output, task}, band_rows, lanes);
   }
   stages.loaded.compute_at(loading)
-      .align_bounds(u, run)
+      .align_bounds(u, knobs.across ? lanes : run)
       .vectorize(u, lanes, TailStrategy::RoundUp)
       .never_partition(y);
   if (knobs.across) stages.loaded.hoist_storage(output, task);
-  const std::vector<Halide::Stage> copies = specialize_types(stages.loaded, source);
-  for (std::size_t i = 0; i < copies.size(); ++i) {
-    const Halide::Parameter image =
-        source.alternatives[i].samples.value().as<Halide::Internal::Call>()->param;
-    Halide::Stage(copies[i]).prefetch(image, y, y, band_rows, Halide::PrefetchBoundStrategy::NonFaulting);
-  }
+  specialize_types(stages.loaded, source);
 }
 
 // A task sums down the source to a band of rows, and then resizes those.
@@ -99,7 +101,7 @@ inline void schedule_shrink_cpu(algorithms::ResizeStages& stages, const algorith
   stages.by_rows.copy.compute_at(tile)
       .align_bounds(u, run)
       .align_bounds(y, band_rows)
-      .bound_storage(u, knobs.tile_width);
+      .bound_storage(u, row_pitch(knobs));
   schedule_transpose(stages.by_rows, u, y, lanes);
   stages.by_rows.copy.never_partition_all();
   schedule_sums_across(stages, tile, tile, band_rows, lanes);

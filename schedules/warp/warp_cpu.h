@@ -75,12 +75,21 @@ inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& k
   stages.window.unroll(x);
   if (stages.weights.defined()) {
     by_strips(stages.weights).vectorize(x, lanes);
-    stages.columns.compute_at(blending)
-        .store_in(MemoryType::Register)
-        .bound(stages.word, 0, knobs.taps * algorithms::pixel_lanes)
-        .bound_extent(x, pixels)
-        .vectorize(stages.word)
-        .unroll(x);
+    const int words = knobs.taps * algorithms::pixel_lanes;
+    const auto in_registers = [&](Halide::Func& stage) -> Halide::Func& {
+      return stage.compute_at(blending)
+          .store_in(MemoryType::Register)
+          .bound(stages.word, 0, words)
+          .bound_extent(x, pixels)
+          .vectorize(stages.word);
+    };
+    in_registers(stages.columns);
+    if (lanes > words) {
+      // The rows of several windows are joined while they are narrow, and then blended as one vector.
+      in_registers(stages.rows).unroll(x).unroll(stages.tap_y);
+      stages.columns.vectorize(x, lanes / words);
+    }
+    stages.columns.unroll(x);
   }
   stages.along_row.compute_root().bound(x, 0, knobs.tile_width).vectorize(x, 4);
   stages.corner.compute_at(output, task);

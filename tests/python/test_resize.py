@@ -64,6 +64,23 @@ def test_rows_of_any_length_at_any_scale(place, rng, dtype, interpolation):
             check_resized(found, image, sides, (0, 1), interpolation)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_halving(place, rng, dtype, channels):
+    for sides in (2, 32), (3, 33), (35, 101), (1, 64), (20, 31):
+        image = noise(rng, (2, 2 * sides[0], 2 * sides[1], channels), dtype)
+        image[1, :, : sides[1]] = np.iinfo(dtype).max
+        found = place.get(hk.resize(strided(rng, place, image), sides, axes=(1, 2)))
+        check_resized(found, image, sides, (1, 2), "linear")
+
+
+def test_halving_rounds_half_to_even():
+    stripes = np.tile(np.array([[10, 11, 10, 11], [11, 12, 11, 12]], np.uint8).repeat(8, 0), (1, 20))
+    halved = hk.resize(stripes, (8, 40))
+    assert_array_equal(halved[:3, 1:-1], 10)
+    assert_array_equal(halved[5:, 1:-1], 12)
+
+
 @pytest.mark.parametrize("order", [0, 1, 2, 3, 4, 5])
 @pytest.mark.parametrize(("shape", "sides"), [((41, 53), (64, 23)), ((31, 37, 41), (16, 50, 44))])
 def test_without_smoothing_it_is_scipys_zoom(place, rng, order, shape, sides):

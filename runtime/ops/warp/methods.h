@@ -72,4 +72,7 @@ bool reorient(const Call& call, const ConstBatch& image, const Affine& to_source
 void check_scatter(Shape image, double degrees);
 std::unique_ptr<Kernel> scatter_kernel(const Call& call, double degrees, DType dtype);
 
+/// For linear resizing with smoothing, where that is by exactly one half. Null if no variant takes the job.
+std::unique_ptr<Kernel> halve_kernel(const Call& call, const Job& like);
+
 }  // namespace halokit
