@@ -8,6 +8,8 @@ set(io ${PROJECT_SOURCE_DIR}/runtime/io)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp ${io}/field_*.cpp ${io}/output_file.cpp)
 nanobind_add_module(halokit_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN halokit ${sources})
 target_link_libraries(halokit_python PRIVATE halokit halokit_internal)
+# Otherwise nanobind checks for the GIL whenever it counts a reference, which shows in a small call.
+target_compile_definitions(halokit_python PRIVATE NDEBUG)
 halokit_compile_by_folder(halokit_python)
 target_link_options(halokit_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

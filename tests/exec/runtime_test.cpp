@@ -16,7 +16,7 @@ using namespace halokit;
 using namespace halokit::test;
 
 TEST_CASE("parallel_for runs each task once, on no more threads than asked", "[threads]") {
-  for (const int threads : {6, 1, 3}) {
+  for (const int threads : {6, 1, 3, 70}) {
     std::vector<std::atomic<int>> runs(500);
     std::mutex mutex;
     std::set<std::thread::id> seen;
@@ -29,6 +29,23 @@ TEST_CASE("parallel_for runs each task once, on no more threads than asked", "[t
     CHECK(std::count(runs.begin(), runs.end(), 1) == 500);
     CHECK(static_cast<int>(seen.size()) <= threads);
   }
+}
+
+TEST_CASE("parallel_for shares its workers among callers, and among nested loops", "[threads]") {
+  constexpr int callers = 3, rounds = 50, outer = 5, inner = 7;
+  std::vector<std::atomic<int>> runs(std::size_t{callers} * outer * inner);
+  const auto call = [&](int caller) {
+    for (int round = 0; round < rounds; ++round) {
+      parallel_for(outer, 4, [&](std::int64_t i) {
+        parallel_for(inner, 3,
+                     [&](std::int64_t j) { ++runs[(std::int64_t{caller} * outer + i) * inner + j]; });
+      });
+    }
+  };
+  std::vector<std::jthread> threads(callers);
+  for (int caller = 0; caller < callers; ++caller) threads[caller] = std::jthread(call, caller);
+  threads.clear();
+  CHECK(std::count(runs.begin(), runs.end(), rounds) == std::ssize(runs));
 }
 
 TEST_CASE("parallel_for passes an exception on", "[threads]") {

@@ -81,6 +81,7 @@ class Key {
 
   /// For an object that never changes.
   bool add_identity(nb::handle object) {
+    named.reserve(4);
     named.push_back(nb::borrow(object));
     return add_address(object.ptr());
   }

@@ -15,7 +15,10 @@ constexpr std::int64_t max_graph_samples = 4 << 20;
 constexpr std::int64_t min_graph_passes = 8;
 constexpr std::int64_t max_graph_passes = 128;
 /// Of the shipped variants. However large the image, so many steps are taken between two looks at it.
-constexpr double deepest_pass = 24;
+int deepest_pass() {
+  return std::ranges::max(variants::stencil, {}, [](const auto& variant) { return variant.knobs.depth; })
+      .knobs.depth;
+}
 
 /// Threads that have enough to do in a pass.
 int useful_threads(double cell_updates, int threads) {
@@ -28,7 +31,7 @@ std::int64_t tile_rows(const schedules::StencilKnobs& knobs, const ConstBatch& p
   std::int64_t down = ceil_div(planes.shape.rows, knobs.tile_height);
   while (across * down % threads != 0 && across * down < std::int64_t{4} * threads) ++down;
   const auto in_strips = [&](std::int64_t tiles) {
-    return ceil_div(planes.shape.rows, tiles * knobs.strip) * knobs.strip;
+    return round_up(ceil_div(planes.shape.rows, tiles), knobs.strip);
   };
   return in_strips(in_strips(down) <= planes.shape.rows ? down : 2);
 }
@@ -91,7 +94,7 @@ class StepSolver final : public Solver {
     const int threads = space_.call.on_gpu() ? 0 : space_.call.threads;
     double steps = 0.1 / step_seconds(shape_, space_.start.dtype, space_.recurrence.taps(), 1, threads);
     if (watched) steps = std::min(steps, static_cast<double>(done) / 8);
-    const auto wanted = static_cast<std::int64_t>(std::max(steps, watched ? 16.0 : deepest_pass));
+    const auto wanted = static_cast<std::int64_t>(std::max(steps, watched ? 16.0 : deepest_pass()));
     return wanted - wanted % choose(wanted).knobs.depth;
   }
 
