@@ -3,6 +3,7 @@
 #include "generators/common/source_generator.h"
 #include "generators/filter/abi.h"
 #include "generators/filter/pass.h"
+#include "schedules/common/prefetch.h"
 #include "schedules/filter/knobs.h"
 
 namespace halokit::generators {
@@ -60,6 +61,16 @@ class FilterGenerator : public SourceGenerator<Derived, 3> {
       allow_any_stride(earlier);
       out.dim(0).set_stride(earlier.dim(0).stride());
     }
+  }
+
+  /// On a CPU, stores fetch the rows that lie so far under the first of their windows, if the source has the
+  /// usual type.
+  void prefetch_rows(const algorithms::Source& source, const Halide::Expr& rows) {
+    const auto own = std::ranges::find(source.alternatives, this->type.value(),
+                                       [](const auto& one) { return one.samples.type(); });
+    const auto& usual = own != source.alternatives.end() ? *own : source.alternatives.front();
+    schedules::prefetch_at_stores(this->get_pipeline(),
+                                  {schedules::buffer_of(usual), top + rows, left, usual.chosen});
   }
 
   void set_taps_pitch(Halide::GeneratorInput<Halide::Buffer<void, 2>>& taps) const {

@@ -1,6 +1,7 @@
 #include "generators/common/source_generator.h"
 #include "generators/filter/abi.h"
 #include "generators/pointwise/combine.h"
+#include "schedules/common/prefetch.h"
 #include "schedules/filter/fused_fft_cpu.h"
 #include "schedules/filter/fused_fft_cuda.h"
 
@@ -84,6 +85,9 @@ class FusedFft : public SourceGenerator<FusedFft, 3> {
       schedules::schedule_fused_fft_cuda(stages, job.extension, tuning);
     } else {
       schedules::schedule_fused_fft_cpu(stages, job.extension, tuning, get_target());
+      // A signal's next transform, or an image's next rows.
+      schedules::prefetch_ahead(get_pipeline(), job.extension.source, shape.signal ? 0 : 4,
+                                shape.signal ? 2 * step_u : 0);
     }
   }
 };

@@ -54,6 +54,7 @@ class Separable : public FilterGenerator<Separable> {
                                       tuning.sums, row_fill, tuning.tile_width, type);
     set_output(stages.output, true);
     schedules::schedule_by_rows_cpu(stages, tuning, get_target());
+    prefetch_rows(job.source, along);
   }
 
  private:
@@ -75,6 +76,7 @@ class Separable : public FilterGenerator<Separable> {
       schedules::schedule_separable_cuda(stages, tuning());
     } else {
       schedules::schedule_separable_cpu(stages, tuning(), get_target());
+      prefetch_rows(job.source, along + tuning().accumulators - 1);
     }
   }
 };

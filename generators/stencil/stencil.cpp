@@ -1,4 +1,5 @@
 #include "generators/stencil/stencil_generator.h"
+#include "schedules/common/prefetch.h"
 #include "schedules/stencil/stencil_cpu.h"
 #include "schedules/stencil/stencil_cuda.h"
 
@@ -23,6 +24,8 @@ class Stencil : public StencilGenerator<Stencil> {
       schedules::schedule_stencil_cuda(stages, tuning);
     } else {
       schedules::schedule_stencil_cpu(stages, tuning, tile_rows, get_target());
+      for (const Halide::ImageParam& input : std::array<Halide::ImageParam, 2>{image, source})
+        schedules::prefetch_ahead(get_pipeline(), {input.parameter(), tuning.strip});
     }
   }
 };

@@ -1,5 +1,6 @@
 #include "schedules/stencil/volume_stencil.h"
 #include "generators/common/generator.h"
+#include "schedules/common/prefetch.h"
 
 namespace halokit::generators {
 
@@ -49,7 +50,12 @@ class VolumeStencil : public KernelGenerator<VolumeStencil> {
     }
     start_at_origin(volume, added, marks);
     for (int axis = 0; axis < 4; ++axis) out.dim(axis).set_bounds(0, volume.dim(axis).extent());
-    if (!on_gpu()) schedules::schedule_volume_stencil_cpu(stages, tuning, planes, get_target());
+    if (on_gpu()) return;
+    schedules::schedule_volume_stencil_cpu(stages, tuning, planes, get_target());
+    for (const Halide::Parameter& buffer :
+         {Halide::ImageParam(volume).parameter(), Halide::ImageParam(added).parameter(),
+          schedules::output_of(get_pipeline())})
+      schedules::prefetch_ahead(get_pipeline(), {buffer, 2});
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "generators/common/keys.h"
 #include "generators/common/source_generator.h"
+#include "schedules/common/hoist_guards.h"
 #include "schedules/volume/bricks.h"
 
 namespace halokit::generators {
@@ -28,6 +29,7 @@ class BrickGenerator : public Base {
     bricks.store(values);
     out = bricks.output;
     start_at_origin(out);
+    if (this->on_gpu()) schedules::hoist_guards(this->get_pipeline());
     return {bricks, this->on_gpu()};
   }
 };

@@ -160,12 +160,13 @@ class Bricks {
             (extent_.z + size.z - 1) / size.z};
   }
 
-  /// And the item. Unsigned division needs no correction for the sign.
+  /// And the item. By Barrett's method, the host makes the divisions once for all bricks.
   [[nodiscard]] std::pair<Triple, Halide::Expr> corner_of(const Halide::Expr& index) const {
     Halide::Expr rest = Halide::cast<std::uint32_t>(index);
     const auto take_digit = [&](const Halide::Expr& count) {
       const Halide::Expr base = Halide::cast<std::uint32_t>(max(count, 1)), all = rest;
-      rest = all / base;
+      const Halide::Expr low = mul_shift_right(all, Halide::Expr(UINT32_MAX) / base, 32);
+      rest = low + Halide::cast<std::uint32_t>(all - low * base >= base);
       return Halide::cast<int>(all - rest * base);
     };
     const Triple size = shape.size(), count = counts();

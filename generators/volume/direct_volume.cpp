@@ -1,6 +1,7 @@
 #include "schedules/volume/direct_volume.h"
 #include "generators/filter/abi.h"
 #include "generators/volume/brick_generator.h"
+#include "schedules/common/prefetch.h"
 
 namespace halokit::generators {
 
@@ -42,6 +43,7 @@ class DirectVolume : public WindowGenerator<SourceGenerator<DirectVolume, 4>> {
                                                tuning.max_rows > tuning.band, earlier, accumulate);
     schedules::schedule_direct_volume(finish(bricks, stages.sum), stages,
                                       tuning.across * tuning.columns * bricks.shape.lanes + tuning.max_reach);
+    if (!on_gpu()) schedules::prefetch_ahead(get_pipeline(), samples, 4);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "generators/pipeline/abi.h"
 #include "generators/pipeline/chain.h"
+#include "schedules/common/prefetch.h"
 #include "schedules/pipeline/knobs.h"
 
 namespace halokit::schedules {
@@ -86,6 +87,16 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
     if (stage.beside) border(*stage.beside, y);
     if (stage.above) border(*stage.above, x).vectorize(x, 4, TailStrategy::GuardWithIf).never_partition_all();
   }
+}
+
+/// A thread takes consecutive tiles, so its next one lies to the right, or else below.
+inline void prefetch_next_tile(const Halide::Pipeline& pipeline,
+                               const std::vector<Halide::ImageParam>& inputs, const Halide::Expr& width,
+                               const Halide::Expr& tile_width, const Halide::Expr& tile_height) {
+  const Halide::Expr is_below = width <= tile_width;
+  for (const Halide::ImageParam& input : inputs)
+    prefetch_at_stores(
+        pipeline, {input.parameter(), select(is_below, tile_height, 0), select(is_below, 0, tile_width)}, 2);
 }
 
 }  // namespace halokit::schedules

@@ -5,6 +5,7 @@
 #include "generators/pipeline/definition.h"
 #include "generators/pipeline/fused.h"
 #include "request.h"
+#include "schedules/common/hoist_guards.h"
 #include "schedules/pipeline/chain.h"
 
 namespace halokit::compiler {
@@ -107,7 +108,15 @@ Scheduled pipeline_pass(Request& request, const Halide::Target& target) {
   generators::start_at_origin(buffers.front());
   buffers.front().dim(0).set_extent(channels);
   for (Halide::OutputImageParam& buffer : buffers) buffer.dim(1).set_stride(channels);
-  return {output, given.all};
+  const Halide::Pipeline pipeline(output);
+  if (request["schedule"].empty()) {
+    if (target.has_gpu_feature()) {
+      schedules::hoist_guards(pipeline);
+    } else {
+      schedules::prefetch_next_tile(pipeline, given.inputs, given.width, given.tile_width, given.tile_height);
+    }
+  }
+  return {pipeline, given.all};
 }
 
 }  // namespace halokit::compiler
