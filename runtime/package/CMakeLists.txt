@@ -60,7 +60,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/generators DESTINATION ${halide_headers}
         FILES_MATCHING REGEX "/(definition|abi|common/(extend|keys|numbers|source)|rank/network|pipeline/(chain|tuples))[.]h$"
         REGEX "/(cmake|pipeline/definition[.]h)$" EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/schedules/pipeline DESTINATION ${halide_headers}/schedules COMPONENT generators)
-install(FILES ${PROJECT_SOURCE_DIR}/schedules/common/knobs.h DESTINATION ${halide_headers}/schedules/common COMPONENT generators)
+install(FILES ${PROJECT_SOURCE_DIR}/schedules/common/knobs.h ${PROJECT_SOURCE_DIR}/schedules/common/prefetch.h
+        DESTINATION ${halide_headers}/schedules/common COMPONENT generators)
 
 # The files find their prefix from where they lie, so that an installation can be moved.
 set(pkgconfig ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
