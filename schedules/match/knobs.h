@@ -18,8 +18,8 @@ struct Corr2Knobs : KnobSet {
   bool integers =
       flag("integers",
            "CPU: 1 is the exact form for bytes. A lane then holds two rows, and tile_height counts pairs");
-  /// The build compiles it with AVX-512's integer dot products, which are twice as fast.
-  bool vnni = flag("vnni");
+  bool vnni =
+      flag("vnni", "Set by the build for AVX-512 VNNI. A search takes its instructions from the target");
 
   struct Facts {
     std::int64_t spare_rows_percent;  ///< Added when the rows of positions are rounded up to `accumulators`.
