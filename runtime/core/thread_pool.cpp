@@ -20,6 +20,7 @@ namespace halokit {
 namespace {
 
 constexpr std::size_t cache_line = 64;
+constexpr int max_shares = 64;
 
 /// Each thread starts on its own share of consecutive tasks, and then takes what is left of the others'. So
 /// neighbouring tiles meet in one core's cache, where the next job on the same array finds them again.
@@ -27,7 +28,7 @@ class Job {
  public:
   Job(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task,
       const CancelToken* cancel)
-      : task_(task), cancel_(cancel), share_count_(std::min<int>(threads, shares_.size())) {
+      : task_(task), cancel_(cancel), share_count_(std::min(threads, max_shares)) {
     for (int i = 0; i < share_count_; ++i) {
       shares_[i].next.store(count * i / share_count_, std::memory_order_relaxed);
       shares_[i].end = count * (i + 1) / share_count_;
@@ -76,7 +77,7 @@ class Job {
     }
   }
 
-  std::array<Share, 64> shares_;
+  std::array<Share, max_shares> shares_;
   const std::function<void(std::int64_t)>& task_;
   const CancelToken* cancel_;
   int share_count_;
