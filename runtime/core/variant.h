@@ -28,6 +28,7 @@ struct VariantInfo {
   DType dtype;
   std::span<const Setting> settings;
   std::span<const Cubin> cubins;
+  bool needs_vnni = false;  ///< AVX-512's integer dot products, which the level does not include.
   const Specialized* specialized = nullptr;  ///< If the variant stands for one, that has the functions.
 
   template <class Knobs>

@@ -25,7 +25,7 @@ Call Call::on_host() const {
 }
 
 bool Call::can_run(const VariantInfo& variant) const {
-  if (!on_gpu()) return variant.target <= target;
+  if (!on_gpu()) return variant.target <= target && (!variant.needs_vnni || has_vnni());
   return variant.target == Target::cuda &&
          variant.read_knobs<schedules::LaunchKnobs>().shared_kib * 1024 <= queue.gpu->shared_bytes;
 }

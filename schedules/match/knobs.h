@@ -18,17 +18,12 @@ struct Corr2Knobs : KnobSet {
   bool integers =
       flag("integers",
            "CPU: 1 is the exact form for bytes. A lane then holds two rows, and tile_height counts pairs");
-  bool vnni =
-      flag("vnni", "Set by the build for AVX-512 VNNI. A search takes its instructions from the target");
 
   struct Facts {
     std::int64_t spare_rows_percent;  ///< Added when the rows of positions are rounded up to `accumulators`.
     bool bytes;  ///< The templates and the image are, and that is up to `abi::integer_reach` wide.
-    bool vnni;   ///< The processor has them.
   };
-  [[nodiscard]] bool can_take(const Facts& facts) const {
-    return (!integers || facts.bytes) && (!vnni || facts.vnni);
-  }
+  [[nodiscard]] bool can_take(const Facts& facts) const { return !integers || facts.bytes; }
 };
 
 struct ScoreKnobs : KnobSet {

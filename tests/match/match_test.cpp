@@ -81,7 +81,7 @@ TEST_CASE("every corr2 variant is right across tiles, slabs and strips of positi
   for_each_place([](const Place& place) {
     Random random(9);
     for (const auto& variant : variants::corr2) {
-      if (variant.target != place.target || (variant.knobs.vnni && !has_vnni())) continue;
+      if (variant.target != place.target || (variant.needs_vnni && !has_vnni())) continue;
       overrides().variant = variant.name;
       const DType dtype = variant.knobs.integers ? DType::uint8 : variant.dtype;
       const auto check = [&](Shape shape, Shape positions, int threads) {

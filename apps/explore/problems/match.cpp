@@ -60,8 +60,6 @@ class Matching final : public Problem {
 
   bool complete(Knobs& knobs, Target target) const override {
     knobs.try_emplace("integers", 0);
-    // A candidate gets its instructions from its target.
-    knobs.erase("vnni");
     if (knobs["integers"] != 0 && (target == Target::cuda || !bytes_)) return false;
     return target == Target::cuda || knobs["warps"] == 1;
   }

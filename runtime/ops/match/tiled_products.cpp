@@ -27,7 +27,7 @@ variants::corr2_variant choose_variant(const Call& call, const TiledProblem& pro
 
 schedules::Corr2Knobs::Facts TiledProblem::facts(const schedules::Corr2Knobs& knobs) const {
   return {ceil_div(100 * (round_up(positions.rows, knobs.accumulators) - positions.rows), positions.rows),
-          bytes, has_vnni()};
+          bytes};
 }
 
 ProblemKey TiledProblem::key() const {
