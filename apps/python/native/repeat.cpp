@@ -59,6 +59,8 @@ CallMemory& memory() {
 /// All that decides what a call does. Each `add` returns false for what cannot be part of one.
 class Key {
  public:
+  Key() { named.reserve(4); }
+
   bool add_value(nb::handle value) {
     PyObject* const object = value.ptr();
     if (value.is_none() || PyBool_Check(object)) return add_address(object);
@@ -81,7 +83,6 @@ class Key {
 
   /// For an object that never changes.
   bool add_identity(nb::handle object) {
-    named.reserve(4);
     named.push_back(nb::borrow(object));
     return add_address(object.ptr());
   }

@@ -43,7 +43,6 @@ class FusedFilter final : public Filter {
 
   void run(const Call& call, const Job& job) const override {
     const auto repair = [&](const Job& chunk, const ConstBatch& probes) {
-      if (care_ == RangeCare::none) return true;
       if (call.on_gpu()) {
         repair_image_on_gpu(call, tiles_, chunk, probes);
       } else {
@@ -53,8 +52,10 @@ class FusedFilter final : public Filter {
       }
       return true;
     };
-    const bool finishes = care_ == RangeCare::none || tiles_.judges() || call.captured;
-    if (finishes ? tiles_.run(call, job, std::cref(repair)) : tiles_.run(call, job)) return;
+    if (care_ == RangeCare::none           ? tiles_.run(call, job, {})
+        : tiles_.judges() || call.captured ? tiles_.run(call, job, std::cref(repair))
+                                           : tiles_.run(call, job))
+      return;
     const bool forced = care_ == RangeCare::refuse_overflow;
     FilterProblem problem{job,   taps(), dtype(), forced ? ConvolveMethod::fft : ConvolveMethod::automatic,
                           false, false};

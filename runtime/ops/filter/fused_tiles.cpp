@@ -55,7 +55,7 @@ bool FusedTiles::run(const Call& call, const Job& job, const Check& check) const
                           job.left + x,
                           job.top + y};
           transform(call, chunk, {abi::combine_sum, chunk.out});
-          if (!check(chunk, probes_of(chunk))) return false;
+          if (check && !check(chunk, probes_of(chunk))) return false;
           plane.deliver(call);
         }
       }

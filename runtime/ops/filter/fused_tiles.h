@@ -21,7 +21,8 @@ class FusedTiles {
   /// of which a sample that is not finite, or near overflow, makes non-finite.
   using Check = std::function<bool(const Job& chunk, const ConstBatch& probes)>;
 
-  /// Takes a job as `Filter::run` does. Gives up, and returns false, when `check` does.
+  /// Takes a job as `Filter::run` does. Gives up, and returns false, when `check` does. An empty one passes
+  /// all.
   [[nodiscard]] bool run(const Call& call, const Job& job, const Check& check) const;
 
   /// Gives up if any probe is not finite. To find that out, a call on the GPU waits for the stream.

@@ -46,6 +46,10 @@ std::vector<std::vector<std::int64_t>> line_passes(std::int64_t covered, std::in
   return passes;
 }
 
+int longest_axis(Voxels size) {
+  return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return size[axis]; });
+}
+
 }  // namespace
 
 KeyCoding key_coding(DType dtype, abi::Rank rank, NanPolicy nan) {
@@ -59,13 +63,14 @@ Selection::Selection(const Call& call, abi::Rank rank, const RankWindow& window,
       variant_(call.choose(variants::selection, coding_.kernel_type, {rank == abi::rank_median})) {
   const auto bytes = static_cast<double>(size_of(variant_.dtype));
   const double counting = window.count() * std::min(window.count(), 8 * bytes) * bytes;
-  const bool may_run = rank == abi::rank_median && !call.on_gpu() && window.kept.empty();
-  for (const int axis : {0, 1, 2}) {
-    if (may_run && window.size[axis] == window.size.samples() && counting > heap_bytes) running_axis_ = axis;
+  if (rank == abi::rank_median && !call.on_gpu() && window.kept.empty()) {
+    if (window.size[longest_axis(window.size)] == window.size.samples() && counting > heap_bytes) {
+      medians_ = Medians::by_heaps;
+    } else if (bytes == 1 && window.size.z == 1 && counting > histogram_bytes) {
+      medians_ = Medians::by_histograms;
+    }
   }
-  by_histograms_ =
-      may_run && !running_axis_ && bytes == 1 && window.size.z == 1 && counting > histogram_bytes;
-  if (running_axis_ || by_histograms_) {
+  if (medians_ != Medians::by_kernel) {
     stages_ = {{window.size, {{{Voxels{}}, {}}}}};
   } else if (rank == abi::rank_median || !window.kept.empty() ||
              window.count() <= static_cast<double>(most_samples(call))) {
@@ -100,8 +105,8 @@ void Selection::plan_box(const Call& call, Voxels box, const VolumeJob& like) {
 }
 
 double Selection::comparisons() const {
-  if (running_axis_) return heap_bytes / static_cast<double>(size_of(variant_.dtype));
-  if (by_histograms_) return histogram_bytes;
+  if (medians_ == Medians::by_heaps) return heap_bytes / static_cast<double>(size_of(variant_.dtype));
+  if (medians_ == Medians::by_histograms) return histogram_bytes;
   double count = 0;
   for (const Stage& stage : stages_) {
     for (const Pass& pass : stage.passes) count += static_cast<double>(pass.offsets.size());
@@ -194,11 +199,11 @@ void Selection::run_tile(const Call& call, const Stage& stage, const VolumeJob& 
     pad(call, first, &coding_);
   }
   const Batch outputs = crop_volumes(keys(0), {}, voxels_of(job.out.shape));
-  if (running_axis_) {
-    running_medians(outputs, *running_axis_, stage.window.samples(), job.channels,
+  if (medians_ == Medians::by_heaps) {
+    running_medians(outputs, longest_axis(stage.window), stage.window.samples(), job.channels,
                     skips_nan_ ? NanPolicy::skip : NanPolicy::propagate);
   }
-  if (by_histograms_) histogram_medians(outputs, stage.window, job.channels);
+  if (medians_ == Medians::by_histograms) histogram_medians(outputs, stage.window, job.channels);
   for (std::size_t turn = 0; turn < stage.passes.size(); ++turn) {
     const Pass& pass = stage.passes[turn];
     const bool is_last = turn + 1 == stage.passes.size();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "ops/rank/network.h"
 #include "ops/rank/window.h"
 #include "selection_variants.h"
@@ -50,9 +48,8 @@ class Selection {
   bool skips_nan_;
   const variants::selection_variant& variant_;
   std::vector<Stage> stages_;
-  /// Of a long line, whose running medians replace the keys before the one pass.
-  std::optional<int> running_axis_;
-  bool by_histograms_ = false;     ///< Likewise, for a large box of bytes.
+  /// The medians of a long line, or of a large box of bytes, replace the keys before the one pass.
+  enum class Medians { by_kernel, by_heaps, by_histograms } medians_ = Medians::by_kernel;
   const Network* head_ = nullptr;  ///< Makes the keys of the one stage, each the highest of a small box.
 };
 

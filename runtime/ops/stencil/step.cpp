@@ -2,6 +2,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/process_wide.h"
 #include "ops/names.h"
 
 #include "ops/stencil/solver.h"
@@ -16,8 +17,10 @@ constexpr std::int64_t min_graph_passes = 8;
 constexpr std::int64_t max_graph_passes = 128;
 /// Of the shipped variants. However large the image, so many steps are taken between two looks at it.
 int deepest_pass() {
-  return std::ranges::max(variants::stencil, {}, [](const auto& variant) { return variant.knobs.depth; })
-      .knobs.depth;
+  return process_wide([] {
+    return std::ranges::max(variants::stencil, {}, [](const auto& variant) { return variant.knobs.depth; })
+        .knobs.depth;
+  });
 }
 
 /// Threads that have enough to do in a pass.

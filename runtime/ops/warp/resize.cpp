@@ -159,10 +159,10 @@ std::unique_ptr<Kernel> resize_kernel(const Call& call, int rank, Interpolation 
   check_sample_count(like.out.shape, "output");
   if (interpolation == Interpolation::nearest) return nearest_resize_kernel(call, rank, like);
   const Resampling how{interpolation, antialias, sum_type(like.in.dtype, like.out.dtype)};
-  if (rank == 2 && interpolation == Interpolation::linear && antialias) {
-    if (std::unique_ptr<Kernel> halving = halve_kernel(call, like)) return halving;
-  }
   if (rank == 2) {
+    if (interpolation == Interpolation::linear && antialias) {
+      if (std::unique_ptr<Kernel> halving = halve_kernel(call, like)) return halving;
+    }
     auto pass = std::make_unique<ResizePass>(call, how, like);
     if (!call.on_gpu() || pass->window() <= max_gpu_window) return pass;
   }
