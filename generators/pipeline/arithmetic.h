@@ -159,11 +159,14 @@ class Arithmetic {
     if (has_library_) return library("exp2", {x});
     // Adding this rounds to a whole k, and leaves the exponent of 2^(k - 1) in the lowest bits.
     constexpr float rounder = 0x1.8p23F + 126;
-    const Expr limited = clamp(x, -126, 128.25F), lifted = strict(Call::strict_add, limited, rounder);
+    // A NaN fails both tests, and so goes on through the polynomial.
+    const Expr raised = choose(strict(Call::strict_lt, x, -126.0F), -126.0F, x);
+    const Expr limited = choose(strict(Call::strict_lt, 128.25F, raised), 128.25F, raised);
+    const Expr lifted = strict(Call::strict_add, limited, rounder);
     const Expr r = strict(Call::strict_sub, limited, strict(Call::strict_sub, lifted, rounder));
     const Expr twice = polynomial(r, {0.00265293588, 0.0193431028, 0.111014684, 0.48044483, 1.38629395, 2});
     const Expr half_scale = reinterpret<float>(reinterpret<std::uint32_t>(lifted) << 23);
-    return or_nan({x}, strict(Call::strict_mul, twice, half_scale));
+    return strict(Call::strict_mul, twice, half_scale);
   }
   /// Halide's own is in vectors, but takes only positive finite numbers.
   [[nodiscard]] Expr logarithm(const Expr& x) const {

@@ -13,8 +13,8 @@ struct ChainTiling {
   Halide::Expr width;  ///< Of a tile, in samples.
   Halide::Expr height;
   int strip;  ///< The rows of the output that are computed together. It divides the height.
-  /// If set, strips are written column by column, and stages are held in runs. It gives the length of those,
-  /// from the extents of a stage along its runs and across them.
+  /// If set, stages are held in runs. It gives the length of those, from the extents of a stage along its
+  /// runs and across them.
   std::function<int(int along, int across)> run_length = {};
 };
 
@@ -63,7 +63,7 @@ class Chain {
       if (!periodic_) return clamp(likely(index), 0, size - 1);
       const Expr wrapped = remainder(index, size);
       return unsafe_promise_clamped(
-          by_columns() ? wrapped : select(index >= 0 && index < size, likely(index), wrapped), 0, size - 1);
+          in_runs() ? wrapped : select(index >= 0 && index < size, likely(index), wrapped), 0, size - 1);
     };
     return image(channel, place(left() + x, width_), place(top() + y, height_), item);
   }
@@ -76,7 +76,7 @@ class Chain {
     std::transform(fields.begin(), fields.end(), values.begin(),
                    [](const Field& field) { return field.value; });
     stage.values(here()) = Halide::Tuple(values);
-    if (by_columns()) {
+    if (in_runs()) {
       hold_in_runs(stage);
     } else {
       stage.held(here()) = tuple_of(stage.values(here()));
@@ -104,16 +104,15 @@ class Chain {
     last(here()) = Halide::Tuple(samples);
 
     channels = static_cast<int>(images.front().size());
-    Halide::Region loops{{0, channels},
-                         {0, tiling.width},
-                         {0, tiling.strip},
-                         {0, tiling.height / tiling.strip},
-                         {0, (width_ + tiling.width - 1) / tiling.width},
-                         {0, (height_ + tiling.height - 1) / tiling.height}};
     // Halide will not reorder these loops later.
-    if (by_columns()) std::swap(loops[1], loops[2]);
+    const Halide::Region loops{{0, channels},
+                               {0, tiling.strip},
+                               {0, tiling.width},
+                               {0, tiling.height / tiling.strip},
+                               {0, (width_ + tiling.width - 1) / tiling.width},
+                               {0, (height_ + tiling.height - 1) / tiling.height}};
     Halide::RDom r(loops, "cell");
-    cell = {r[0], r[by_columns() ? 2 : 1], r[by_columns() ? 1 : 2], r[3], r[4], r[5]};
+    cell = {r[0], r[2], r[1], r[3], r[4], r[5]};
     const Expr row = cell.strip * tiling.strip + cell.row;
     const Expr u = cell.tile_x * tiling.width + cell.column, v = cell.tile_y * tiling.height + row;
     r.where(likely(is_below(u, width_)));
@@ -167,7 +166,7 @@ class Chain {
     int halo, spacing;
   };
 
-  [[nodiscard]] bool by_columns() const { return tiling.run_length != nullptr; }
+  [[nodiscard]] bool in_runs() const { return tiling.run_length != nullptr; }
   [[nodiscard]] Expr left() const { return tile_x * tiling.width; }
   [[nodiscard]] Expr top() const { return tile_y * tiling.height; }
 

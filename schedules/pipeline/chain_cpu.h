@@ -39,6 +39,7 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
     output.update()
         .allow_race_conditions()
         .unroll(cell.channel)
+        .unroll(cell.row)
         .split(cell.column, cell.column, lane, lanes, TailStrategy::GuardWithIf)
         .vectorize(lane)
         .split(cell.tile_x, across, cell.tile_x, 1)
@@ -47,13 +48,14 @@ inline void schedule_chain_cpu(algorithms::Chain& chain, const PipelineKnobs& kn
         .parallel(task)
         .never_partition_all();
     tile = Halide::LoopLevel(output, task);
-    // Only the store then has a second form for the image's last columns.
+    // The rows of a strip share their loads. Only the store has a second form for the image's last columns.
     within_tile(chain.last)
         .compute_at(output, cell.column)
         .store_in(Halide::MemoryType::Register)
         .bound_extent(x, lanes)
-        .bound_extent(y, 1)
-        .vectorize(x);
+        .bound_extent(y, chain.tiling.strip)
+        .vectorize(x)
+        .unroll(y);
   }
 
   for (algorithms::Chain::Stage& stage : chain.stages) {
