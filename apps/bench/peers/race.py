@@ -70,8 +70,8 @@ def measure(row: Row, machine: Machine) -> dict[str, Any]:
     runs = {name: run for name, run in comparison.peers.items() if not isinstance(run, Measured)}
     apart, dtype = differences(comparison, runs, machine)
     times, spread = race(machine, {OURS: comparison.ours, **runs})
-    times |= {name: run.seconds for name, run in comparison.peers.items() if isinstance(run, Measured)}
     ours = times.pop(OURS)
+    times |= {name: run.ratio * ours for name, run in comparison.peers.items() if isinstance(run, Measured)}
 
     reached = {
         "ratio": min(times.values(), default=0) / ours,

@@ -19,9 +19,10 @@ Run = Callable[[], Any]
 
 @dataclass(frozen=True)
 class Measured:
-    """In place of a `Run`, for a peer that another program has checked and timed."""
+    """In place of a `Run`, for a peer that another program has checked, and raced with us by turns."""
 
-    seconds: float
+    ratio: float
+    """Its time over ours."""
 
 
 class Machine:

@@ -100,7 +100,7 @@ def devito_peers(job: Job, images: list[Any], _machine: Machine) -> dict[str, Ru
 
 
 def autoscheduled_peers(job: Job, images: list[Any], machine: Machine) -> dict[str, Measured]:
-    """The explorer checks and times them, on the pipeline's plain definition."""
+    """The explorer checks them, on the pipeline's plain definition, and races each with our kernel."""
     with tempfile.TemporaryDirectory() as folder:
         text, pack = Path(folder, "job.hkp"), Path(folder, "pack")
         job.pipeline.save(text, *images, *job.numbers)
@@ -115,8 +115,7 @@ def autoscheduled_peers(job: Job, images: list[Any], machine: Machine) -> dict[s
         (pack / "pack.json").write_text(json.dumps(manifest))
         subprocess.run([*explore, "--run", pack], check=True, capture_output=True)
         trials = [json.loads(line) for line in (pack / "log.jsonl").read_text().splitlines()]
+    seconds = {one["kind"]: one["seconds"] for one in trials if one.get("status") == "ok"}
     return {
-        f"Halide {one['kind']}": Measured(one["seconds"])
-        for one in trials
-        if one.get("status") == "ok" and one["kind"] in AUTOSCHEDULERS
+        f"Halide {kind}": Measured(seconds[kind] / seconds["shipped"]) for kind in AUTOSCHEDULERS if kind in seconds
     }
