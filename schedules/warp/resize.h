@@ -131,8 +131,8 @@ inline void schedule_resize_by_samples(algorithms::ResizeStages& stages, const a
   specialize_types(stages.output, source);
 }
 
-// Each warp sums down to one row of the block's patch. Then a thread sums across it for a column of outputs.
-// Either way one weight serves many sums, whose loads are in flight together.
+// Each warp sums down to some rows of the block's patch. Then a thread sums across it for a column of
+// outputs. Either way one weight serves many sums, whose loads are in flight together.
 inline void schedule_resize_by_patches(algorithms::ResizeStages& stages, const algorithms::Source& source,
                                        const ResizeKnobs& knobs, const Halide::Expr& tile_width) {
   using Halide::MemoryType;
@@ -149,24 +149,35 @@ inline void schedule_resize_by_patches(algorithms::ResizeStages& stages, const a
       .gpu_threads(lane, warp)
       .gpu_blocks(tile_x, tile_y, stages.item)
       .never_partition_all();
-  stages.across.compute_at(output, round).store_in(MemoryType::Register).bound_storage(u, 1).unroll(y);
-  unroll_pairs(stages.across.update().reorder(y, stages.across.rvars()[0]).unroll(y), stages.across);
+  const int warp_rows = knobs.tile_height / knobs.warps, together = warp_rows % 4 == 0 ? 4 : 1;
+  Halide::Func& across = stages.across;
+  across.compute_at(output, round).store_in(MemoryType::Register).bound_storage(u, 1).unroll(y);
+  unroll_pairs(across.update().reorder(y, across.rvars()[0]).vectorize(y, together).unroll(y), across);
 
   Halide::Func patch = stages.down.in();
   patch.compute_at(output, tile_x)
       .store_in(MemoryType::GPUShared)
       .bound_extent(u, knobs.patch)
-      .split(y, round, warp, knobs.warps)
+      .split(y, warp, y, warp_rows)
       .split(u, u, lane, 32)
-      .reorder(u, lane, round, warp)
+      .reorder(u, y, lane, warp)
       .unroll(u)
+      .vectorize(y, together)
+      .unroll(y)
       .gpu_lanes(lane)
       .gpu_threads(warp)
       .never_partition_all();
+  // Four rows of a column are then one load or store. The padding keeps columns in different banks.
+  if (together > 1) patch.reorder_storage(y, u).bound_storage(y, knobs.tile_height | 4);
   Halide::Func& down = stages.down;
-  down.compute_at(patch, round).store_in(MemoryType::Register);
-  down.split(u, u, lane, 32).reorder(u, lane).unroll(u).gpu_lanes(lane);
-  down.update().split(u, u, lane, 32).reorder(u, down.rvars()[0], lane).unroll(u).gpu_lanes(lane);
+  down.compute_at(patch, warp).store_in(MemoryType::Register);
+  down.split(u, u, lane, 32).reorder(u, y, lane).unroll(u).unroll(y).gpu_lanes(lane);
+  down.update()
+      .split(u, u, lane, 32)
+      .reorder(u, y, down.rvars()[0], lane)
+      .unroll(u)
+      .unroll(y)
+      .gpu_lanes(lane);
   for (const Halide::Stage& copy : specialize_types(down.update(), source)) unroll_pairs(copy, down);
 }
 
