@@ -1,5 +1,6 @@
 #include "schedules/stencil/residual.h"
 #include "generators/stencil/stencil_generator.h"
+#include "schedules/common/prefetch.h"
 
 namespace halokit::generators {
 
@@ -20,6 +21,8 @@ class Residual : public StencilGenerator<Residual> {
       schedules::schedule_residual_cuda(stages, tuning);
     } else {
       schedules::schedule_residual_cpu(stages, tuning, get_target());
+      for (const Halide::ImageParam& input : std::array<Halide::ImageParam, 2>{image, source})
+        schedules::prefetch_ahead(get_pipeline(), {input.parameter(), tuning.rows});
     }
   }
 };

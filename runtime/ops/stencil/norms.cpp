@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "core/volumes.h"
-#include "exec/convert.h"
+#include "exec/readback.h"
+#include "exec/scratch.h"
 #include "residual_variants.h"
 
 namespace halokit {
@@ -25,20 +26,27 @@ Norms norms_of_planes(const Call& call, const Recurrence& recurrence, const Cons
       round_up(ceil_div(rows, ceil_div(wanted_tiles, across * together)), variant.knobs.rows);
   const std::int64_t down = ceil_div(rows, tile_rows);
 
-  const Scratch tiles(call, {image.items, across * down, 3}, DType::float64);
-  for (std::int64_t first = 0; first < image.items; first += together) {
-    const ConstBatch planes = crop_items(image, first, together);
-    launch_on_planes(call, variant, recurrence, planes, crop_items(source, first, together), tile_rows,
-                     Buffer(crop_rows(tiles.view(), first, 1).data, DType::float64, call.memory(),
-                            {{3, 1}, {across, 3}, {down, 3 * across}, {planes.items, 3 * across * down}}));
-  }
-
-  std::vector<double> sums(tiles.view().shape.samples());
-  download(call, tiles.view(), sums.data());
-  std::array<double, 3> total{};
-  for (std::size_t i = 0; i < sums.size(); i += 3)
-    total = {total[0] + sums[i], total[1] + sums[i + 1], total[2] + sums[i + 2]};
-  return {std::sqrt(total[0]), std::sqrt(total[1]), std::sqrt(total[2])};
+  const std::int64_t in_plane = 3 * across * down, count = image.items * in_plane;
+  const auto sum_tiles = [&](void* sums) {
+    for (std::int64_t first = 0; first < image.items; first += together) {
+      const ConstBatch planes = crop_items(image, first, together);
+      launch_on_planes(call, variant, recurrence, planes, crop_items(source, first, together), tile_rows,
+                       Buffer(static_cast<double*>(sums) + first * in_plane, DType::float64, call.memory(),
+                              {{3, 1}, {across, 3}, {down, 3 * across}, {planes.items, in_plane}}));
+    }
+  };
+  const auto add_up = [&](const double* sums) -> Norms {
+    std::array<double, 3> total{};
+    for (std::int64_t i = 0; i < count; i += 3)
+      total = {total[0] + sums[i], total[1] + sums[i + 1], total[2] + sums[i + 2]};
+    return {std::sqrt(total[0]), std::sqrt(total[1]), std::sqrt(total[2])};
+  };
+  if (call.on_gpu())
+    return add_up(
+        static_cast<const double*>(Readback(call, sum_tiles, count * size_of(DType::float64)).wait()));
+  std::vector<double> sums(count);
+  sum_tiles(sums.data());
+  return add_up(sums.data());
 }
 
 }  // namespace

@@ -5,7 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/lru_cache.h"
 #include "core/views.h"
+#include "exec/constants.h"
 #include "exec/convert.h"
 #include "fft/sine.h"
 #include "gain_variants.h"
@@ -31,6 +33,18 @@ std::vector<double> decay_rates(const std::vector<std::int64_t>& sides) {
   return rates;
 }
 
+/// Those of the last few sizes are kept, since their sines take a good part of a small call on a GPU.
+struct DecayRates {
+  std::vector<std::int64_t> sides;
+  std::vector<double> values = decay_rates(sides);
+
+  static std::shared_ptr<const DecayRates> of(const std::vector<std::int64_t>& sides) {
+    return process_wide([] { return LruCache<DecayRates>(4); })
+        .find_or_add([&](const DecayRates& kept) { return kept.sides == sides; },
+                     [&] { return std::make_shared<DecayRates>(DecayRates{sides}); });
+  }
+};
+
 /// Outermost first.
 std::vector<std::int64_t> sides_of(const Workspace& space) {
   const auto [rows, columns, channels] = space.start.shape;
@@ -51,7 +65,8 @@ class SpectralSolver final : public Solver {
         plane_{space.start.shape.samples() / sides_.back(), sides_.back()},
         variant_(space.call.choose(variants::gain, space.start.dtype)),
         transform_(space.call, sides_, space.start.dtype),
-        rates_(space.call, {1, plane_.columns + plane_.rows}, DType::float64) {
+        rates_(DecayRates::of(sides_)),
+        rates_there_(space.call, view(rates_->values.data(), {1, std::ssize(rates_->values)})) {
     if (!to_limit && !same_samples(space.start, space.source))
       start_transform_.emplace(space.call, sides_, space.start.dtype);
   }
@@ -64,11 +79,8 @@ class SpectralSolver final : public Solver {
       const ConstView source = transform_.run(call, rows_of(space_.source, c));
       const ConstView start =
           start_transform_ ? start_transform_->run(call, rows_of(space_.start, c)) : source;
-      // Only now, so that a GPU has something to do meanwhile.
-      if (done == 0 && c == 0)
-        convert(call, view(decay_rates(sides_).data(), rates_.view().shape), rates_.view());
       const View target = writable(rows_of(space_.target, c));
-      launch(call, variant_, Buffer(start), Buffer(source), Buffer(rates_.view()),
+      launch(call, variant_, Buffer(start), Buffer(source), Buffer(rates_there_.view()),
              to_limit_ ? -1 : done + steps, scale, scale * space_.recurrence.source_scale, Buffer(target));
       convert(call, transform_.run(call, target), target);
       flops_ += (start_transform_ ? 3 : 2) * transform_flops(plane_);
@@ -100,7 +112,8 @@ class SpectralSolver final : public Solver {
   const variants::gain_variant& variant_;
   fft::SineTransform transform_;
   std::optional<fft::SineTransform> start_transform_;
-  Scratch rates_;
+  std::shared_ptr<const DecayRates> rates_;
+  Constants rates_there_;
   double flops_ = 0;
 };
 

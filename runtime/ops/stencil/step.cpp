@@ -2,7 +2,6 @@
 #include <optional>
 #include <vector>
 
-#include "core/process_wide.h"
 #include "ops/names.h"
 
 #include "ops/stencil/solver.h"
@@ -15,13 +14,6 @@ namespace {
 constexpr std::int64_t max_graph_samples = 4 << 20;
 constexpr std::int64_t min_graph_passes = 8;
 constexpr std::int64_t max_graph_passes = 128;
-/// Of the shipped variants. However large the image, so many steps are taken between two looks at it.
-int deepest_pass() {
-  return process_wide([] {
-    return std::ranges::max(variants::stencil, {}, [](const auto& variant) { return variant.knobs.depth; })
-        .knobs.depth;
-  });
-}
 
 /// Threads that have enough to do in a pass.
 int useful_threads(double cell_updates, int threads) {
@@ -95,9 +87,8 @@ class StepSolver final : public Solver {
 
   [[nodiscard]] std::int64_t stride(std::int64_t done, bool watched) const override {
     const int threads = space_.call.on_gpu() ? 0 : space_.call.threads;
-    double steps = 0.1 / step_seconds(shape_, space_.start.dtype, space_.recurrence.taps(), 1, threads);
-    if (watched) steps = std::min(steps, static_cast<double>(done) / 8);
-    const auto wanted = static_cast<std::int64_t>(std::max(steps, watched ? 16.0 : deepest_pass()));
+    const double step = step_seconds(shape_, space_.start.dtype, space_.recurrence.taps(), 1, threads);
+    const std::int64_t wanted = steps_between_looks(0.1 / step, done, watched);
     return wanted - wanted % choose(wanted).knobs.depth;
   }
 
