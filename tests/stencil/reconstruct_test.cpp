@@ -167,6 +167,19 @@ TEST_CASE("a tolerance ends a run, and so does a residual that rounding holds up
   });
 }
 
+TEST_CASE("the residual is that of the last step, for narrow and for wide images", "[devices][stencil]") {
+  for_each_place([](const Place& place) {
+    Random random(6);
+    for (const std::int64_t columns : {40, 300, 2101}) {
+      CAPTURE(columns);
+      const Grid edge_image = reference_edges(random.grid({37, columns}, DType::uint8));
+      const double expected = 4 * reference_jacobi(edge_image, edge_image, 3).change / norm(edge_image);
+      const Convergence result = rebuild(place, edge_image, DType::float32, {3, {}, Method::step}).outcome;
+      REQUIRE(std::abs(result.residual - expected) < 1e-6 * expected);
+    }
+  });
+}
+
 TEST_CASE("reconstruct chooses its method, and refuses what makes no sense", "[devices][stencil]") {
   for_each_place([](const Place& place) {
     Grid edge_image(Shape{200, 200}, 1);

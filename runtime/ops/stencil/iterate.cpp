@@ -12,6 +12,9 @@
 namespace halokit {
 namespace {
 
+/// A look at the residual costs several steps. If nobody reads it, it only finds an overflow before the end.
+constexpr std::int64_t steps_between_checks = 128;
+
 /// For a batch whose layout is `planes`.
 Batch channel_planes(const Batch& images) {
   const std::int64_t channels = images.shape.channels;
@@ -56,6 +59,7 @@ Outcome converge(const Iteration& job, const Workspace& space, Solver& solver) {
   Outcome now{space.start, {0, first.change / scale}};
   auto& [done, residual, converged] = now.convergence;
   Convergence best = now.convergence;
+  std::int64_t last_look = 0;
   while (true) {
     converged = watched ? residual <= *job.tolerance : done == limit;
     if (residual < best.residual) best = now.convergence;
@@ -67,7 +71,9 @@ Outcome converge(const Iteration& job, const Workspace& space, Solver& solver) {
     const std::int64_t steps = std::min(solver.stride(done, watched), limit - done);
     now.image = solver.advance(done, steps);
     done += steps;
-    if (!job.wants_residual) continue;
+    const bool is_read = watched || job.progress || done == limit;
+    if (!job.wants_residual || (!is_read && done - last_look < steps_between_checks)) continue;
+    last_look = done;
     const Norms norms = measure_norms(space, now.image, true, false);
     if (!std::isfinite(norms.image))
       fail("the iteration diverged: it overflowed {} within {} steps", name_of(job.dtype()), done);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <memory>
 
@@ -38,13 +37,6 @@ class Solver {
   /// Fills in the method and the variant, and adds the operations so far.
   virtual void describe(Report& report) const = 0;
 };
-
-/// For a `stride` that would like to take about so many `steps`.
-inline std::int64_t steps_between_looks(double steps, std::int64_t done, bool watched) {
-  // A look at the residual costs as much as a dozen steps.
-  const auto unwatched = static_cast<std::int64_t>(std::max(steps, 128.0));
-  return watched ? std::clamp<std::int64_t>(done / 8, 16, unwatched) : unwatched;
-}
 
 /// `steps_per_pass` is a limit, or 0.
 std::unique_ptr<Solver> step_solver(const Workspace& space, int steps_per_pass);

@@ -87,8 +87,10 @@ class StepSolver final : public Solver {
 
   [[nodiscard]] std::int64_t stride(std::int64_t done, bool watched) const override {
     const int threads = space_.call.on_gpu() ? 0 : space_.call.threads;
-    const double step = step_seconds(shape_, space_.start.dtype, space_.recurrence.taps(), 1, threads);
-    const std::int64_t wanted = steps_between_looks(0.1 / step, done, watched);
+    double steps = 0.1 / step_seconds(shape_, space_.start.dtype, space_.recurrence.taps(), 1, threads);
+    if (watched) steps = std::min(steps, static_cast<double>(done) / 8);
+    // Unless it is watched, even the largest image takes its deepest pass whole.
+    const auto wanted = static_cast<std::int64_t>(std::max(steps, watched ? 16.0 : 32.0));
     return wanted - wanted % choose(wanted).knobs.depth;
   }
 

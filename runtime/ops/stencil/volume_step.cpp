@@ -70,8 +70,11 @@ class VolumeSolver final : public Solver {
   [[nodiscard]] std::int64_t stride(std::int64_t done, bool watched) const override {
     const Shape all{current_.shape.rows, current_.shape.columns * current_.shape.channels, current_.items};
     const int threads = space_.call.on_gpu() ? 0 : space_.call.threads;
-    const double step = step_seconds(all, current_.dtype, space_.recurrence.taps(), 1, threads);
-    const std::int64_t wanted = steps_between_looks(0.5 / step, done, watched);
+    // A look at the residual costs as much as a dozen steps.
+    double steps =
+        std::max(0.5 / step_seconds(all, current_.dtype, space_.recurrence.taps(), 1, threads), 128.0);
+    if (watched) steps = std::min(steps, static_cast<double>(done) / 8);
+    const auto wanted = static_cast<std::int64_t>(std::max(steps, 16.0));
     return wanted - wanted % choose(max_depth_).knobs.depth;
   }
 
