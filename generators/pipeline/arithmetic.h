@@ -42,7 +42,7 @@ class Arithmetic {
       case Op::floor: return floor(a);
       case Op::ceil: return ceil(a);
       case Op::trunc: return trunc(a);
-      case Op::rint: return round(a);
+      case Op::rint: return has_library_ ? round(a) : nearest_whole(a);
       case Op::isnan: return is_nan(a);
       case Op::logical_not: return !as_truth(operands[0]);
       case Op::add: return strict(Call::strict_add, a, b);
@@ -99,6 +99,12 @@ class Arithmetic {
   }
   static Expr as_truth(const Expr& value) {
     return value.type().is_bool() ? value : algorithms::magnitude_bits(value) != 0;
+  }
+  /// Without SSE4.1, Halide's `round` goes through an integer. So it gets only what may have a fraction.
+  static Expr nearest_whole(const Expr& value) {
+    const Expr first_whole =
+        Halide::Internal::make_const(value.type(), value.type().bits() == 32 ? 0x1p23 : 0x1p52);
+    return choose(algorithms::magnitude_bits(value) < bits(first_whole), round(value), value);
   }
   static Expr polynomial(const Expr& x, std::initializer_list<double> falling) {
     Expr sum = 0.0F;
@@ -193,7 +199,7 @@ class Arithmetic {
   [[nodiscard]] Expr sine(const Expr& x, double half_turns) const {
     const Expr turns =
         strict(Call::strict_add, Halide::cast<double>(x) * Expr(std::numbers::inv_pi), Expr(half_turns));
-    const Expr whole = round(turns);
+    const Expr whole = nearest_whole(turns);
     const Expr r = Halide::cast<float>(strict(Call::strict_sub, turns, whole)) * std::numbers::pi_v<float>;
     const Expr series = r * polynomial(r * r, {1.0 / 6227020800, -1.0 / 39916800, 1.0 / 362880, -1.0 / 5040,
                                                1.0 / 120, -1.0 / 6, 1});

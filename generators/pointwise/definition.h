@@ -11,7 +11,11 @@ namespace halokit::definitions {
 /// out = image as `type`. For an integer type it is rounded half to even and saturated, and NaN is 0.
 inline Func convert(const Func& image, Halide::Type type) {
   Expr value = image(_);
-  if (value.type().is_float() && !type.is_float()) value = select(is_nan(value), 0, round(value));
+  if (value.type().is_float() && !type.is_float()) {
+    // Without SSE4.1, `round` overflows.
+    const Expr limited = clamp(value, cast(value.type(), type.min()), cast(value.type(), type.max()));
+    value = select(is_nan(value), 0, round(limited));
+  }
   Func out("converted");
   out(_) = type.is_float() ? cast(type, value) : saturating_cast(type, value);
   return out;

@@ -34,6 +34,19 @@ def test_the_first_run_compiles_and_later_ones_find_the_kernel(halokit, photo):
     assert_is_sharpened("second.png", photo, 3)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_processor_without_an_instruction_for_rounding_keeps_what_no_integer_holds(halokit, dtype):
+    Path("round.hkp").write_text(
+        f"halokit pipeline 1\ninput a: {dtype}\noutput b = rint(a)\noutput c = sin(a) * exp(-a)"
+    )
+    values = np.array([[np.nan, np.inf, -np.inf, 1e30, 3e9, 2**23 - 0.5, 2.5, -1.5, 0.3]], dtype)
+    np.save("a.npy", values)
+    halokit("run", "round.hkp", "a.npy", "b.npy", "c.npy", "--device", "cpu", HALOKIT_CPU_LEVEL="baseline")
+    np.testing.assert_array_equal(np.load("b.npy"), np.rint(values))
+    with np.errstate(invalid="ignore"):
+        np.testing.assert_allclose(np.load("c.npy"), np.sin(values) * np.exp(-values), 2e-6)
+
+
 def test_several_inputs_and_outputs_pages_and_numbers(halokit, rng):
     Path("flat.hkp").write_text("""halokit pipeline 1
         input frame: uint16
