@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(halokit VERSION 0.1.0 LANGUAGES CXX ASM)
+project(halokit VERSION 0.2.0 LANGUAGES CXX ASM)
 
 option(HALOKIT_CUDA "Build the CUDA kernels if the CUDA Toolkit is found" ON)
 option(HALOKIT_PYTHON "Build the Python package" OFF)

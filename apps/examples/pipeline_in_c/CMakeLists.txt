@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(pipeline_in_c LANGUAGES C)
 
-find_package(halokit 0.1 REQUIRED COMPONENTS explore)
+find_package(halokit 0.2 REQUIRED COMPONENTS explore)
 halokit_add_pipeline(unsharp FILE ../unsharp.hkp CHANNELS 3)
 
 add_executable(sharpen sharpen.c)
