@@ -47,7 +47,7 @@ std::vector<std::vector<std::int64_t>> line_passes(std::int64_t covered, std::in
 }
 
 int longest_axis(Voxels size) {
-  return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return size[axis]; });
+  return std::max({0, 1, 2}, [&](int one, int other) { return size[one] < size[other]; });
 }
 
 }  // namespace
