@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "../block_limit.h"
 #include "request.h"
 #include "schedules/filter/knobs.h"
 #include "schedules/match/knobs.h"
@@ -91,6 +92,25 @@ Scheduled library_kernel(const std::string& algorithm, Request& request, const H
   return {pipeline, inputs};
 }
 
+/// Halide compiles a block of any size. Only its launch fails, which may be on a machine far from this one.
+void check_blocks(const Halide::Module& module) {
+  struct Launches : Halide::Internal::IRVisitor {
+    using IRVisitor::visit;
+    void visit(const Halide::Internal::Call* call) override {
+      IRVisitor::visit(call);
+      if (call->name != "halide_cuda_run") return;
+      // These follow the module, the kernel's name and the three sides of the grid.
+      const auto threads =
+          as_const_int(Halide::Internal::simplify(call->args[5] * call->args[6] * call->args[7]));
+      if (threads > max_block_threads) {
+        throw std::invalid_argument("these knobs make a block of " + std::to_string(*threads) +
+                                    " threads, but CUDA's limit is " + std::to_string(max_block_threads));
+      }
+    }
+  } launches;
+  for (const auto& function : module.functions()) function.body.accept(&launches);
+}
+
 void compile(const std::string& algorithm, Request request, Known known) {
   const Halide::Target target(request["target"] + "-no_runtime-no_bounds_query-user_context");
   auto [pipeline, inputs] = algorithm == "pipeline" ? pipeline_pass(request, target)
@@ -101,8 +121,10 @@ void compile(const std::string& algorithm, Request request, Known known) {
   std::map<Halide::OutputFileType, std::string> files{
       {Halide::OutputFileType::object, request["out"] + ".o"}};
   if (target.has_gpu_feature()) files[Halide::OutputFileType::device_code] = request["out"] + ".ptx";
-  pipeline.compile_to_module(inputs, request["function"], target, Halide::LinkageType::ExternalPlusArgv)
-      .compile(files);
+  const Halide::Module module =
+      pipeline.compile_to_module(inputs, request["function"], target, Halide::LinkageType::ExternalPlusArgv);
+  check_blocks(module);
+  module.compile(files);
 }
 
 // With some constants, Halide loses sight of a loop's fixed extent. A function that has fewer of them

@@ -1,6 +1,7 @@
 #include "explore/problems/filter_search.h"
 
 #include "direct_variants.h"
+#include "explore/block_limit.h"
 #include "ops/filter/integer_taps.h"
 #include "separable_variants.h"
 
@@ -49,7 +50,12 @@ bool FilterSearch::complete(Knobs& knobs, Target target) const {
   }
   if (target != Target::cuda)
     return knobs["accumulators"] * knobs["vectors"] <= (target == Target::avx512 ? 28 : 14);
-  return knobs[knobs["along_u"] != 0 ? "tile_width" : "tile_height"] % knobs["accumulators"] == 0;
+  // Few accumulators mean many threads, so the tile shrinks until a block can hold them.
+  const bool along_u = knobs["along_u"] != 0;
+  int& along = knobs[along_u ? "tile_width" : "tile_height"];
+  const int across = along_u ? 32 : knobs["tile_width"], accumulators = knobs["accumulators"];
+  along = std::min(along, std::max(max_block_threads / across, 1) * accumulators);
+  return along % accumulators == 0;
 }
 
 std::string FilterSearch::plain_coefficients(const Knobs& knobs, Target target) const {
