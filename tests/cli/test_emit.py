@@ -338,10 +338,23 @@ def test_a_c_project_cross_builds_for_arm_and_runs_under_qemu(tmp_path):
         assert_rounds_to(turned, rotated(photo, 12, photo.shape, 1, 0), 0.25)
 
 
-@pytest.mark.parametrize("target", ["cuda", "arm-64-linux-cuda"])
-def test_a_library_for_cuda_has_its_ptx_and_is_under_a_megabyte(halokit, target):
+@pytest.fixture
+def cuda_build():
     if b"halokit_direct_general_float32_cuda" not in (BIN.resolve().parent / "lib" / "libhalokit.a").read_bytes():
         pytest.skip("this build has no CUDA")
+
+
+@pytest.mark.usefixtures("cuda_build")
+def test_a_block_that_no_gpu_can_launch_is_refused(halokit):
+    knobs = ["--knob", "group=0", "--knob", "tile_width=2048"]
+    done = halokit("specialize", "reconstruct", *knobs, "--target", "cuda", "--budget", 0, "--emit", "out", status=1)
+    assert re.search(r"a block of \d+ threads, but CUDA's limit is 1024", done.stderr)
+    assert not list(Path("out").iterdir())
+
+
+@pytest.mark.usefixtures("cuda_build")
+@pytest.mark.parametrize("target", ["cuda", "arm-64-linux-cuda"])
+def test_a_library_for_cuda_has_its_ptx_and_is_under_a_megabyte(halokit, target):
     problem = ["--size", "1920x1080", "--kernel", "random:7x7", "--budget", 0]
     halokit("specialize", "convolve", *problem, "--target", target, "--emit", ".", "--name", "kernel")
     archive = Path("libkernel.a").read_bytes()

@@ -1,8 +1,8 @@
 // The one program that links the generators, and so libHalide, at run time. `halokit` starts it.
 //
-//   halokit-compile ALGORITHM                     lists the knobs: name, default, least, most and help
-//   halokit-compile target TEXT                   spells a target out, or prints nothing for one that cannot
-//   be used halokit-compile ALGORITHM NAME=VALUE...       writes `out`.o, and `out`.ptx for CUDA
+//   halokit-compile ALGORITHM                 lists the knobs: name, default, least, most and help
+//   halokit-compile target TEXT               spells a target out, or prints nothing if it cannot be used
+//   halokit-compile ALGORITHM NAME=VALUE...   writes `out`.o, and `out`.ptx for CUDA
 
 #include <dlfcn.h>
 
