@@ -166,6 +166,30 @@ def test_what_has_no_place_is_the_fill(place, border, interpolation):
     assert_allclose(found[3, 2], 1, 1e-5)
 
 
+@pytest.mark.parametrize("interpolation", INTERPOLATIONS[:3])
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        pytest.param([[1.01, 0.1, -90.3], [-0.1, 0.99, -40.7]], id="inside"),
+        pytest.param([[3.1, -2.2, 10.3], [2.2, 3.1, 12.7]], id="shrunk across a corner"),
+        pytest.param([[0.21, 0, -46.33], [0, -0.43, 50.14]], id="enlarged across an edge"),
+        pytest.param([[1, 0.1, 900.3], [0, 1, -900.7]], id="outside"),
+        pytest.param([[1, 2, -200.3], [0.5, 1 + 1e-7, -100.2]], id="nearly singular"),
+    ],
+)
+def test_a_picture_that_covers_little_of_the_output_is_framed_by_the_fill(place, rng, matrix, interpolation):
+    size = 150, 260
+    places = np.tensordot(matrix, [*np.indices(size)[::-1], np.ones(size)], 1)
+    is_tied = (np.abs(places % 1 - 0.5) < 1e-3).any(axis=0) & (interpolation == "nearest")
+    for channels, source, dtype, fill in (3, "uint8", None, 7), (1, "float32", "int16", -3), (2, "float64", None, 0.1):
+        photos = noise(rng, (2, 31, 45, channels), source)
+        found = hk.warp_affine(place.put(photos), matrix, size, interpolation, fill=fill, dtype=dtype, axes=(1, 2))
+        for item, channel in np.ndindex(2, channels):
+            ours, image = place.get(found)[item, ..., channel], photos[item, ..., channel]
+            exact = sampled(image, places, interpolation, "constant", fill)
+            check(ours, np.where(is_tied, ours, exact), image, interpolation)
+
+
 def test_the_sign_and_the_scale_of_a_perspective_make_no_difference(rng):
     image, matrix = rng.random((20, 30)), np.array([[1, 0.1, 2], [0, 0.9, 1], [0.002, 0, 1]])
     for factor in -1, 2.0**-300, 2.0**300:

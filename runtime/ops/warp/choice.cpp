@@ -47,7 +47,7 @@ std::unique_ptr<Kernel> warp_kernel(const Call& call, Transforms transforms, War
   options = with_settled_fills(std::move(options), like);
   if (transforms.kind == Transforms::shift) return shift_kernel(call, transforms, options, like);
   if (suits_patches(transforms, options))
-    return patches_kernel(call, affine_of(transforms.matrices.front()), options, like);
+    return framed_kernel(call, affine_of(transforms.matrices.front()), options, like);
   return sampler_kernel(call, std::move(transforms), options, like);
 }
 

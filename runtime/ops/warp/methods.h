@@ -45,11 +45,15 @@ inline bool can_sample(const Job& like) {
 std::unique_ptr<Kernel> sampler_kernel(const Call& call, Transforms transforms, const WarpOptions& options,
                                        const Job& like);
 
-/// Whether the next can take such a warp.
+/// Whether the next two can take such a warp.
 bool suits_patches(const Transforms& transforms, const WarpOptions& options);
 /// For one matrix.
 std::unique_ptr<Kernel> patches_kernel(const Call& call, const Affine& to_source, const WarpOptions& options,
                                        const Job& like);
+
+/// The same, but where much of the output lies outside the image, a CPU fills that and warps only the rest.
+std::unique_ptr<Kernel> framed_kernel(const Call& call, const Affine& to_source, const WarpOptions& options,
+                                      const Job& like);
 
 /// For one translation.
 std::unique_ptr<Kernel> shift_kernel(const Call& call, const Transforms& transforms,
