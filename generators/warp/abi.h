@@ -10,8 +10,15 @@ constexpr int position_places = 44;
 /// whether those of y count rows from the last.
 enum MapField { map_x = 0, map_y = 3, map_upside_down = 6, map_fields };
 
-/// Where the sampler's positions come from.
-enum PositionKind { positions_affine, positions_perspective, positions_float32, positions_float64 };
+/// Where the sampler's positions come from. Gentle ones are those of a perspective that `is_gentle`. A CPU's
+/// kernels that blend images in float32 take those in place of affine ones.
+enum PositionKind {
+  positions_affine,
+  positions_perspective,
+  positions_gentle,
+  positions_float32,
+  positions_float64
+};
 
 /// A point lies behind a perspective's horizon unless its w is above this. No entry of the matrix exceeds 1.
 constexpr double least_depth = 0x1p-200;

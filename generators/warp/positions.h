@@ -31,9 +31,12 @@ struct Places {
   std::vector<Halide::Expr> fields;  ///< The first tap along each axis, and then each fraction.
 };
 
-/// The floor of position + half, limited, and the rest as `real`.
-inline std::pair<Halide::Expr, Halide::Expr> split_position(const Halide::Expr& position,
-                                                            const Halide::Expr& half, Halide::Type real) {
+/// The floor of position + half, and the rest.
+using SplitPosition = std::pair<Halide::Expr, Halide::Expr>;
+
+/// The floor is limited, and the rest is a `real`.
+inline SplitPosition split_position(const Halide::Expr& position, const Halide::Expr& half,
+                                    Halide::Type real) {
   using Halide::cast;
   using Halide::Expr;
   if (position.type() == real) {
@@ -51,23 +54,60 @@ inline std::pair<Halide::Expr, Halide::Expr> split_position(const Halide::Expr& 
           fraction_of(low << (mantissa_bits(real) - places), real)};
 }
 
-/// The output is in column `first_x` + `more_x`.
-inline Places places_at(const Positions& positions, int rank, Halide::Type real, const Halide::Expr& first_x,
-                        const Halide::Expr& more_x, const Halide::Expr& y, const Halide::Expr& slice) {
+/// One row of the matrix, times (x, y, 1).
+inline Halide::Expr mapped_by_row(const Positions& positions, int row, const Halide::Expr& x,
+                                  const Halide::Expr& y, const Halide::Expr& slice) {
+  const auto entry = [&](int column) { return positions.matrices(3 * row + column, slice); };
+  return strict_float(entry(0) * Halide::cast<double>(x) + (entry(1) * Halide::cast<double>(y) + entry(2)));
+}
+
+/// A perspective's positions, `step` columns from the `middle` of a run. Only the middle needs float64.
+inline std::vector<SplitPosition> gentle_positions(const Positions& positions, const Halide::Expr& middle,
+                                                   const Halide::Expr& step, const Halide::Expr& y,
+                                                   const Halide::Expr& slice) {
   using Halide::cast;
   using Halide::Expr;
+  const Expr scale = 1 / mapped_by_row(positions, 2, middle, y, slice);
+  const Expr deepening = positions.matrices(6, slice);
+  const Expr foreshortened =
+      strict_float(cast<float>(step) / (1 + cast<float>(deepening * scale) * cast<float>(step)));
+  std::vector<SplitPosition> split;
+  for (const int axis : {0, 1}) {
+    const Expr there = mapped_by_row(positions, axis, middle, y, slice) * scale;
+    const Expr slope = cast<float>((positions.matrices(3 * axis, slice) - there * deepening) * scale);
+    const auto [pixel, rest] = split_position(there, positions.half, Halide::Float(64));
+    const Expr moved = cast<float>(rest) + slope * foreshortened, below = floor(moved);
+    split.emplace_back(pixel + cast<int>(below), strict_float(moved - below));
+  }
+  return split;
+}
+
+/// The output is in column `run` * `run_length` + `more_x`.
+inline Places places_at(const Positions& positions, int rank, Halide::Type real, const Halide::Expr& run,
+                        int run_length, const Halide::Expr& more_x, const Halide::Expr& y,
+                        const Halide::Expr& slice) {
+  using Halide::cast;
+  using Halide::Expr;
+  const Expr first_x = run * run_length;
   Places places{{}, std::vector<Expr>(2 * static_cast<std::size_t>(rank))};
-  const auto add_kind = [&](abi::PositionKind kind, const std::vector<Expr>& position, const Expr& exists) {
+  const auto add_split = [&](abi::PositionKind kind, const std::vector<SplitPosition>& split,
+                             const Expr& exists) {
     const bool is_default = !places.fields.front().defined();
     const auto set = [&](int field, const Expr& value) {
       places.fields[field] = is_default ? value : select(positions.kind == kind, value, places.fields[field]);
     };
     for (int axis = 0; axis < rank; ++axis) {
-      const auto [whole, fraction] = split_position(position[axis], positions.half, real);
+      const auto& [whole, fraction] = split[axis];
       set(axis, axis == 0 ? select(exists, whole + positions.lead, nowhere) : whole + positions.lead);
       set(rank + axis, fraction);
     }
     if (!is_default) places.kinds.push_back(positions.kind == kind);
+  };
+  const auto add_kind = [&](abi::PositionKind kind, const std::vector<Expr>& position, const Expr& exists) {
+    std::vector<SplitPosition> split(rank);
+    for (int axis = 0; axis < rank; ++axis)
+      split[axis] = split_position(position[axis], positions.half, real);
+    add_split(kind, split, exists);
   };
 
   for (const auto& [kind, maps] :
@@ -84,16 +124,21 @@ inline Places places_at(const Positions& positions, int rank, Halide::Type real,
     add_kind(kind, given, is_finite);
   }
 
-  std::vector<Expr> mapped;
-  for (const int first : {0, 3, 6}) {
-    const auto entry = [&](int column) { return positions.matrices(first + column, slice); };
-    mapped.push_back(entry(0) * cast<double>(more_x) + strict_float(entry(0) * cast<double>(first_x) +
-                                                                    (entry(1) * cast<double>(y) + entry(2))));
+  std::vector<Expr> mapped(3);
+  for (const int row : {0, 1, 2}) {
+    mapped[row] = positions.matrices(3 * row, slice) * cast<double>(more_x) +
+                  mapped_by_row(positions, row, first_x, y, slice);
   }
-  add_kind(abi::positions_affine, mapped, cast<bool>(1));
+  const bool takes_gentle = rank == 2 && run_length > 1 && real.bits() == 32;
+  if (!takes_gentle) add_kind(abi::positions_affine, mapped, cast<bool>(1));
   if (rank == 2) {
     const Expr horizon(abi::least_depth), scale = 1 / max(mapped[2], horizon);
     add_kind(abi::positions_perspective, {mapped[0] * scale, mapped[1] * scale}, mapped[2] > horizon);
+  }
+  if (takes_gentle) {
+    add_split(abi::positions_gentle,
+              gentle_positions(positions, first_x + run_length / 2, more_x - run_length / 2, y, slice),
+              cast<bool>(1));
   }
   return places;
 }

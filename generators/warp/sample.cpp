@@ -1,6 +1,7 @@
 #include "schedules/warp/sample.h"
 
 #include "generators/common/generator.h"
+#include "schedules/common/prefetch.h"
 
 namespace halokit::generators {
 
@@ -71,6 +72,12 @@ class Sample : public KernelGenerator<Sample> {
     } else {
       const Halide::Expr has_maps = kind == abi::positions_float32 || kind == abi::positions_float64;
       schedules::schedule_sample_cpu(sampler.stages, tuning, has_maps, natural_vector_size<float>());
+      // Most maps move on to the rows below, which the processor does not foresee.
+      if (tuning.is_bilinear()) {
+        schedules::prefetch_gathered(
+            get_pipeline(), {Halide::ImageParam(samples).parameter(), 0, 3 * cast<std::int64_t>(strides[1])},
+            sampler.stages.whole.window);
+      }
     }
   }
 };

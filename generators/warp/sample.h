@@ -82,7 +82,7 @@ class Sampler {
         real_(blend_type(type_)),
         rank_(static_cast<int>(source_.axes.size())) {
     Places places =
-        places_at(positions, rank_, real_, stages.run * run_length, stages.x, stages.y, stages.slice);
+        places_at(positions, rank_, real_, stages.run, run_length, stages.x, stages.y, stages.slice);
     stages.kinds = places.kinds;
     stages.is_periodic = source_.border >= abi::border_reflect;
     if (weights_.taps == 1) places.fields.resize(rank_);

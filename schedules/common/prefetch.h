@@ -22,9 +22,12 @@ struct Lookahead {
 
 class Prefetching : public Halide::Internal::IRMutator {
  public:
-  /// Rows are that axis of both buffers.
-  Prefetching(Halide::Parameter accessed, Lookahead place, int row_axis)
-      : accessed_(std::move(accessed)), place_(std::move(place)), row_axis_(row_axis) {}
+  /// Rows are that axis of both buffers. If a stage is named, only the loads of its first element count.
+  Prefetching(Halide::Parameter accessed, Lookahead place, int row_axis, std::string stage = "")
+      : accessed_(std::move(accessed)),
+        place_(std::move(place)),
+        row_axis_(row_axis),
+        stage_(std::move(stage)) {}
 
   using IRMutator::mutate;
 
@@ -78,6 +81,7 @@ class Prefetching : public Halide::Internal::IRMutator {
 
   Stmt visit(const Halide::Internal::Store* store) override {
     constexpr int line_bytes = 64, for_reading = 0, to_second_level = 2, as_data = 1;
+    if (!stage_.empty() && (store->name != stage_ || !is_const_zero(store->index))) return store;
     std::vector<Expr> indices{store->index};
     if (store->name != accessed_.name()) {
       if (Loads(store->value, accessed_.name()).indices.empty()) return store;
@@ -103,6 +107,7 @@ class Prefetching : public Halide::Internal::IRMutator {
   Halide::Parameter accessed_;
   Lookahead place_;
   int row_axis_;
+  std::string stage_;
   std::string origin_name_ = Halide::Internal::unique_name("prefetched");
   bool is_inside_ = false;
 };
@@ -123,6 +128,11 @@ inline void prefetch_at_stores(Halide::Pipeline pipeline, const Lookahead& place
 /// Each access to the buffer fetches further on in it. A processor does that by itself only within long rows.
 inline void prefetch_ahead(Halide::Pipeline pipeline, const Lookahead& place) {
   pipeline.add_custom_lowering_pass(new Prefetching(place.buffer, place, 1));
+}
+
+/// The same for a flat buffer, whose words a stage gathers. One fetch serves all the words of a vector.
+inline void prefetch_gathered(Halide::Pipeline pipeline, const Lookahead& place, const Halide::Func& stage) {
+  pipeline.add_custom_lowering_pass(new Prefetching(place.buffer, place, 0, stage.name()));
 }
 
 /// The same for a source of any type, and for the output.

@@ -101,6 +101,7 @@ struct SampleKnobs : KnobSet {
     return taps == facts.taps && rank == facts.rank && (channels == 1 || channels == facts.channels) &&
            (!needs_adjacent_taps() || facts.has_adjacent_taps) && (word_samples == 1 || facts.width >= taps);
   }
+  [[nodiscard]] bool is_bilinear() const { return taps == 2 && rank == 2; }
   [[nodiscard]] bool needs_adjacent_taps() const { return (word_samples > 1 && channels == 1) || grey; }
 };
 
@@ -128,12 +129,13 @@ struct WarpKnobs : KnobSet {
   int word_taps = knob(
       "word_taps", 1, 1, 4,
       "Neighbouring taps fetched as one word: up to 32 bits of integers or 64 of float32, and not widened");
-  int vectors = knob("vectors", 1, 1, 4, "CPU: vectors of float32 that are blended together, of one channel");
+  int vectors = knob("vectors", 1, 1, 4,
+                     "CPU: vectors of float32 that are blended together; with whole pixels, groups of 8");
   int channels = knob("channels", 1, 1, 4, "Over 1: pixels of this many adjacent channels are taken whole");
   int shared_kib = shared_kib_knob();
 
   /// CPU: the pixels that are blended together, where a vector has that many `lanes` of float32.
-  [[nodiscard]] int pixels_together(int lanes) const { return channels > 1 ? 8 : vectors * lanes; }
+  [[nodiscard]] int pixels_together(int lanes) const { return vectors * (channels > 1 ? 8 : lanes); }
   /// CPU: the samples that are copied together at the image's edge. The padding must hold them.
   [[nodiscard]] int chunk() const { return std::gcd(copy_columns, std::max(padding, 1)); }
 

@@ -70,7 +70,11 @@ inline void schedule_sample_cpu(algorithms::SampleStages& stages, const SampleKn
       Halide::Stage sum = way->sum.update();
       sum.reorder(x, channel, way->lines.x, way->lines.y).vectorize(x).unroll(channel);
       if (knobs.taps == 2) sum.unroll(way->lines.x).unroll(way->lines.y);
-      each_line = Halide::LoopLevel(way->sum, way->lines.x);
+      if (knobs.is_bilinear()) {
+        way->window.unroll(stages.row);
+      } else {
+        each_line = Halide::LoopLevel(way->sum, way->lines.x);
+      }
     }
     way->window.compute_at(each_line)
         .store_in(MemoryType::Register)

@@ -190,6 +190,18 @@ def test_a_picture_that_covers_little_of_the_output_is_framed_by_the_fill(place,
             check(ours, np.where(is_tied, ours, exact), image, interpolation)
 
 
+@pytest.mark.parametrize("stretch", [0.3, 3.9, 7.9, 90])
+@pytest.mark.parametrize("deepening", [0, -2e-4, 3e-3, 0.2])
+def test_positions_keep_their_bound_however_far_and_steep(place, stretch, deepening):
+    """Between stripes of 0 and 1, the error of a sample is that of its position."""
+    stripes, size = np.tile(np.float32([0, 1]), (2, 32)), (3, 1500)
+    far = [[1, 0, 1234567.89], [0, 1, 0], [0, 0, 1]]
+    matrix = far @ np.array([[stretch * 0.987654, 0.377, 0.3], [0, 1, 0], [deepening, 1e-3, 1]])
+    x, _, depth = np.tensordot(matrix, [*np.indices(size)[::-1], np.ones(size)], 1)
+    found = hk.warp_perspective(place.put(stripes), matrix, size, border="wrap")
+    assert_allclose(place.get(found), 1 - np.abs(x / depth % 2 - 1), rtol=0, atol=1e-4)
+
+
 def test_the_sign_and_the_scale_of_a_perspective_make_no_difference(rng):
     image, matrix = rng.random((20, 30)), np.array([[1, 0.1, 2], [0, 0.9, 1], [0.002, 0, 1]])
     for factor in -1, 2.0**-300, 2.0**300:

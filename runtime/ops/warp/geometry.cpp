@@ -94,4 +94,25 @@ Matrix normalised_perspective(Matrix matrix, Shape canvas) {
   return matrix;
 }
 
+bool is_gentle(const Matrix& matrix, Shape out, double reach) {
+  // A step has four roundings, which then add up to 5e-5 pixel.
+  constexpr double longest_step = 128, farthest = 1 << 29;
+  const auto& depth = matrix[2];
+  // Over a rectangle, what is linear or a quotient of such is extreme at the corners.
+  double least_depth = INFINITY, steepest = 0;
+  for (const std::int64_t y : {std::int64_t{0}, out.rows}) {
+    for (const std::int64_t x : {std::int64_t{0}, out.columns}) {
+      const Matrix moved = from_corner(matrix, {x, y, 0});
+      least_depth = std::min(least_depth, moved[2][3]);
+      for (const int axis : {0, 1}) {
+        const double position = moved.at(axis)[3] / moved[2][3];
+        if (!(std::abs(position) < farthest)) return false;
+        steepest = std::max(steepest, std::abs(matrix.at(axis)[0] - position * depth[0]));
+      }
+    }
+  }
+  return least_depth > abi::least_depth && 4 * reach * std::abs(depth[0]) <= least_depth &&
+         reach * steepest <= longest_step * least_depth;
+}
+
 }  // namespace halokit

@@ -22,4 +22,8 @@ void check_regular(const Matrix& matrix, int third);
 /// sign gives that. Throws unless it is finite.
 Matrix normalised_perspective(Matrix matrix, Shape canvas);
 
+/// Whether float32 keeps the bound on positions, as steps of up to `reach` columns from others in float64.
+/// The matrix is a perspective's, and `out` spans all those outputs.
+bool is_gentle(const Matrix& matrix, Shape out, double reach);
+
 }  // namespace halokit

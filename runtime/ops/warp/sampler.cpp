@@ -7,6 +7,7 @@
 #include "exec/executor.h"
 #include "ops/filter/methods.h"
 #include "ops/volume/methods.h"
+#include "ops/warp/geometry.h"
 #include "ops/warp/interpolant.h"
 #include "ops/warp/maps.h"
 #include "ops/warp/methods.h"
@@ -224,6 +225,11 @@ class Sampler final : public Kernel {
     return slices;
   }
 
+  [[nodiscard]] Matrix as_perspective(Matrix matrix) const {
+    if (transforms_.kind != Transforms::perspective) matrix[2] = {0, 0, 0, 1};
+    return matrix;
+  }
+
   /// As many as one launch can take. Their maps must be evenly spaced.
   [[nodiscard]] Slices images_from(const Job& job, std::int64_t item) const {
     const auto owner = [&](std::int64_t index) { return transforms_.owner(job.first_item + item + index); };
@@ -240,13 +246,18 @@ class Sampler final : public Kernel {
     for (const StagedInput& map : maps_)
       slices.maps.emplace_back(crop_items(map.view(), owner(0), 1), count, step * map.view().item_stride);
     for (std::int64_t index = 0; maps_.empty() && index < (transforms_.owners.empty() ? 1 : count); ++index)
-      slices.matrices.push_back(transforms_.matrices[owner(index)]);
+      slices.matrices.push_back(as_perspective(transforms_.matrices[owner(index)]));
     return slices;
   }
 
-  [[nodiscard]] abi::PositionKind position_kind() const {
+  [[nodiscard]] abi::PositionKind position_kind(const Call& call, const Slices& slices) const {
     if (!maps_.empty()) return map_type_ == DType::float64 ? abi::positions_float64 : abi::positions_float32;
-    return transforms_.kind == Transforms::perspective ? abi::positions_perspective : abi::positions_affine;
+    if (call.on_gpu() || transforms_.rank == 3 || variant_.dtype == DType::float64)
+      return transforms_.kind == Transforms::perspective ? abi::positions_perspective : abi::positions_affine;
+    const int run = variant_.knobs.run;
+    const Shape runs{slices.out.shape.rows, round_up(slices.out.shape.columns, run)};
+    const auto suits = [&](const Matrix& matrix) { return is_gentle(matrix, runs, run / 2.0); };
+    return std::ranges::all_of(slices.matrices, suits) ? abi::positions_gentle : abi::positions_perspective;
   }
 
   /// Some rows of the slices from `first` on. Only a volume has more slices than one launch takes.
@@ -285,7 +296,7 @@ class Sampler final : public Kernel {
            Buffer(fills.view().data, variant_.dtype, call.memory(), {{std::ssize(fills_), 1}}),
            interpolant_.half(), interpolant_.lead() + static_cast<int>(margin), interpolant_.taps(),
            Buffer(polynomials.view().data, sum_type(dtype_), call.memory(), {{side, 1}, {side, side}}),
-           static_cast<int>(position_kind()),
+           static_cast<int>(position_kind(call, slices)),
            Buffer(matrices.view().data, DType::float64, call.memory(),
                   {{entries, 1}, {out.items, table.size() > entries ? entries : 0}}),
            map(0, DType::float32), map(1, DType::float32), map(2, DType::float32), map(0, DType::float64),
