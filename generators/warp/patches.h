@@ -83,10 +83,16 @@ inline void define_value(WarpStages& stages, const Warp& warp, const Patches& pa
                          const Halide::Expr& blended) {
   stages.value(stages.here()) = warp.fill;
   Halide::RDom& once = stages.unless_skipped;
-  once.where(!is_apart(warp, patches, stages.x / (per_pixel * patches.tile_width),
-                       stages.y / patches.tile_height + once));
-  if (patches.group > 0)
+  const Halide::Expr across = stages.x / (per_pixel * patches.tile_width);
+  const Halide::Expr down = stages.y / patches.tile_height + once;
+  if (patches.group > 0) {
+    const Halide::Var tile_x("tile_x"), tile_y("tile_y");
+    stages.is_skipped(tile_x, tile_y, stages.item) = select(is_apart(warp, patches, tile_x, tile_y), 1, 0);
+    once.where(stages.is_skipped(across, down, stages.item) == 0);
     once.where(stages.x / (per_pixel * patches.group) * patches.group < patches.output_width + once);
+  } else {
+    once.where(!is_apart(warp, patches, across, down));
+  }
   stages.value(stages.here()) = select(once == 0, blended, warp.fill);
 }
 

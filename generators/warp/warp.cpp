@@ -28,7 +28,7 @@ class Warp : public ImageGenerator<Warp, 4> {
     if (on_gpu()) {
       schedules::schedule_warp_cuda(stages, tuning, image, packs_pixels(tuning));
     } else {
-      schedules::schedule_warp_cpu(stages, tuning, image, get_target());
+      schedules::schedule_warp_cpu(stages, tuning, image, get_pipeline(), get_target());
     }
   }
 

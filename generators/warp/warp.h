@@ -75,6 +75,7 @@ struct WarpStages {
   Halide::Func rows{"window_rows"};  ///< What those are blended from: (sample, x, tap_y, y, item).
   Halide::Func window{"window"};     ///< (word, tap_y, x, y, channel, item); a word is one or more taps.
   Halide::Func value{"value"};
+  Halide::Func is_skipped{"is_skipped"};      ///< With groups of pixels: 1 for a tile that is only filled.
   Halide::RDom unless_skipped{0, 1, "once"};  ///< With patches: the domain of its update.
   Halide::Func output{"warped"};
 

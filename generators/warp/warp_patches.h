@@ -117,11 +117,12 @@ inline WarpStages warp_pixels_in_lanes(const Warp& warp, const Patches& patches,
         blend_along(0, pixel, [&](int i) -> Expr { return stages.window(i, 0, x, y, stages.channel, item); });
   }
   define_value(stages, warp, patches, pixel_lanes, sample_in_lanes(type, blended, warp.taps > 2));
-  // k * 43 / 128 is k / 3, but Halide would make that three overlapping loads, which stall, and not one
-  // shuffle.
-  const Expr k = x % 24;
+  // k * 43 / 128 is k / 3 below 128, but Halide would make that three overlapping loads, which stall, and not
+  // one shuffle.
+  const int samples = 3 * patches.group, lanes = pixel_lanes * patches.group;
+  const Expr k = x % samples;
   stages.output(stages.here()) =
-      stages.value(channels == 3 ? x / 24 * 32 + k + k * 43 / 128 : x, y, stages.channel, item);
+      stages.value(channels == 3 ? x / samples * lanes + k + k * 43 / 128 : x, y, stages.channel, item);
   return stages;
 }
 

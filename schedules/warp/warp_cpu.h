@@ -1,5 +1,7 @@
 #pragma once
 
+#include "schedules/common/prefetch.h"
+#include "schedules/common/skipping.h"
 #include "schedules/warp/knobs.h"
 #include "schedules/warp/warp.h"
 
@@ -26,7 +28,8 @@ inline void copy_patch(algorithms::WarpStages& stages, const WarpKnobs& knobs,
 // Vector gathers are slow, and so is taking addresses out of a vector. So the addresses of a strip go to
 // memory first, and scalar loads put each word of a window straight into its lane.
 inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& knobs,
-                              const Halide::ImageParam& image, const Halide::Target& target) {
+                              const Halide::ImageParam& image, const Halide::Pipeline& pipeline,
+                              const Halide::Target& target) {
   const Var &x = stages.x, &y = stages.y;
   const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), strip("strip"), whole("whole");
   const int lanes = target.natural_vector_size<float>();
@@ -92,10 +95,18 @@ inline void schedule_warp_cpu(algorithms::WarpStages& stages, const WarpKnobs& k
     stages.columns.unroll(x);
   }
   stages.along_row.compute_root().bound(x, 0, knobs.tile_width).vectorize(x, 4);
-  stages.corner.compute_at(output, task);
-  for (const Var& axis : stages.corner.args()) stages.corner.bound_extent(axis, 1);
+  for (Halide::Func* of_tile : {&stages.corner, &stages.is_skipped}) {
+    of_tile->compute_at(output, task);
+    for (const Var& axis : of_tile->args()) of_tile->bound_extent(axis, 1);
+  }
   place_patch(stages, {output, stages.channel});
   copy_patch(stages, knobs, image);
+  for (const Halide::Parameter& buffer : {image.parameter(), output_of(pipeline)})
+    prefetch_ahead(pipeline, {buffer, 4});
+  skip_stages_if(pipeline, stages.is_skipped,
+                 {stages.first_tap, stages.weights, stages.rows, stages.columns, stages.window});
+  // Halide cannot see that whole vectors of such pixels stay within their lanes.
+  if (knobs.channels == 3 && knobs.tile_width % pixels == 0) trust_bounds(pipeline);
 }
 
 }  // namespace halokit::schedules

@@ -73,8 +73,8 @@ class Rotation final : public Problem {
 
   bool complete(Knobs& knobs, Target target) const override {
     if (knobs["tile_height"] % knobs["strip"] != 0) return false;
-    // Whole pixels fill their vectors and their words in one way only.
-    if (knobs["channels"] > 1 && (knobs["vectors"] > 1 || knobs["widen"] != 0)) return false;
+    if (knobs["channels"] > 1 && (knobs["widen"] != 0 || knobs["tile_width"] % (8 * knobs["vectors"]) != 0))
+      return false;
     if (knobs["patch_side"] == 0) {
       for (const auto& [name, value] :
            Knobs{{"copy_columns", 16}, {"copy_rows", 1}, {"padding", 0}, {"widen", 0}})
