@@ -10,8 +10,7 @@ constexpr int position_places = 44;
 /// whether those of y count rows from the last.
 enum MapField { map_x = 0, map_y = 3, map_upside_down = 6, map_fields };
 
-/// Where the sampler's positions come from. Gentle ones are those of a perspective that `is_gentle`. A CPU's
-/// kernels that blend images in float32 take those in place of affine ones.
+/// Where the sampler's positions come from. Gentle ones are those of a perspective that `is_gentle`.
 enum PositionKind {
   positions_affine,
   positions_perspective,
@@ -19,6 +18,11 @@ enum PositionKind {
   positions_float32,
   positions_float64
 };
+
+/// Whether a kernel takes gentle positions in place of affine ones. Only a CPU's has runs of outputs.
+constexpr bool takes_gentle_positions(bool has_runs, int rank, bool blends_in_float32) {
+  return has_runs && rank == 2 && blends_in_float32;
+}
 
 /// A point lies behind a perspective's horizon unless its w is above this. No entry of the matrix exceeds 1.
 constexpr double least_depth = 0x1p-200;

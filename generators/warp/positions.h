@@ -129,7 +129,7 @@ inline Places places_at(const Positions& positions, int rank, Halide::Type real,
     mapped[row] = positions.matrices(3 * row, slice) * cast<double>(more_x) +
                   mapped_by_row(positions, row, first_x, y, slice);
   }
-  const bool takes_gentle = rank == 2 && run_length > 1 && real.bits() == 32;
+  const bool takes_gentle = abi::takes_gentle_positions(run_length > 1, rank, real.bits() == 32);
   if (!takes_gentle) add_kind(abi::positions_affine, mapped, cast<bool>(1));
   if (rank == 2) {
     const Expr horizon(abi::least_depth), scale = 1 / max(mapped[2], horizon);

@@ -134,8 +134,12 @@ struct WarpKnobs : KnobSet {
   int channels = knob("channels", 1, 1, 4, "Over 1: pixels of this many adjacent channels are taken whole");
   int shared_kib = shared_kib_knob();
 
-  /// CPU: the pixels that are blended together, where a vector has that many `lanes` of float32.
-  [[nodiscard]] int pixels_together(int lanes) const { return vectors * (channels > 1 ? 8 : lanes); }
+  /// CPU: the pixels that are blended together, if they are taken whole.
+  [[nodiscard]] int whole_pixels_together() const { return 8 * vectors; }
+  /// CPU: the same for any kernel, where a vector has that many `lanes` of float32.
+  [[nodiscard]] int pixels_together(int lanes) const {
+    return channels > 1 ? whole_pixels_together() : lanes * vectors;
+  }
   /// CPU: the samples that are copied together at the image's edge. The padding must hold them.
   [[nodiscard]] int chunk() const { return std::gcd(copy_columns, std::max(padding, 1)); }
 

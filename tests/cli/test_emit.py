@@ -353,6 +353,14 @@ def test_a_block_that_no_gpu_can_launch_is_refused(halokit):
 
 
 @pytest.mark.usefixtures("cuda_build")
+def test_a_pipeline_compiles_for_a_gpu_that_is_not_here(halokit):
+    pipeline = ROOT / "apps" / "examples" / "unsharp.hkp"
+    halokit("specialize", "pipeline", pipeline, "--device", "cuda", "--emit", "out", "--name", "unsharp")
+    assert "void* stream" in Path("out/unsharp.h").read_text()
+    assert b".target sm_75" in Path("out/libunsharp.a").read_bytes()
+
+
+@pytest.mark.usefixtures("cuda_build")
 @pytest.mark.parametrize("target", ["cuda", "arm-64-linux-cuda"])
 def test_a_library_for_cuda_has_its_ptx_and_is_under_a_megabyte(halokit, target):
     problem = ["--size", "1920x1080", "--kernel", "random:7x7", "--budget", 0]

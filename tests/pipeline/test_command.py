@@ -120,11 +120,3 @@ def test_a_pack_runs_where_there_is_no_compiler(halokit, photo):
     halokit("explore", "--run", "pack", **bare)
     assert not halokit("run", UNSHARP, "photo.png", "out.png", **bare).stderr
     assert_is_sharpened("out.png", photo)
-
-
-def test_a_pipeline_compiles_for_a_gpu_that_is_not_here(halokit):
-    if b"halokit_direct_general_float32_cuda" not in (BIN.resolve().parent / "lib" / "libhalokit.a").read_bytes():
-        pytest.skip("this build has no CUDA")
-    halokit("specialize", "pipeline", UNSHARP, "--device", "cuda", "--emit", "out", "--name", "unsharp")
-    assert "void* stream" in Path("out/unsharp.h").read_text()
-    assert b".target sm_75" in Path("out/libunsharp.a").read_bytes()

@@ -73,7 +73,9 @@ class Rotation final : public Problem {
 
   bool complete(Knobs& knobs, Target target) const override {
     if (knobs["tile_height"] % knobs["strip"] != 0) return false;
-    if (knobs["channels"] > 1 && (knobs["widen"] != 0 || knobs["tile_width"] % (8 * knobs["vectors"]) != 0))
+    const std::vector<Setting> settings = settings_of(knobs);
+    const schedules::WarpKnobs given{schedules::KnobSet(settings)};
+    if (given.channels > 1 && (given.widen || given.tile_width % given.whole_pixels_together() != 0))
       return false;
     if (knobs["patch_side"] == 0) {
       for (const auto& [name, value] :

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "exec/convert.h"
 #include "exec/executor.h"
 #include "halokit/array.h"
 #include "ops/warp/maps.h"
@@ -50,7 +51,7 @@ struct Cover {
 /// Long rows are filled several times as fast as the tiles of a warp.
 class Framed final : public Kernel {
  public:
-  Framed(std::unique_ptr<Kernel> picture, const Cover& cover, double fill, const Job& like)
+  Framed(const Call& call, std::unique_ptr<Kernel> picture, const Cover& cover, double fill, const Job& like)
       : Kernel({.out = {like.out.dtype, Layout::adjacent},
                 .max_items = max_extent,
                 .sample_seconds = picture->traits().sample_seconds,
@@ -58,10 +59,9 @@ class Framed final : public Kernel {
         picture_(std::move(picture)),
         cover_(cover),
         filled_row_({1, like.out.shape.columns, like.out.shape.channels}, like.out.dtype) {
-    visit_dtype(like.out.dtype, [&]<class Sample>(Sample) {
-      std::fill_n(static_cast<Sample*>(filled_row_.data()), filled_row_.shape().samples(),
-                  static_cast<Sample>(as_sample(as_sample(fill, warp_type(like)), like.out.dtype)));
-    });
+    const double sample = as_sample(fill, warp_type(like));
+    convert(call, ConstView{&sample, DType::float64, filled_row_.shape(), {}, Memory::host},
+            filled_row_.view());
   }
 
   void run(const Call& call, const Job& job) const override {
@@ -100,12 +100,13 @@ class Framed final : public Kernel {
 
 std::unique_ptr<Kernel> framed_kernel(const Call& call, const Affine& to_source, const WarpOptions& options,
                                       const Job& like) {
+  if (call.on_gpu() || !has_adjacent_samples(like.out)) return patches_kernel(call, to_source, options, like);
   const Cover cover(to_source, like.in.shape, like.out.shape);
   const Job part = cover.part_of(like);
   const bool is_mostly_covered = 4 * part.out.shape.samples() > 3 * like.out.shape.samples();
-  if (call.on_gpu() || is_mostly_covered || !has_adjacent_samples(like.out))
-    return patches_kernel(call, to_source, options, like);
+  if (is_mostly_covered) return patches_kernel(call, to_source, options, like);
   return std::make_unique<Framed>(
+      call,
       patches_kernel(call, from_corner(to_source, cover.columns.first, cover.rows.first), options, part),
       cover, options.fill, like);
 }

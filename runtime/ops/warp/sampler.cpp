@@ -252,7 +252,7 @@ class Sampler final : public Kernel {
 
   [[nodiscard]] abi::PositionKind position_kind(const Call& call, const Slices& slices) const {
     if (!maps_.empty()) return map_type_ == DType::float64 ? abi::positions_float64 : abi::positions_float32;
-    if (call.on_gpu() || transforms_.rank == 3 || variant_.dtype == DType::float64)
+    if (!abi::takes_gentle_positions(!call.on_gpu(), transforms_.rank, variant_.dtype != DType::float64))
       return transforms_.kind == Transforms::perspective ? abi::positions_perspective : abi::positions_affine;
     const int run = variant_.knobs.run;
     const Shape runs{slices.out.shape.rows, round_up(slices.out.shape.columns, run)};
