@@ -17,10 +17,6 @@ constexpr std::int64_t large_chunk_bytes = 128 << 20;
 /// Of a job, for a thread.
 constexpr double least_share_seconds = 6e-6;
 
-bool takes_one_thread_each(const Call& call, std::int64_t tasks, std::int64_t bytes) {
-  return !call.on_gpu() && tasks >= std::int64_t{4} * call.threads && bytes <= 4 * cpu_cached_bytes;
-}
-
 /// `needs`, made to fail where a kernel with a window could not index the batch.
 Needs with_indices(const Call& call, const Kernel::Traits& traits, Needs needs, const ConstBatch& batch) {
   needs.own_copy |= traits.window && !is_indexable(batch, call.overrides->max_span);
@@ -240,6 +236,10 @@ Snapshot::Snapshot(const Call& call, const Batches& batches, int input) : batche
   for (std::int64_t index = 0; index < batches.count(); ++index)
     copies_->emplace_back(call.beside(batches.out().memory), batches.in(index, input),
                           Needs{.own_copy = true});
+}
+
+bool takes_one_thread_each(const Call& call, std::int64_t tasks, std::int64_t bytes) {
+  return !call.on_gpu() && tasks >= std::int64_t{4} * call.threads && bytes <= 4 * cpu_cached_bytes;
 }
 
 void for_each_task(const Call& call, std::int64_t count, std::int64_t bytes,

@@ -114,8 +114,11 @@ class Snapshot {
   std::optional<std::deque<StagedInput>> copies_;
 };
 
-/// Runs `task(call, index)` for `count` independent tasks that each touch `bytes`. On the CPU, threads take a
-/// task each if the tasks are small and many, and otherwise share every one.
+/// Of tasks that each touch `bytes`: on the CPU, threads take one each if they are small and many. Otherwise
+/// the tasks run in turn, and the threads share every one.
+bool takes_one_thread_each(const Call& call, std::int64_t tasks, std::int64_t bytes);
+
+/// Runs `task(call, index)` for `count` independent tasks, in that way.
 void for_each_task(const Call& call, std::int64_t count, std::int64_t bytes,
                    const std::function<void(const Call&, std::int64_t)>& task);
 

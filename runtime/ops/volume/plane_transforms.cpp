@@ -148,32 +148,41 @@ void PlaneTransforms::inverse(const Call& call, const View& spectra, const Batch
              });
 }
 
-void PlaneTransforms::run_tile(const Call& call, const VolumeJob& job, const Combination* finish) const {
+Shape PlaneTransforms::room_for(const Call& call, std::int64_t planes, std::int64_t depth) const {
+  if (taps_.z == 1) return {planes, layout_.spectrum_samples()};
+  // A constant border adds a plane on each side.
+  const std::int64_t needed = std::min(planes + taps_.z - 1, depth + 2);
+  return {needed + round_up(planes, call.choose(variants::depth_product, dtype_).knobs.run),
+          layout_.spectrum_samples()};
+}
+
+void PlaneTransforms::run_tile(const Call& call, const VolumeJob& job, const Combination* finish,
+                               const View& room) const {
   const std::int64_t planes = job.out.shape.rows, length = layout_.spectrum_samples();
   const double scale = 1 / static_cast<double>(tile_.samples());
   if (taps_.z == 1) {
-    const Scratch spectra(call, {planes, length}, dtype_);
-    forward(call, job, spectra.view());
-    multiply_spectra(call, dtype_, layout_, spectra.data(), planes, kernel_.data(), scale);
-    return inverse(call, spectra.view(), job.out, finish);
+    const View spectra = crop_rows(room, 0, planes);
+    forward(call, job, spectra);
+    multiply_spectra(call, dtype_, layout_, spectra.data, planes, kernel_.data(), scale);
+    return inverse(call, spectra, job.out, finish);
   }
 
   const auto& variant = call.choose(variants::depth_product, dtype_);
   const std::int64_t runs = round_up(planes, variant.knobs.run);
   const NeededPlanes needed(job, taps_.z, runs + kernel_.view().shape.rows - 1);
-  const Scratch spectra(call, {needed.count, length}, dtype_), products(call, {runs, length}, dtype_);
-  forward(call, {job.in, {}, job.border, job.fill, {job.start.x, job.start.y, needed.first}}, spectra.view());
-  const auto blocks = [&](const Scratch& rows) {
-    return Buffer(rows.data(), dtype_, call.memory(),
+  const View products = crop_rows(room, 0, runs), spectra = crop_rows(room, runs, needed.count);
+  forward(call, {job.in, {}, job.border, job.fill, {job.start.x, job.start.y, needed.first}}, spectra);
+  const auto blocks = [&](const View& rows) {
+    return Buffer(rows.data, dtype_, call.memory(),
                   {{layout_.lanes, 1},
                    {2, layout_.lanes},
                    {layout_.blocks, 2 * layout_.lanes},
-                   {rows.view().shape.rows, length}});
+                   {rows.shape.rows, length}});
   };
   const Constants slots(call, needed.slots);
-  launch(call, variant, blocks(spectra), Buffer::of_indices(slots.view()), blocks(kernel_), scale,
+  launch(call, variant, blocks(spectra), Buffer::of_indices(slots.view()), blocks(kernel_.view()), scale,
          blocks(products));
-  inverse(call, products.view(), job.out, finish);
+  inverse(call, products, job.out, finish);
 }
 
 void PlaneTransforms::run(const Call& call, const VolumeJob& job, const Combination* finish) const {
@@ -184,16 +193,23 @@ void PlaneTransforms::run(const Call& call, const VolumeJob& job, const Combinat
   // Threads share the planes of a tile if there are enough, and else take a tile each.
   const std::int64_t bytes =
       each.z >= 4 * std::int64_t{call.threads} ? max_slab_bytes : each.z * dense_bytes(tile_, dtype_);
-  for_each_task(call, count.samples() * job.out.items, bytes, [&](const Call& task, std::int64_t index) {
+  const std::int64_t tasks = count.samples() * job.out.items;
+  // Tiles that take turns share their memory. It is too large to be kept, and new pages are slow.
+  const Shape room = room_for(call, each.z, job.in.shape.rows);
+  std::optional<Scratch> shared;
+  if (!takes_one_thread_each(call, tasks, bytes)) shared.emplace(call, room, dtype_);
+  for_each_task(call, tasks, bytes, [&](const Call& task, std::int64_t index) {
     const std::int64_t item = index / count.samples();
     const Voxels first = count.place_of(index) * each;
     VolumeJob part = job.part(first, each);
     part.in = crop_items(part.in, item, 1);
     part.out = crop_items(part.out, item, 1);
-    if (finish == nullptr) return run_tile(task, part, nullptr);
+    std::optional<Scratch> apart;
+    const View& memory = (shared ? *shared : apart.emplace(task, room, dtype_)).view();
+    if (finish == nullptr) return run_tile(task, part, nullptr, memory);
     Combination own = *finish;
     if (own.b.data != nullptr) own.b = crop_volumes(crop_items(own.b, item, 1), first, each);
-    run_tile(task, part, &own);
+    run_tile(task, part, &own, memory);
   });
 }
 

@@ -42,7 +42,9 @@ class PlaneTransforms {
   /// Writes the spectra of so many planes of the job's input, from its start on, to the rows of `spectra`.
   void forward(const Call& call, const VolumeJob& job, const View& spectra) const;
   void inverse(const Call& call, const View& spectra, const Batch& out, const Combination* finish) const;
-  void run_tile(const Call& call, const VolumeJob& job, const Combination* finish) const;
+  /// Of the spectra that a tile works in, for so many planes of the output and of the input.
+  [[nodiscard]] Shape room_for(const Call& call, std::int64_t planes, std::int64_t depth) const;
+  void run_tile(const Call& call, const VolumeJob& job, const Combination* finish, const View& room) const;
 
   Voxels taps_;
   DType dtype_;
