@@ -56,6 +56,7 @@ struct ResizeKnobs : KnobSet {
   /// CUDA: the samples of a row that a block shares, once it has summed down them. That sets its width.
   int patch = knob("patch", 0, 0, 1024);
   int warps = knob("warps", 8, 1, 32);  ///< Of a block with a patch. It divides `tile_height`.
+  int registers = registers_knob();
 
   struct Facts {
     bool across;
@@ -154,6 +155,7 @@ struct WarpKnobs : KnobSet {
     Slope y = {};
     std::int64_t channels = 1;  ///< 1 unless they are adjacent, in the image and in the output.
     std::int64_t pixels = 0;    ///< Of one output.
+    std::int64_t items = 1;
   };
   /// The source pixels that a tile touches along that coordinate.
   [[nodiscard]] double patch_extent(Slope slope) const {

@@ -28,7 +28,7 @@ class PatchesByTable final : public Kernel {
     for (const std::int64_t owner : transforms.owners) maps.push_back(affine_of(transforms.matrices[owner]));
     const int taps = taps_of(options.interpolation);
     const auto worst_case = [&](const schedules::WarpKnobs& knobs) {
-      const auto facts = [&](const Affine& map) { return warp_facts(taps, map, like.in, like.out); };
+      const auto facts = [&](const Affine& map) { return warp_facts(taps, map, like); };
       const auto refused =
           std::ranges::find_if(maps, [&](const Affine& map) { return !knobs.can_take(facts(map)); });
       return facts(refused != maps.end() ? *refused : maps.front());

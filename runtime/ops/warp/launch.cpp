@@ -5,11 +5,14 @@
 #include "ops/names.h"
 
 namespace halokit {
-schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,
-                                       const ConstView& out) {
-  return {taps, slope_of(to_source[0]), slope_of(to_source[1]),
-          has_adjacent_samples(image) && has_adjacent_samples(out) ? out.shape.channels : 1,
-          out.shape.rows * out.shape.columns};
+schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const Job& like) {
+  const Shape out = like.out.shape;
+  return {taps,
+          slope_of(to_source[0]),
+          slope_of(to_source[1]),
+          has_adjacent_samples(like.in) && has_adjacent_samples(like.out) ? out.channels : 1,
+          out.rows * out.columns,
+          like.out.items};
 }
 
 Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape out) {

@@ -14,9 +14,8 @@ using WarpVariant = variants::warp_variant;
 /// Along each axis.
 inline int taps_of(Interpolation interpolation) { return Interpolant::of(interpolation).taps(); }
 
-/// What a tuned table may ask of a map between such arrays.
-schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const ConstView& image,
-                                       const ConstView& out);
+/// What a tuned table may ask of a map in such a job.
+schedules::WarpKnobs::Facts warp_facts(int taps, const Affine& to_source, const Job& like);
 
 /// What a kernel with that variant takes, for outputs of that shape.
 Kernel::Traits warp_traits(const Call& call, const WarpVariant& variant, Shape out);

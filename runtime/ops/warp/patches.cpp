@@ -132,7 +132,7 @@ WarpVariant variant_for(const Call& call, const Affine& to_source, const WarpOpt
     return ProblemKey{fmt::format("rotate {} {} to {}, {} taps", describe(like.in.shape), name_of(dtype),
                                   describe(like.out.shape), taps)};
   });
-  return call.choose(variants::warp, dtype, warp_facts(taps, to_source, like.in, like.out), specialized);
+  return call.choose(variants::warp, dtype, warp_facts(taps, to_source, like), specialized);
 }
 
 bool is_free_choice(const Call& call, const WarpVariant& variant) {
