@@ -19,6 +19,7 @@ struct Positions {
   Halide::Expr width, height;                  ///< Of the maps.
   /// The first tap is at floor(position + half) + lead. What is left of the sum is the fraction.
   Halide::Expr half, lead;
+  bool only_maps = false;  ///< `kind` is never that of a matrix.
 };
 
 /// Positions are limited to this, so that no sum of indices overflows.
@@ -123,6 +124,7 @@ inline Places places_at(const Positions& positions, int rank, Halide::Type real,
     }
     add_kind(kind, given, is_finite);
   }
+  if (positions.only_maps) return places;
 
   std::vector<Expr> mapped(3);
   for (const int row : {0, 1, 2}) {

@@ -47,6 +47,7 @@ class Sample : public KernelGenerator<Sample> {
                                      tuning.word_samples};
     const Halide::ImageParam map = maps32[0];
     algorithms::Positions positions{kind, matrices, {}, {}, map.width(), map.height(), half, lead};
+    positions.only_maps = tuning.only_maps;
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < tuning.rank) source.axes.push_back({max(extents[axis], 1), strides[axis]});
       positions.maps32.at(axis) = maps32[axis];

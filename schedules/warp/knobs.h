@@ -88,6 +88,7 @@ struct SampleKnobs : KnobSet {
   int map_tile_width = knob("map_tile_width", 2048, 8, 4096);  ///< CPU: where positions come from maps.
   bool grey = flag("grey");            ///< CUDA: there is one channel, whose taps along x are adjacent.
   int strip = knob("strip", 2, 2, 8);  ///< CUDA: the rows of a thread.
+  bool only_maps = flag("only_maps");  ///< It takes no matrices, which saves registers.
   int registers = registers_knob();
 
   struct Facts {
@@ -100,7 +101,8 @@ struct SampleKnobs : KnobSet {
   };
   [[nodiscard]] bool can_take(const Facts& facts) const {
     return taps == facts.taps && rank == facts.rank && (channels == 1 || channels == facts.channels) &&
-           (!needs_adjacent_taps() || facts.has_adjacent_taps) && (word_samples == 1 || facts.width >= taps);
+           (!needs_adjacent_taps() || facts.has_adjacent_taps) &&
+           (word_samples == 1 || facts.width >= taps) && (!only_maps || facts.has_maps);
   }
   [[nodiscard]] bool is_bilinear() const { return taps == 2 && rank == 2; }
   [[nodiscard]] bool needs_adjacent_taps() const { return (word_samples > 1 && channels == 1) || grey; }
