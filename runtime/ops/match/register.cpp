@@ -305,7 +305,8 @@ class FrameStack {
         });
   }
 
-  /// The frames that go through together. A GPU takes powers of two, since each count needs a plan.
+  /// The frames that go through together. On a GPU each count needs a plan, so those between gaps come in
+  /// powers of two.
   [[nodiscard]] std::vector<Stretch> groups_of(const std::vector<std::int64_t>& frames) const {
     const std::int64_t fitting = call_.chunk_bytes(64 << 20) / dense_bytes(shared_.tile(), DType::float32);
     const std::int64_t most = call_.on_gpu() ? std::min<std::int64_t>(fitting, 4096) : 1;
@@ -315,7 +316,8 @@ class FrameStack {
       const std::int64_t first = frames[next], limit = std::min(most, run - first % run);
       std::int64_t count = 1;
       while (count < limit && next + count < frames.size() && frames[next + count] == first + count) ++count;
-      groups.push_back({first, static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(count)))});
+      if (count < limit) count = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(count)));
+      groups.push_back({first, count});
     }
     return groups;
   }
