@@ -64,6 +64,11 @@ def test_rows_of_any_length_at_any_scale(place, rng, dtype, interpolation):
             check_resized(found, image, sides, (0, 1), interpolation)
 
 
+def test_the_rows_of_a_wide_photograph_shrink(place, rng):
+    image, sides = noise(rng, (30, 3841, 3), "uint8"), (11, 1421)
+    check_resized(place.get(hk.resize(place.put(image), sides)), image, sides, (0, 1), "linear")
+
+
 @pytest.mark.parametrize("dtype", ["uint8", "uint16"])
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_halving(place, rng, dtype, channels):
